@@ -11,6 +11,7 @@ mod loads;
 mod methods;
 mod networks;
 mod output;
+mod pinned;
 mod pitfalls;
 mod random_model;
 mod reference;
