@@ -8,8 +8,8 @@ use bs_server::internal::{Failure, FromServer, PrivateServer, ToServer};
 use bs_worker::internal::SPRINGS;
 use serde::de::DeserializeOwned;
 
-use crate::error::{Error, Result};
 use crate::input::model::ModelFile;
+use bs_diagnostic::{Diagnostic, Result};
 
 /// A running server, for the commands that manage one.
 #[derive(clap::Args)]
@@ -62,7 +62,7 @@ impl Connection {
         };
         let (key_file, has_other_options) = bs_server::internal::inspect(&venue.cluster);
         if has_other_options {
-            return Err(Error::bad_input(
+            return Err(Diagnostic::new(
                 "with --server, the only cluster option is --key-file",
                 "give the others to that bs-server, or leave out --server",
             ));
@@ -99,29 +99,29 @@ impl Connection {
     }
 }
 
-pub(crate) fn explain(failure: Failure, file: &ModelFile) -> Error {
+pub(crate) fn explain(failure: Failure, file: &ModelFile) -> Diagnostic {
     match failure {
         Failure::Model(error) => file.explain(*error),
-        Failure::BadInput(message) => Error::BadInput(message),
-        Failure::Run(message) => Error::Failed(message),
+        Failure::BadInput(message) => crate::bad_input(message),
+        Failure::Run(message) => crate::failed(message),
     }
 }
 
-pub(crate) fn out_of_turn() -> Error {
-    Error::Failed(
+pub(crate) fn out_of_turn() -> Diagnostic {
+    crate::failed(
         "the server answered out of turn\n  help: run the same build of bodyspring at both ends".into(),
     )
 }
 
 fn read_key(path: Option<&Path>) -> Result<Option<Key>> {
-    path.map(Key::read).transpose().map_err(Error::BadInput)
+    path.map(Key::read).transpose().map_err(crate::bad_input)
 }
 
 fn dial(address: &str, key: Option<&Key>, request: &Request) -> Result<Link> {
     let greeting =
         Greeting { numerics: bs_physics::NUMERICS_VERSION, program: SPRINGS.into(), role: Role::Client };
     let mut link = Link::connect(address, key, &greeting).map_err(|error| {
-        Error::Failed(match error {
+        crate::failed(match error {
             LinkError::Refused(_) | LinkError::WrongKey => format!("the server at {address} refused this client: {error}"),
             _ => format!("cannot reach a server at {address}: {error}\n  help: start bs-server there, or correct --server"),
         })
@@ -130,8 +130,8 @@ fn dial(address: &str, key: Option<&Key>, request: &Request) -> Result<Link> {
     Ok(link)
 }
 
-fn lost(error: LinkError) -> Error {
-    Error::Failed(format!(
+fn lost(error: LinkError) -> Diagnostic {
+    crate::failed(format!(
         "lost the server: {error}\n  help: start again; a run that was given --checkpoint goes on with --resume"
     ))
 }

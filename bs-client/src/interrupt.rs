@@ -14,16 +14,6 @@ const TICK: Duration = Duration::from_millis(100);
 /// How long, in all, an interrupted command waits for the readers of its output.
 const READER_TICKS: usize = 100;
 
-static AWAITS_READER: AtomicBool = AtomicBool::new(false);
-
-/// Makes a write that blocks for as long as nobody reads, as one to a pipe does.
-pub(crate) fn awaiting_reader<T>(write: impl FnOnce() -> T) -> T {
-    let before = AWAITS_READER.swap(true, Ordering::SeqCst);
-    let written = write();
-    AWAITS_READER.store(before, Ordering::SeqCst);
-    written
-}
-
 pub(crate) struct Interrupt {
     asked: Arc<AtomicBool>,
     at_once: Arc<AtomicBool>,
@@ -60,7 +50,9 @@ impl Interrupt {
 /// A signal does not break a blocked write, so this thread ends the process in its stead.
 fn end_if_unread(asked: &AtomicBool, loss: String) {
     let ticks = std::iter::repeat_with(|| thread::sleep(TICK));
-    ticks.filter(|()| asked.load(Ordering::SeqCst) && AWAITS_READER.load(Ordering::SeqCst)).nth(READER_TICKS);
+    ticks
+        .filter(|()| asked.load(Ordering::SeqCst) && bs_formats::output::is_awaiting_reader())
+        .nth(READER_TICKS);
     let message = format!(
         "error: interrupted while the output was not being read, so {loss}\n  help: send the rows to a file with --out"
     );

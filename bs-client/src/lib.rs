@@ -5,11 +5,8 @@
 
 mod commands;
 mod connection;
-mod error;
 mod input;
 mod interrupt;
-mod output;
-mod picture;
 mod progress;
 mod run;
 
@@ -17,23 +14,42 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use crate::error::Error;
+use bs_diagnostic::{Diagnostic, Kind};
 
 /// A built-in model: its name and its text.
 pub type Example = (&'static str, &'static str);
 
 /// Prints a line on standard error.
 fn tell(line: impl std::fmt::Display) {
-    interrupt::awaiting_reader(|| bs_protocol::tell(line));
+    bs_formats::output::awaiting_reader(|| bs_protocol::tell(line));
+}
+
+fn with_notes<T>(work: impl FnOnce(&mut Vec<Diagnostic>) -> T) -> T {
+    let mut notes = Vec::new();
+    let result = work(&mut notes);
+    notes.iter().for_each(|note| progress::above(|| tell(note.labelled())));
+    result
+}
+
+fn bad_input(message: String) -> Diagnostic {
+    Diagnostic::new(message, "")
+}
+
+fn failed(message: String) -> Diagnostic {
+    Diagnostic::failure(message, "")
 }
 
 pub fn main(examples: &[Example]) -> ExitCode {
     bs_server::internal::serve_if_asked();
     match commands::Cli::parse().command.run(examples) {
-        Ok(()) | Err(Error::ClosedPipe) => ExitCode::SUCCESS,
+        Ok(()) | Err(Diagnostic { kind: Kind::ClosedPipe, .. }) => ExitCode::SUCCESS,
         Err(error) => {
-            tell(format_args!("error: {error}"));
-            ExitCode::from(error.exit_status())
+            tell(error.labelled());
+            ExitCode::from(match error.kind {
+                Kind::BadInput => 2,
+                Kind::Interrupted => bs_server::internal::INTERRUPTED,
+                _ => 1,
+            })
         }
     }
 }

@@ -2,7 +2,8 @@
 
 use std::sync::{Arc, Mutex, PoisonError};
 
-use bs_protocol::{number_text, tell};
+use bs_diagnostic::number_text;
+use bs_protocol::tell;
 
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 pub(crate) enum Detail {

@@ -3,9 +3,10 @@
 use std::io::{self, BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 
+use bs_diagnostic::number_text;
 use bs_physics::{Clock, euler_body};
+use bs_protocol::DEFAULT_ADDRESS;
 use bs_protocol::text::{self, Chain, LONGEST_WORKER_LINE};
-use bs_protocol::{DEFAULT_ADDRESS, number_text};
 
 const TEST_MODE: i64 = -1;
 

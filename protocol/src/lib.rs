@@ -10,8 +10,8 @@ mod greeting;
 mod key;
 mod link;
 mod message;
-mod number;
 mod pump;
+mod round;
 pub mod text;
 
 pub use address::{DEFAULT_ADDRESS, parse_address};
@@ -20,8 +20,8 @@ pub use greeting::{GREETING_DEADLINE, Greeting, LONGEST_GREETING, Role, check_ho
 pub use key::Key;
 pub use link::{Link, Sender};
 pub use message::*;
-pub use number::{number_text, push_number};
 pub use pump::{Stream, accept, pump, read_line};
+pub use round::{NewState, Next, Saved};
 
 /// Prints a line on standard error in one write. Unlike `eprintln!`, it does not panic when nobody listens.
 pub fn tell(line: impl std::fmt::Display) {

@@ -1,6 +1,6 @@
 //! The text protocol: lines of words, with keywords in any case.
 
-use crate::{number_text, push_number};
+use bs_diagnostic::{number_text, push_number};
 
 pub const LONGEST_CLIENT_LINE: usize = 16 << 20;
 pub const LONGEST_WORKER_LINE: usize = 4 << 10;

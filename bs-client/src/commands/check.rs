@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 
+use bs_diagnostic::number_text;
 use bs_model::{Model, Overrides, Schedule, rounded};
-use bs_protocol::number_text;
 
 use super::report::{tell_notes, title};
-use crate::error::Result;
+use crate::commands::style::StyleArgs;
 use crate::input::model::{KnownRecord, ModelArgs, ModelFile};
-use crate::output::{check_targets, write_to};
-use crate::picture::{self, Style};
+use bs_diagnostic::Result;
+use bs_formats::output::{check_targets, write_to};
 
 /// Check a model, and show its counts, its stable step and its records
 #[derive(clap::Args)]
@@ -21,25 +21,25 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     plot: Option<PathBuf>,
     #[command(flatten)]
-    style: Style,
+    style: StyleArgs,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let file = ModelFile::open(&args.model)?;
     let mut model = file.build(&Overrides::default())?;
     if let Some(path) = &args.plot {
-        check_targets(&[("--plot", path, picture::EXTENSIONS)], &file.input_paths())?;
+        check_targets(&[("--plot", path, bs_plot::EXTENSIONS)], &file.input_paths())?;
     }
     let mut lines = facts(&mut model).map_err(|error| file.explain(error))?;
     lines.extend(file.records().iter().map(|known| ("record", describe_record(known, &model))));
     tell_notes(&model);
     if let Some(path) = &args.plot {
-        picture::model(path, &model, &title(&file, "model"), &args.style)?;
+        bs_plot::model(path, &model, &title(&file, "model"), &args.style.style())?;
     }
     write_to(None, |out| lines.iter().try_for_each(|(label, text)| writeln!(out, "{label:<13}{text}")))
 }
 
-fn facts(model: &mut Model) -> Result<Vec<(&'static str, String)>, bs_model::Error> {
+fn facts(model: &mut Model) -> Result<Vec<(&'static str, String)>, bs_diagnostic::Diagnostic> {
     let columns = model.columns(&Overrides::default())?.names.len();
     let schedule = model.check_time()?;
     let (network, method) = (&model.network, model.method(&Overrides::default())?);

@@ -3,8 +3,8 @@
 use clap::CommandFactory;
 use clap_complete::Shell;
 
-use crate::error::Result;
-use crate::output::write_to;
+use bs_diagnostic::Result;
+use bs_formats::output::write_to;
 
 /// Print the script that completes bs-client's commands in a shell
 #[derive(clap::Args)]

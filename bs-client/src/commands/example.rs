@@ -1,8 +1,8 @@
 //! `bs-client example`
 
 use crate::Example;
-use crate::error::{Error, Result};
-use crate::output::write_to;
+use bs_diagnostic::{Diagnostic, Result};
+use bs_formats::output::write_to;
 
 /// List the built-in models, or print one
 #[derive(clap::Args)]
@@ -41,7 +41,7 @@ fn find(name: &str, examples: &[Example]) -> Result<&'static str> {
     let close: Vec<&str> = examples.iter().map(|(known, _)| *known).filter(is_close).collect();
     let guess =
         if close.is_empty() { String::new() } else { format!("did you mean {}? ", close.join(" or ")) };
-    Err(Error::bad_input(
+    Err(Diagnostic::new(
         format!("there is no example {name:?}"),
         format!("{guess}`bs-client example` lists them all"),
     ))

@@ -5,8 +5,8 @@ use std::io::Write;
 use bs_protocol::{Request, Status};
 
 use crate::connection::ServerArgs;
-use crate::error::{Error, Result};
-use crate::output::write_to;
+use bs_diagnostic::Result;
+use bs_formats::output::write_to;
 
 /// List a server's hosts, runs and workers
 #[derive(clap::Args)]
@@ -50,13 +50,13 @@ pub(crate) fn status(args: StatusArgs) -> Result<()> {
 }
 
 pub(crate) fn drain(args: DrainArgs) -> Result<()> {
-    args.server.ask::<Result<(), String>>(&Request::Drain { host: args.host })?.map_err(Error::BadInput)
+    args.server.ask::<Result<(), String>>(&Request::Drain { host: args.host })?.map_err(crate::bad_input)
 }
 
 pub(crate) fn move_worker(args: MoveArgs) -> Result<()> {
     args.server
         .ask::<Result<(), String>>(&Request::Move { worker: args.worker, host: args.host })?
-        .map_err(Error::BadInput)
+        .map_err(crate::bad_input)
 }
 
 fn print_tables(out: &mut dyn Write, status: &Status) -> std::io::Result<()> {

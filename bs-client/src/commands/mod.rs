@@ -13,10 +13,11 @@ pub(crate) mod run;
 mod schema;
 mod settle;
 mod spectrum;
+mod style;
 mod sweep;
 
 use crate::Example;
-use crate::error::Result;
+use bs_diagnostic::Result;
 
 /// Simulate masses and springs
 #[derive(clap::Parser)]

@@ -3,15 +3,15 @@
 use std::f64::consts::TAU;
 use std::path::{Path, PathBuf};
 
-use bs_model::analysis::{self, NormalMode};
+use bs_analysis::NormalMode;
 use bs_model::{Model, Overrides};
 use bs_physics::{Field, Network};
 
 use super::report::{Direction, TABLES, Targets, refusal, tell_notes, title};
-use crate::error::{Error, Result};
 use crate::input::model::{ModelArgs, ModelFile};
-use crate::output::{Cell, Report, has_extension};
-use crate::{picture, tell};
+use crate::tell;
+use bs_diagnostic::{Diagnostic, Result};
+use bs_formats::output::{Cell, Report, has_extension};
 
 /// Without `--count`, a model that has more modes than this gets only the lowest few.
 const MOST_BY_DEFAULT: usize = 3000;
@@ -48,18 +48,18 @@ pub(crate) fn run(args: Args) -> Result<()> {
     };
     model.note_missing_slope();
     tell_notes(&model);
-    let count = choose_count(&args, analysis::mode_count(&model.network))?;
+    let count = choose_count(&args, bs_analysis::mode_count(&model.network))?;
     let about = model.equilibrium();
-    let modes = analysis::modes(&model.network, &about, Some(count), &|body| model.names.body(body))
+    let modes = bs_analysis::modes(&model.network, &about, Some(count), &|body| model.names.body(body))
         .map_err(|problem| refusal(&args.model, problem))?;
     tell_oddities(&model.network, &about, &modes);
     if let Some(path) = &args.targets.plot {
-        picture::modes(path, &model, &modes, &title(&file, "modes"), &args.targets.style)?;
+        bs_plot::modes(path, &model, &modes, &title(&file, "modes"), &args.targets.style.style())?;
     }
     if let Some(path) = &args.shapes {
         write_shapes(path, &model, &modes)?;
     }
-    table(&modes, direction).write(args.targets.out.as_deref())
+    crate::with_notes(|notes| table(&modes, direction).write(args.targets.out.as_deref(), notes))
 }
 
 fn parse_count(text: &str) -> Result<usize, &'static str> {
@@ -68,7 +68,7 @@ fn parse_count(text: &str) -> Result<usize, &'static str> {
 
 fn choose_count(args: &Args, total: usize) -> Result<usize> {
     match args.count {
-        _ if total == 0 => Err(Error::bad_input(
+        _ if total == 0 => Err(Diagnostic::new(
             format!("{}: no body is free to move, so there are no modes", args.model.model.display()),
             "take `fixed` or `motion` off a body",
         )),
@@ -141,5 +141,7 @@ fn write_shapes(path: &Path, model: &Model, modes: &[NormalMode]) -> Result<()> 
         named.then(|| Cell::Text(model.names.body(body))).into_iter().chain(entries).collect()
     };
     let header = named.then(|| "body".to_owned()).into_iter().chain(headings).collect();
-    Report { header, rows: (0..model.network.body_count()).map(row).collect() }.write(Some(path))
+    crate::with_notes(|notes| {
+        Report { header, rows: (0..model.network.body_count()).map(row).collect() }.write(Some(path), notes)
+    })
 }

@@ -4,8 +4,8 @@ use bs_model::Overrides;
 use bs_physics::Method;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
-use crate::error::{Error, Result};
 use crate::input::model::ModelFile;
+use bs_diagnostic::{Diagnostic, Result};
 
 #[derive(clap::Args)]
 pub(crate) struct OverrideArgs {
@@ -34,8 +34,8 @@ fn method_named(name: &str) -> Method {
 }
 
 /// Two options give `name` a value, and one of them would be ignored.
-fn clash(name: &str, options: [&str; 2]) -> Error {
-    Error::bad_input(
+fn clash(name: &str, options: [&str; 2]) -> Diagnostic {
+    Diagnostic::new(
         format!("{} and {} both give {name} a value", options[0], options[1]),
         "leave one of them out",
     )
@@ -75,7 +75,7 @@ impl OverrideArgs {
             times.into_iter().zip([stop, every]).any(differs)
         };
         if values.iter().any(changes_times) {
-            return Err(Error::bad_input(
+            return Err(Diagnostic::new(
                 format!("--stop and --every are the same for every case, so they cannot depend on {name}"),
                 "write that expression in the model, as stop under [time] or every under [output]",
             ));

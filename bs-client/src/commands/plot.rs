@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 
-use crate::error::{Error, Result};
-use crate::input::record;
-use crate::input::table::Table;
-use crate::output::check_targets;
-use crate::picture::{self, SavedReport, Style};
+use crate::commands::style::StyleArgs;
+use bs_diagnostic::{Diagnostic, Result};
+use bs_formats::output::check_targets;
+use bs_formats::records;
+use bs_formats::table::Table;
+use bs_plot::SavedReport;
 
 /// Draw a saved table
 #[derive(clap::Args)]
@@ -31,13 +32,13 @@ pub(crate) struct Args {
     #[arg(long)]
     points: bool,
     #[command(flatten)]
-    style: Style,
+    style: StyleArgs,
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    check_targets(&[("--out", &args.out, picture::EXTENSIONS)], std::slice::from_ref(&args.table))?;
+    check_targets(&[("--out", &args.out, bs_plot::EXTENSIONS)], std::slice::from_ref(&args.table))?;
     let table = Table::read(&args.table)?;
-    let table = record::unwrapped(&args.table, &table)?.unwrap_or(table);
+    let table = records::unwrapped(&args.table, &table)?.unwrap_or(table);
     let x = match &args.x {
         Some(name) => Some(table.find_column(name)?),
         None => (table.width() > 1).then(|| time_column(&table).unwrap_or(0)),
@@ -50,7 +51,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let columns: Vec<usize> = columns.into_iter().filter(|&column| has_numbers(&table, column)).collect();
     if columns.is_empty() {
         let cause = format!("{} has no column of numbers to draw", args.table.display());
-        return Err(Error::bad_input(
+        return Err(Diagnostic::new(
             cause,
             "check that it is the right file, and the choice of --x and --columns",
         ));
@@ -58,8 +59,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
     note_first_gap(&table, x.filter(|&x| has_numbers(&table, x)).iter().chain(&columns).copied());
     // The file's name stays out of the picture, so that equal tables give equal pictures.
     match SavedReport::recognise(&table, x.filter(|_| args.x.is_some()), &columns).filter(|_| !args.points) {
-        Some(report) => report.draw(&args.out, &args.style),
-        None => picture::table(&args.out, &table, x, &columns, args.points, &args.style),
+        Some(report) => report.draw(&args.out, &args.style.style()),
+        None => bs_plot::table(&args.out, &table, x, &columns, args.points, &args.style.style()),
     }
 }
 

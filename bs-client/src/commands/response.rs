@@ -1,16 +1,16 @@
 //! `bs-client response`
 
-use bs_model::analysis::{Drive, Problem, Response};
+use bs_analysis::{Drive, Response};
+use bs_diagnostic::number_text;
 use bs_model::{Columns, Model, Overrides};
 use bs_physics::{Column, Held, Network, Signal};
-use bs_protocol::number_text;
 
 use super::report::{Direction, TABLES, Targets, refusal, tell_notes, title};
-use crate::error::{Error, Result};
 use crate::input::list;
 use crate::input::model::{ModelArgs, ModelFile};
-use crate::output::{Cell, Report};
-use crate::{picture, tell};
+use crate::tell;
+use bs_diagnostic::{Diagnostic, Result};
+use bs_formats::output::{Cell, Report};
 
 const HIGHEST_FREQUENCY: f64 = 1e30;
 const MOST_CELLS: usize = 50_000_000;
@@ -65,7 +65,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let columns = columns(&file, &mut model, args.columns.clone())?;
     if 2 * columns.names.len() * frequencies.len() > MOST_CELLS {
         let cause = format!("the table would have more than {MOST_CELLS} cells");
-        return Err(Error::bad_input(cause, "give fewer --frequencies or --columns"));
+        return Err(Diagnostic::new(cause, "give fewer --frequencies or --columns"));
     }
     model.note_missing_slope();
     tell_notes(&model);
@@ -75,9 +75,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
             .map_err(|problem| refusal(&args.model, problem))?;
     tell_resonances(&report);
     if let Some(path) = &args.targets.plot {
-        picture::response(path, &report, &title(&file, &subject), &args.targets.style)?;
+        bs_plot::response(path, &report, &title(&file, &subject), &args.targets.style.style())?;
     }
-    report.write(args.targets.out.as_deref())
+    crate::with_notes(|notes| report.write(args.targets.out.as_deref(), notes))
 }
 
 impl Input {
@@ -87,9 +87,9 @@ impl Input {
             if name == "ground" {
                 let cure =
                     "use --ground, whose input is its acceleration, or shake a fixed body with --motion";
-                return Err(Error::bad_input(format!("{option} needs a body, and the ground is none"), cure));
+                return Err(Diagnostic::new(format!("{option} needs a body, and the ground is none"), cure));
             }
-            model.names.find_body(name).map_err(|error| Error::BadInput(format!("{option}: {error}")))
+            model.names.find_body(name).map_err(|error| crate::bad_input(format!("{option}: {error}")))
         };
         Ok(match (&self.force, &self.motion) {
             (Some(name), _) => {
@@ -106,7 +106,7 @@ impl Input {
 fn frequencies(text: &str) -> Result<Vec<f64>> {
     let frequencies = list::numbers(text)?;
     match frequencies.iter().find(|frequency| !(0.0..=HIGHEST_FREQUENCY).contains(frequency)) {
-        Some(&bad) => Err(Error::bad_input(
+        Some(&bad) => Err(Diagnostic::new(
             format!("--frequencies holds {}", number_text(bad)),
             format!("give frequencies in hertz, from 0 to {HIGHEST_FREQUENCY:e}"),
         )),
@@ -150,7 +150,7 @@ fn columns(file: &ModelFile, model: &mut Model, asked: Option<Vec<String>>) -> R
         if kept.is_empty() && is_explicit {
             let cause =
                 format!("{name} does not swing in proportion to the input, so it has no amplitude or phase");
-            return Err(Error::bad_input(
+            return Err(Diagnostic::new(
                 cause,
                 "give --columns of bodies or springs, such as '*.u*' or '*.force'",
             ));
@@ -167,7 +167,7 @@ fn columns(file: &ModelFile, model: &mut Model, asked: Option<Vec<String>>) -> R
     Ok(Columns { names, columns, modes: Vec::new() })
 }
 
-fn table(mut response: Response, frequencies: &[f64], columns: &Columns) -> Result<Report, Problem> {
+fn table(mut response: Response, frequencies: &[f64], columns: &Columns) -> Result<Report, Diagnostic> {
     let headings =
         columns.names.iter().flat_map(|name| [format!("{name}.amplitude"), format!("{name}.phase")]);
     let header: Vec<String> = std::iter::once("frequency".to_owned()).chain(headings).collect();

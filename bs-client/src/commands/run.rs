@@ -5,11 +5,11 @@ use std::path::PathBuf;
 use bs_server::internal::WorkerCount;
 
 use super::overrides::OverrideArgs;
+use crate::commands::style::StyleArgs;
 use crate::connection::Venue;
-use crate::error::Result;
 use crate::input::model::{ModelArgs, ModelFile};
-use crate::output::check_targets;
-use crate::picture::{self, Style};
+use bs_diagnostic::Result;
+use bs_formats::output::check_targets;
 
 /// Simulate a model; its rows go to standard output unless --out
 #[derive(clap::Args)]
@@ -52,7 +52,7 @@ pub(crate) struct Args {
     #[arg(long)]
     pub(crate) trace: bool,
     #[command(flatten)]
-    pub(crate) style: Style,
+    pub(crate) style: StyleArgs,
     #[command(flatten)]
     pub(crate) venue: Venue,
 }
@@ -71,7 +71,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         ("--out", &args.out, &["csv", "npy"]),
         ("--final", &args.last, &["csv", "npy", "vtu"]),
         ("--summary", &args.summary, &[]),
-        ("--plot", &args.plot, picture::EXTENSIONS),
+        ("--plot", &args.plot, bs_plot::EXTENSIONS),
         ("--animate", &args.animate, &["gif"]),
         ("--checkpoint", &args.checkpoint, &[]),
     ];

@@ -2,8 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::error::Result;
-use crate::output::{check_targets, write_to};
+use bs_diagnostic::Result;
+use bs_formats::output::{check_targets, write_to};
 
 /// Print a JSON Schema of the model file, for an editor's completion and checks
 #[derive(clap::Args)]

@@ -2,14 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
-use bs_model::{Model, Overrides, analysis};
+use bs_model::{Model, Overrides};
 use bs_physics::{Field, Motion};
 
 use super::report::{Targets, refusal, tell_notes, title};
-use crate::error::Result;
 use crate::input::model::{ModelArgs, ModelFile};
-use crate::output::{Cell, Report, has_extension, write_state};
-use crate::picture;
+use bs_diagnostic::Result;
+use bs_formats::output::{Cell, Report, has_extension, write_state};
 
 /// Find where a model comes to rest under its loads at t = 0
 #[derive(clap::Args)]
@@ -35,11 +34,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     tell_notes(&model);
     let u = match &model.setup.settled {
         Some(u) => u.clone(),
-        None => analysis::settle(&model.network, &model.initial.u, &|body| model.names.body(body))
+        None => bs_analysis::settle(&model.network, &model.initial.u, &|body| model.names.body(body))
             .map_err(|problem| refusal(&args.model, problem))?,
     };
     if let Some(path) = &args.targets.plot {
-        picture::shape(path, &model, &u, &title(&file, "equilibrium"), &args.targets.style)?;
+        bs_plot::shape(path, &model, &u, &title(&file, "equilibrium"), &args.targets.style.style())?;
     }
     if let Some(path) = &args.springs {
         write_springs(path, &model, &u)?;
@@ -58,6 +57,6 @@ fn write_springs(path: &Path, model: &Model, u: &[Field]) -> Result<()> {
     };
     let header =
         named.then_some("spring").into_iter().chain(["stretch", "force"]).map(String::from).collect();
-    let rows = analysis::stretches_and_tensions(&model.network, u).into_iter().map(row).collect();
-    Report { header, rows }.write(Some(path))
+    let rows = bs_analysis::stretches_and_tensions(&model.network, u).into_iter().map(row).collect();
+    crate::with_notes(|notes| Report { header, rows }.write(Some(path), notes))
 }

@@ -4,17 +4,17 @@ use std::f64::consts::TAU;
 use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
-use bs_model::analysis::peak_displacement;
+use bs_analysis::peak_displacement;
+use bs_diagnostic::number_text;
 use bs_model::rounded;
 use bs_physics::Record;
-use bs_protocol::number_text;
 
 use super::report::{TABLES, Targets, stem};
-use crate::error::{Error, Result};
 use crate::input::list;
-use crate::input::record::{self, Quantity, RecordOptions};
-use crate::output::{Cell, Report};
-use crate::{picture, tell};
+use crate::tell;
+use bs_diagnostic::{Diagnostic, Result};
+use bs_formats::output::{Cell, Report};
+use bs_formats::records::{self, Quantity, RecordOptions};
 
 const PERIODS: RangeInclusive<f64> = 1e-9..=1e9;
 const MOST_ROWS: usize = 1_000_000;
@@ -53,7 +53,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let (ratios, periods) = (ratios(&args.damping)?, periods(&args.periods)?);
     if ratios.len() * periods.len() > MOST_ROWS {
         let cause = format!("the table would have more than {MOST_ROWS} rows");
-        return Err(Error::bad_input(cause, "give fewer --periods, or fewer ratios of --damping"));
+        return Err(Diagnostic::new(cause, "give fewer --periods, or fewer ratios of --damping"));
     }
     args.targets.check(TABLES, None, std::slice::from_ref(&args.record))?;
     let options = RecordOptions {
@@ -63,13 +63,13 @@ pub(crate) fn run(args: Args) -> Result<()> {
         wanted: Quantity::Acceleration,
         length_unit: args.length_unit,
     };
-    let loaded = record::read(&args.record, &options)?;
+    let loaded = crate::with_notes(|notes| records::read(&args.record, &options, notes))?;
     tell(format_args!("note: {}: {}", args.record.display(), loaded.info));
     let cases = ratios.iter().flat_map(|&ratio| periods.iter().map(move |&period| (ratio, period)));
     let rows: Vec<[f64; 5]> = cases.map(|(ratio, period)| row(&loaded.record, period, ratio)).collect();
     if !rows.iter().flatten().all(|value| value.is_finite()) {
         let cause = format!("{}: the response to it is too large to compute", args.record.display());
-        return Err(Error::bad_input(cause, "check its unit and its times"));
+        return Err(Diagnostic::new(cause, "check its unit and its times"));
     }
     // A lone damping ratio gets no column.
     let first = usize::from(ratios.len() == 1);
@@ -83,9 +83,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
             _ => "spectra".into(),
         };
         let title = format!("{}: response {subject}", stem(&args.record));
-        picture::spectrum(path, &report, Some(&options.length_unit), &title, &args.targets.style)?;
+        bs_plot::spectrum(path, &report, Some(&options.length_unit), &title, &args.targets.style.style())?;
     }
-    report.write(args.targets.out.as_deref())
+    crate::with_notes(|notes| report.write(args.targets.out.as_deref(), notes))
 }
 
 fn ratios(list: &str) -> Result<Vec<f64>> {
@@ -94,7 +94,7 @@ fn ratios(list: &str) -> Result<Vec<f64>> {
         let ratio = number.trim().parse::<f64>().ok().map(|number| number / whole);
         ratio.filter(|ratio| (0.0..1.0).contains(ratio)).ok_or_else(|| {
             let cure = "give ratios of at least 0 and below 1, such as 0.05 or 5%, with commas between them";
-            Error::bad_input(format!("--damping holds {text:?}"), cure)
+            Diagnostic::new(format!("--damping holds {text:?}"), cure)
         })
     };
     list::values(list)?.iter().map(read).collect()
@@ -103,7 +103,7 @@ fn ratios(list: &str) -> Result<Vec<f64>> {
 fn periods(text: &str) -> Result<Vec<f64>> {
     let periods = list::numbers(text)?;
     match periods.iter().find(|&&period| period != 0.0 && !PERIODS.contains(&period)) {
-        Some(&bad) => Err(Error::bad_input(
+        Some(&bad) => Err(Diagnostic::new(
             format!("--periods holds {}", number_text(bad)),
             format!("give periods in seconds: 0, or from {:e} to {:e}", PERIODS.start(), PERIODS.end()),
         )),

@@ -8,13 +8,12 @@ use bs_server::internal::{FromServer, SweepRequest, ToServer, WorkerCount};
 use super::overrides::OverrideArgs;
 use super::report::{TABLES, Targets, title};
 use crate::connection::{Connection, Venue, explain, out_of_turn};
-use crate::error::{Error, Result};
 use crate::input::list;
 use crate::input::model::{ModelArgs, ModelFile};
 use crate::interrupt::Interrupt;
-use crate::output::{Cell, Report};
-use crate::picture;
 use crate::progress::Progress;
+use bs_diagnostic::{Diagnostic, Result};
+use bs_formats::output::{Cell, Report};
 
 const MOST_CASES: usize = 1_000_000;
 type Measure = fn(&Statistics) -> f64;
@@ -55,12 +54,12 @@ impl Grid {
         let mut grid = Grid { names: Vec::new(), values: Vec::new(), cases: 1 };
         for text in vary {
             let (name, values) = text.split_once('=').ok_or_else(|| {
-                Error::bad_input(format!("--vary {text:?} has no ="), "write NAME=LIST, as in k=1:2:0.5")
+                Diagnostic::new(format!("--vary {text:?} has no ="), "write NAME=LIST, as in k=1:2:0.5")
             })?;
             let name = name.trim().to_owned();
             file.has_parameter(&name)?;
             if grid.names.contains(&name) {
-                return Err(Error::bad_input(
+                return Err(Diagnostic::new(
                     format!("--vary names {name:?} twice"),
                     "give all its values in one list",
                 ));
@@ -72,7 +71,7 @@ impl Grid {
             grid.values.push(values);
         }
         if grid.cases > MOST_CASES {
-            return Err(Error::bad_input(
+            return Err(Diagnostic::new(
                 format!("the sweep has {} cases, past the limit of {MOST_CASES}", grid.cases),
                 "use fewer values, or several sweeps",
             ));
@@ -98,7 +97,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let file = ModelFile::open(&args.model)?;
     let grid = Grid::new(&args, &file)?;
     if args.workers == WorkerCount::PerBody {
-        return Err(Error::bad_input(
+        return Err(Diagnostic::new(
             "a sweep runs each case whole on one worker",
             "give --workers a number, or auto",
         ));
@@ -115,14 +114,21 @@ pub(crate) fn run(args: Args) -> Result<()> {
     // By now every record has been read, and none may be overwritten.
     args.targets.check(TABLES, None, &file.input_paths())?;
     let report = report(&grid, &outcomes);
-    let written = report.write(args.targets.out.as_deref());
+    let written = crate::with_notes(|notes| report.write(args.targets.out.as_deref(), notes));
     let failed = outcomes.iter().flatten().filter(|outcome| outcome.is_err()).count();
     if let Some(path) = args.targets.plot.as_ref().filter(|_| failed < report.rows.len()) {
-        picture::sweep(path, &report, &grid.names, None, &title(&file, "sweep"), &args.targets.style)?;
+        bs_plot::sweep(
+            path,
+            &report,
+            &grid.names,
+            None,
+            &title(&file, "sweep"),
+            &args.targets.style.style(),
+        )?;
     }
     ran.and(written)?;
     match outcomes.iter().flatten().find_map(|outcome| outcome.as_ref().err()) {
-        Some(first) => Err(Error::Failed(format!(
+        Some(first) => Err(crate::failed(format!(
             "{failed} of {} cases failed; the column `error` says why. The first: {first}",
             grid.cases
         ))),
@@ -148,7 +154,7 @@ fn run_cases(
     let (mut window, mut sent, mut done) = (0, 0, 0);
     while done < grid.cases {
         if interrupt.is_asked() {
-            return Err(Error::Interrupted);
+            return Err(Diagnostic::interrupted());
         }
         if sent < grid.cases && sent - done < window {
             match file.source_with(&grid.settings(sent)) {
@@ -174,7 +180,7 @@ fn run_cases(
 }
 
 /// A mistake that every case shares with the model as it stands is bad input, and not a failed case.
-fn fault_of_the_model(args: &Args, file: &ModelFile, outcomes: &[Outcome]) -> Option<Error> {
+fn fault_of_the_model(args: &Args, file: &ModelFile, outcomes: &[Outcome]) -> Option<Diagnostic> {
     let messages: Vec<String> = outcomes
         .iter()
         .flatten()

@@ -1,8 +1,8 @@
 //! A LIST on the command line: `a,b,c`, `FROM:TO:STEP` with both ends included, or a mix of them.
 
-use bs_protocol::number_text;
+use bs_diagnostic::number_text;
 
-use crate::error::{Error, Result};
+use bs_diagnostic::{Diagnostic, Result};
 
 const MOST_ENTRIES: usize = 1_000_000;
 const FORMS: &str = "write a list as 0.5,1,2 or as FROM:TO:STEP, like 0.1:2:0.1";
@@ -10,7 +10,7 @@ const FORMS: &str = "write a list as 0.5,1,2 or as FROM:TO:STEP, like 0.1:2:0.1"
 pub(crate) fn numbers(list: &str) -> Result<Vec<f64>> {
     let read = |value: &String| {
         number(value)
-            .ok_or_else(|| Error::bad_input(format!("{value:?} in the list {list:?} is not a number"), FORMS))
+            .ok_or_else(|| Diagnostic::new(format!("{value:?} in the list {list:?} is not a number"), FORMS))
     };
     values(list)?.iter().map(read).collect()
 }
@@ -20,7 +20,7 @@ pub(crate) fn values(list: &str) -> Result<Vec<String>> {
     let mut values = Vec::new();
     for entry in entries(list) {
         if entry.is_empty() {
-            return Err(Error::bad_input(format!("the list {list:?} has an empty entry"), FORMS));
+            return Err(Diagnostic::new(format!("the list {list:?} has an empty entry"), FORMS));
         }
         match range(entry)? {
             Some(range) => values.extend(range.into_iter().map(number_text)),
@@ -51,8 +51,8 @@ fn number(text: &str) -> Option<f64> {
     text.trim().replace('\u{2212}', "-").parse().ok().filter(|value: &f64| value.is_finite())
 }
 
-fn too_long(list: &str) -> Error {
-    Error::bad_input(format!("the list {list:?} has more than {MOST_ENTRIES} entries"), "take a larger step")
+fn too_long(list: &str) -> Diagnostic {
+    Diagnostic::new(format!("the list {list:?} has more than {MOST_ENTRIES} entries"), "take a larger step")
 }
 
 /// `None` for an entry that is no range, such as a file name with a colon in it.
@@ -61,8 +61,7 @@ fn range(entry: &str) -> Result<Option<Vec<f64>>> {
     if parts.len() == 1 || parts[0].is_none() && parts.iter().flatten().count() < 2 {
         return Ok(None);
     }
-    let refuse =
-        |cause: &str, cure: &str| Err(Error::bad_input(format!("the range {entry:?} {cause}"), cure));
+    let refuse = |cause: &str, cure: &str| Err(Diagnostic::new(format!("the range {entry:?} {cause}"), cure));
     let [Some(from), Some(to), Some(step)] = parts[..] else { return refuse("needs three numbers", FORMS) };
     if step == 0.0 {
         return refuse("has a step of zero", FORMS);

@@ -2,6 +2,3 @@
 
 pub(crate) mod list;
 pub(crate) mod model;
-pub(crate) mod record;
-pub(crate) mod table;
-pub(crate) mod text;

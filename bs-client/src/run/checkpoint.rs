@@ -5,18 +5,19 @@ use std::io::Read;
 use std::path::Path;
 use std::sync::Arc;
 
+use bs_diagnostic::number_text;
 use bs_model::{Overrides, Setup, Source};
 use bs_physics::{Clock, Method, NUMERICS_VERSION};
-use bs_protocol::{decode, encode, number_text};
+use bs_protocol::{decode, encode};
 use bs_server::internal::{Ready, Snapshot};
 use ring::digest::{Context, SHA256, SHA256_OUTPUT_LEN, digest};
 use serde::{Deserialize, Serialize};
 
 use crate::commands::run::Args;
-use crate::error::{Error, Result};
-use crate::output::{Mark, RowWriter, write_atomically};
-use crate::picture::History;
 use crate::progress::note;
+use bs_diagnostic::{Diagnostic, Result};
+use bs_formats::output::{Mark, RowWriter, write_atomically};
+use bs_plot::History;
 
 const MAGIC: &[u8] = b"bodyspring checkpoint\n";
 /// To change `Checkpoint` or any type in it, raise this and keep a reader for each earlier format.
@@ -111,7 +112,7 @@ impl Identity {
         ];
         let difference = differences.into_iter().find(|(differs, _)| *differs);
         difference
-            .map_or(Ok(()), |(_, what)| Err(Error::bad_input(format!("cannot resume: {what}"), SAME_RUN)))
+            .map_or(Ok(()), |(_, what)| Err(Diagnostic::new(format!("cannot resume: {what}"), SAME_RUN)))
     }
 }
 
@@ -135,7 +136,7 @@ impl Checkpoint {
 
     pub(super) fn read(path: &Path) -> Result<Checkpoint> {
         let refusal = |cause: &str, cure: &str| {
-            Error::bad_input(format!("cannot resume from {}: {cause}", path.display()), cure)
+            Diagnostic::new(format!("cannot resume from {}: {cause}", path.display()), cure)
         };
         let unreadable =
             |error: std::io::Error| refusal(&error.to_string(), "name the file that --checkpoint wrote");
@@ -188,7 +189,7 @@ impl Checkpoint {
         changed.sort_unstable();
         changed.dedup();
         if !changed.is_empty() {
-            return Err(Error::bad_input(
+            return Err(Diagnostic::new(
                 format!(
                     "cannot resume {}: these have changed: {}",
                     args.model.model.display(),
@@ -204,7 +205,7 @@ impl Checkpoint {
                     "cannot continue {}: the run that made the checkpoint had no --out",
                     path.display()
                 );
-                return Err(Error::bad_input(cause, "name a new file, which gets the later rows"));
+                return Err(Diagnostic::new(cause, "name a new file, which gets the later rows"));
             }
             _ => {}
         }

@@ -7,21 +7,21 @@ mod summary;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use bs_diagnostic::number_text;
 use bs_model::{Model, Setup, Source};
 use bs_physics::{Clock, Motion};
-use bs_protocol::number_text;
 use bs_server::internal::{FromServer, Reached, Ready, RunRequest, Snapshot, ToServer, WorkerCount};
 
 use self::checkpoint::{Checkpoint, Identity};
 use self::recorder::Recorder;
 use crate::commands::run::Args;
 use crate::connection::{Connection, out_of_turn};
-use crate::error::{Error, Result};
 use crate::input::model::ModelFile;
 use crate::interrupt::Interrupt;
-use crate::output::{has_extension, write_state};
-use crate::picture::Animation;
 use crate::progress::{Progress, note};
+use bs_diagnostic::{Diagnostic, Kind, Result};
+use bs_formats::output::{has_extension, write_state};
+use bs_plot::Animation;
 
 /// How long an interrupted run waits for its snapshot, if its workers are gone.
 const LAST_SNAPSHOT_WAIT: Duration = Duration::from_secs(25);
@@ -116,14 +116,16 @@ pub(crate) fn simulate(args: &Args, file: &ModelFile, source: Source) -> Result<
     let kept = driver.recorder.finish(animation.as_ref());
     match (ran, unwritten(args, driver.is_saved)) {
         // Ctrl-C ends the rest of a pipeline too.
-        (Err(Error::Interrupted | Error::ClosedPipe), loss) if driver.interrupt.is_asked() => {
+        (Err(Diagnostic { kind: Kind::Interrupted | Kind::ClosedPipe, .. }), loss)
+            if driver.interrupt.is_asked() =>
+        {
             loss.into_iter().for_each(note);
-            Err(Error::Interrupted)
+            Err(Diagnostic::interrupted())
         }
-        (Err(Error::ClosedPipe), Some(loss)) => Err(Error::Failed(format!(
+        (Err(Diagnostic { kind: Kind::ClosedPipe, .. }), Some(loss)) => Err(crate::failed(format!(
             "the output was closed before the run ended, so {loss}\n  help: send the rows to a file with --out"
         ))),
-        (ran @ (Err(Error::ClosedPipe) | Ok(())), _) => kept.and(ran),
+        (ran @ (Err(Diagnostic { kind: Kind::ClosedPipe, .. }) | Ok(())), _) => kept.and(ran),
         (failed, _) => failed,
     }
 }
@@ -172,7 +174,7 @@ impl Driver<'_> {
             .map(|path| self.checkpoint_at(reached.step).map(|last| (path, last)))
             .transpose()?;
         let concluded = if reached.step < last_step {
-            Err(Error::Interrupted)
+            Err(Diagnostic::interrupted())
         } else {
             self.conclude(&reached, geometry)
         };
@@ -267,7 +269,7 @@ impl Driver<'_> {
     /// Takes in rows, passes on an interrupt, and returns any other message.
     fn receive(&mut self) -> Result<Option<FromServer>> {
         if self.interrupt.is_asked() && self.halted.is_none() {
-            self.args.checkpoint.as_ref().ok_or(Error::Interrupted)?;
+            self.args.checkpoint.as_ref().ok_or_else(Diagnostic::interrupted)?;
             self.connection.send(&ToServer::Halt)?;
             self.halted = Some(Instant::now());
         }
@@ -278,7 +280,7 @@ impl Driver<'_> {
         };
         if self.halted.is_some_and(|since| since.elapsed() > patience) {
             note("the workers did not answer");
-            return Err(Error::Interrupted);
+            return Err(Diagnostic::interrupted());
         }
         let message = self.connection.poll(self.file)?;
         self.under_way |= matches!(message, Some(FromServer::State { .. } | FromServer::Reached(_)));

@@ -7,9 +7,9 @@ use bs_server::internal::Ready;
 
 use super::checkpoint::Output;
 use crate::commands::run::Args;
-use crate::error::Result;
-use crate::output::{Mark, RowWriter, reread_rows};
-use crate::picture::{Animation, History};
+use bs_diagnostic::Result;
+use bs_formats::output::{Mark, RowWriter, reread_rows};
+use bs_plot::{Animation, History};
 
 const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
 const REDRAW_INTERVAL: Duration = Duration::from_secs(2);
@@ -116,7 +116,9 @@ impl<'a> Recorder<'a> {
 
     fn draw(&self) -> Result<()> {
         match (&self.args.plot, &self.history) {
-            (Some(path), Some(history)) if self.has_rows => history.draw(path, &self.title, &self.args.style),
+            (Some(path), Some(history)) if self.has_rows => {
+                history.draw(path, &self.title, &self.args.style.style())
+            }
             _ => Ok(()),
         }
     }
@@ -136,7 +138,7 @@ impl<'a> Recorder<'a> {
         let animated = self.args.animate.iter().zip(animation).filter(|_| self.has_rows);
         let animated = animated
             .into_iter()
-            .try_for_each(|(path, animation)| animation.write(path, &self.title, &self.args.style));
+            .try_for_each(|(path, animation)| animation.write(path, &self.title, &self.args.style.style()));
         drawn.and(animated).and(self.table.map_or(Ok(()), RowWriter::finish))
     }
 }

@@ -6,8 +6,8 @@ use bs_physics::Clock;
 use bs_server::internal::{Reached, Ready};
 use serde_json::{Map, Value, json};
 
-use crate::error::Result;
-use crate::output::write_atomically;
+use bs_diagnostic::Result;
+use bs_formats::output::write_atomically;
 
 pub(super) fn write(path: &Path, ready: &Ready, reached: &Reached) -> Result<()> {
     let clock = Clock::new(ready.schedule.step);

@@ -1,7 +1,7 @@
 //! Why a run cannot go on, in words.
 
+use bs_diagnostic::number_text;
 use bs_physics::{Cause, Fault, Scheme};
-use bs_protocol::number_text;
 
 use crate::Error;
 

@@ -38,9 +38,9 @@ impl FromStr for WorkerCount {
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Snapshot {
     pub step: u64,
-    pub(super) state: State,
+    pub state: State,
     /// One for each column.
-    pub(super) statistics: Vec<Statistics>,
+    pub statistics: Vec<Statistics>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -103,7 +103,7 @@ pub struct Reached {
 #[derive(Serialize, Deserialize)]
 pub enum Failure {
     /// The client adds the file and the line.
-    Model(Box<bs_model::Error>),
+    Model(Box<bs_diagnostic::Diagnostic>),
     BadInput(String),
     Run(String),
 }
@@ -133,8 +133,8 @@ pub enum FromServer {
     },
 }
 
-impl From<bs_model::Error> for Failure {
-    fn from(error: bs_model::Error) -> Self {
+impl From<bs_diagnostic::Diagnostic> for Failure {
+    fn from(error: bs_diagnostic::Diagnostic) -> Self {
         Failure::Model(Box::new(error))
     }
 }

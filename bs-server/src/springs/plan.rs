@@ -5,15 +5,16 @@ use std::time::Instant;
 
 use bs_model::{Columns, Model};
 use bs_physics::{
-    Block, Cause, Clock, Column, ExactSum, Field, Method, Motion, NewState, Next, RowSteps, Saved, Scheme,
-    Selection, Spans, Start, State, Statistics, Tallies, Totals, Watch,
+    Block, Cause, Clock, Column, ExactSum, Field, Method, Motion, RowSteps, Scheme, Selection, Spans, Start,
+    State, Statistics, Tallies, Totals, Watch, step_cost,
 };
+use bs_protocol::{NewState, Next, Saved};
 use bs_worker::internal::SpringBlock;
 
 use super::faults::{diverged, explain, misfit};
 use super::messages::Snapshot;
 use super::split::Split;
-use super::workers::{Division, step_cost};
+use super::workers::Division;
 use crate::journal::{Journal, excerpt};
 use crate::{Error, Plan};
 
@@ -142,7 +143,7 @@ impl SpringPlan {
     }
 
     /// Between rounds. An unstable step is refused, and changes nothing.
-    pub(super) fn change_step(&mut self, step: f64) -> Result<(), bs_model::Error> {
+    pub(super) fn change_step(&mut self, step: f64) -> Result<(), bs_diagnostic::Diagnostic> {
         if step != self.scheme.clock.step() {
             let before = (self.scheme.clock, self.model.network.springs.stiffest.clone());
             self.model.use_step(self.scheme.method, step)?;

@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use bs_diagnostic::number_text;
 use bs_physics::{Motion, RowSteps};
-use bs_protocol::{decode, encode, number_text};
+use bs_protocol::{decode, encode};
 use tokio::task::block_in_place;
 
 use super::Scheduled;

@@ -1,10 +1,10 @@
 //! Blocks and their halos, and the routing of state between them.
 
-use bs_physics::{Column, Network, Scheme, Selection, Spans, State};
+use bs_physics::{Column, Network, Scheme, Selection, Spans, State, step_cost};
 
 use super::graph::Graph;
 use super::partition::partition;
-use super::workers::{Division, step_cost};
+use super::workers::Division;
 
 /// Deeper halos gain nothing more.
 const MOST_STEPS: usize = 1024;

@@ -40,7 +40,7 @@ struct Cases {
     issued: usize,
     done: Vec<FromServer>,
     /// Cases mostly repeat each other's notes, so only the first one's are told.
-    notes: Vec<String>,
+    notes: Vec<bs_diagnostic::Diagnostic>,
 }
 
 impl Cases {

@@ -223,7 +223,7 @@ impl Session {
         (self.system, self.run) = (Some(system), None);
     }
 
-    fn change_step(&mut self, step: f64) -> Result<(), bs_model::Error> {
+    fn change_step(&mut self, step: f64) -> Result<(), bs_diagnostic::Diagnostic> {
         match (&mut self.run, &mut self.system) {
             (Some(run), _) => run.work().plan.change_step(step)?,
             (None, Some(system)) => system.model.use_step(system.method, step)?,

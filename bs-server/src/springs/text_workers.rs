@@ -5,10 +5,11 @@ use std::process::Command;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use bs_physics::{Block, Cause, Fault, NewState, Next, Saved, Selection, Spans, Start, State};
+use bs_physics::{Block, Cause, Fault, Selection, Spans, Start, State};
 use bs_protocol::text::{Chain, LONGEST_WORKER_LINE, next_line, parse_new_state, quoted, real_text};
 use bs_protocol::{
-    FromHost, FromWorker, LinkError, Stream, ToHost, ToWorker, decode, decode_start, encode, read_line,
+    FromHost, FromWorker, LinkError, NewState, Next, Saved, Stream, ToHost, ToWorker, decode, decode_start,
+    encode, read_line,
 };
 use bs_worker::internal::Children;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt};

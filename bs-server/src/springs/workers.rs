@@ -1,6 +1,6 @@
 //! How many workers a run gets, from rough costs. No result depends on the choice.
 
-use bs_physics::{Method, Network};
+use bs_physics::{Method, Network, step_cost};
 
 use super::messages::WorkerCount;
 use crate::Error;
@@ -20,18 +20,6 @@ pub(super) enum Division {
     /// One step a round.
     PerBody,
     Blocks(usize),
-}
-
-/// Nanoseconds for one step of the whole network on one core.
-pub(super) fn step_cost(network: &Network, method: Method) -> f64 {
-    let (bodies, springs) = (network.body_count() as f64, network.spring_count() as f64);
-    let in_long_runs = network.springs.ends.runs().len() as f64 * 16.0 < springs;
-    if network.dimensions == 1 && method == Method::Verlet && in_long_runs && springs < 1.1 * bodies {
-        return 0.12 * bodies;
-    }
-    (bodies + springs)
-        * (network.dimensions * method.evaluations()) as f64
-        * if in_long_runs { 0.4 } else { 1.2 }
 }
 
 pub(super) fn divide(

@@ -1,6 +1,7 @@
 //! Masses and springs as a worker sees them: a block of a run, or a whole case of a sweep.
 
-use bs_physics::{Block, Column, ExactSum, Fault, NewState, Next, RowSteps, Saved, Simulation, Statistics};
+use bs_physics::{Block, Column, ExactSum, Fault, Readings, RowSteps, Simulation, Statistics};
+use bs_protocol::{NewState, Next, Saved};
 use serde::{Deserialize, Serialize};
 
 use crate::{Part, Program, Task};
@@ -25,11 +26,19 @@ impl Part for SpringBlock {
     }
 
     fn advance(&mut self, next: Next) -> NewState {
-        self.0.advance(next)
+        if !next.halo.is_empty() {
+            self.0.set_halo(&next.halo);
+        }
+        if let Some(retime) = next.retime {
+            self.0.retime(retime.0, retime.1);
+        }
+        let Readings { values, shares, fault } = self.0.advance(next.steps, next.rows);
+        let statistics = if next.wants_statistics { self.0.statistics() } else { Vec::new() };
+        NewState { border: self.0.border(), values, shares, statistics, fault }
     }
 
     fn save(&self) -> Saved {
-        self.0.save()
+        Saved { owned: self.0.owned(), statistics: self.0.statistics() }
     }
 }
 
@@ -56,13 +65,7 @@ impl Task for Case {
         let mut statistics = vec![Statistics::default(); columns.len()];
         let (mut reached, mut steps) = (0, 0);
         loop {
-            let reply = simulation.advance(Next {
-                steps,
-                rows,
-                halo: Vec::new(),
-                retime: None,
-                wants_statistics: true,
-            });
+            let reply = simulation.advance(steps, rows);
             reply.fault.map_or(Ok(()), Err)?;
 
             for (row, step) in rows.of_round(reached, steps).enumerate() {
@@ -78,7 +81,7 @@ impl Task for Case {
             steps = STEPS_AT_ONCE.min(rows.last - reached);
             if steps == 0 {
                 let local = statistics.iter_mut().zip(&columns).filter(|(_, column)| column.is_local());
-                local.zip(reply.statistics).for_each(|((slot, _), watched)| *slot = watched);
+                local.zip(simulation.statistics()).for_each(|((slot, _), watched)| *slot = watched);
                 return Ok(statistics);
             }
         }

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use crate::error::{Error, Result};
+use bs_diagnostic::{Diagnostic, Result};
 
 /// A unit vector.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,7 +17,7 @@ impl Direction {
         if self.0[dimensions..].iter().all(|&part| part == 0.0) {
             return Ok(self.0);
         }
-        Err(Error::bad_input(
+        Err(Diagnostic::new(
             format!("--direction uses an axis that the model lacks: its `dimensions` is {dimensions}"),
             if dimensions == 1 { "leave --direction out" } else { "give x, y, or two numbers such as 1,1" },
         ))

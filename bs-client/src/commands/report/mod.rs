@@ -5,13 +5,12 @@ mod direction;
 use std::path::{Path, PathBuf};
 
 use bs_model::Model;
-use bs_model::analysis::Problem;
 
 pub(super) use self::direction::Direction;
-use crate::error::{Error, Result};
+use crate::commands::style::StyleArgs;
 use crate::input::model::{ModelArgs, ModelFile};
-use crate::output::check_targets;
-use crate::picture::{self, Style};
+use bs_diagnostic::{Diagnostic, Result};
+use bs_formats::output::check_targets;
 
 /// The extensions of a table.
 pub(super) const TABLES: &[&str] = &["csv", "npy"];
@@ -25,7 +24,7 @@ pub(super) struct Targets {
     #[arg(long, value_name = "FILE")]
     pub(super) plot: Option<PathBuf>,
     #[command(flatten)]
-    pub(super) style: Style,
+    pub(super) style: StyleArgs,
 }
 
 impl Targets {
@@ -38,15 +37,15 @@ impl Targets {
     ) -> Result<()> {
         let targets = [
             self.out.as_deref().map(|path| ("--out", path, formats)),
-            self.plot.as_deref().map(|path| ("--plot", path, picture::EXTENSIONS)),
+            self.plot.as_deref().map(|path| ("--plot", path, bs_plot::EXTENSIONS)),
             table.map(|(option, path)| (option, path, TABLES)),
         ];
         check_targets(&Vec::from_iter(targets.into_iter().flatten()), inputs)
     }
 }
 
-pub(super) fn refusal(args: &ModelArgs, problem: Problem) -> Error {
-    Error::bad_input(format!("{}: {}", args.model.display(), problem.cause), problem.cure)
+pub(super) fn refusal(args: &ModelArgs, problem: Diagnostic) -> Diagnostic {
+    Diagnostic::new(format!("{}: {}", args.model.display(), problem.cause), problem.cure)
 }
 
 pub(super) fn tell_notes(model: &Model) {

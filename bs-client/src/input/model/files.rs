@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use bs_diagnostic::number_text;
 use bs_model::{Measure, RecordRequest, Sheet, TableRequest};
 use bs_physics::Record;
-use bs_protocol::number_text;
 
-use super::sheet::read_sheet;
-use crate::error::Result;
-use crate::input::record::{self, Quantity, RecordInfo, RecordOptions};
+use bs_diagnostic::Result;
+use bs_formats::read_sheet;
+use bs_formats::records::{self, Quantity, RecordInfo, RecordOptions};
 
 pub(super) struct Files {
     folder: PathBuf,
@@ -68,7 +68,7 @@ impl Files {
         if let Some((_, sheet)) = self.cache().tables.iter().find(|(known, _)| *known == path) {
             return Ok(Arc::clone(sheet));
         }
-        let sheet = Arc::new(read_sheet(&path)?);
+        let sheet = Arc::new(crate::with_notes(|notes| read_sheet(&path, notes))?);
         self.cache().tables.push((path, Arc::clone(&sheet)));
         Ok(sheet)
     }
@@ -86,7 +86,7 @@ impl Files {
         {
             return Ok(Arc::clone(&known.record));
         }
-        let loaded = record::read(&self.path(&file), &options)?;
+        let loaded = crate::with_notes(|notes| records::read(&self.path(&file), &options, notes))?;
         note_double_conversion(request, &loaded.info);
         let record = Arc::new(loaded.record);
         self.cache().records.push(KnownRecord {

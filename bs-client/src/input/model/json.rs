@@ -4,7 +4,7 @@
 
 use std::fmt;
 
-use bs_model::Segment;
+use bs_diagnostic::Segment;
 use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
 const FOUND: &str = "the wanted value";

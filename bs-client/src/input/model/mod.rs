@@ -2,18 +2,18 @@
 
 mod files;
 mod json;
-mod sheet;
 mod toml;
 
 use std::path::{Path, PathBuf};
 
-use bs_model::{Model, Overrides, Place, Segment, Source};
+use bs_diagnostic::{Place, Segment};
+use bs_model::{Model, Overrides, Source};
 
 use self::files::Files;
 pub(crate) use self::files::KnownRecord;
-use super::text;
-use crate::error::{Error, Result};
-use crate::output::has_extension;
+use bs_diagnostic::{Diagnostic, Result};
+use bs_formats::output::has_extension;
+use bs_formats::text;
 
 #[derive(Clone, clap::Args)]
 pub(crate) struct ModelArgs {
@@ -106,32 +106,32 @@ impl ModelFile {
     }
 
     /// Adds the file and the line.
-    pub(crate) fn explain(&self, error: bs_model::Error) -> Error {
+    pub(crate) fn explain(&self, error: Diagnostic) -> Diagnostic {
         self.explain_with(error, &self.settings)
     }
 
-    fn explain_with(&self, error: bs_model::Error, settings: &[(String, String)]) -> Error {
+    fn explain_with(&self, error: bs_diagnostic::Diagnostic, settings: &[(String, String)]) -> Diagnostic {
         let is_at_fault = |name| error.place.as_ref().is_some_and(|place| Source::is_set_by(place, name));
         match settings.iter().rfind(|(name, _)| is_at_fault(name)) {
             Some((name, value)) => {
-                Error::bad_input(format!("{name}={}: {}", value.escape_debug(), error.cause), error.cure)
+                Diagnostic::new(format!("{name}={}: {}", value.escape_debug(), error.cause), error.cure)
             }
             None => self.document.explain(error),
         }
     }
 
     /// Adds, to an error in another file, the line of the model that names it.
-    fn named_at(&self, place: &Place, error: Error) -> Error {
+    fn named_at(&self, place: &Place, error: Diagnostic) -> Diagnostic {
         let text = error.to_string();
         let (cause, cure) = text.rsplit_once("\n  help: ").unwrap_or((&text, "check that file"));
-        Error::bad_input(format!("{cause}\n  named in {}", self.document.locate(Some(place))), cure)
+        Diagnostic::new(format!("{cause}\n  named in {}", self.document.locate(Some(place))), cure)
     }
 
     pub(crate) fn build(&self, overrides: &Overrides) -> Result<Model> {
         let source = self.source()?;
         let bytes = bs_model::memory_needed(&source).map_err(|error| self.explain(error))?;
         bs_server::internal::check_memory(bytes)
-            .map_err(|why| Error::BadInput(format!("{}: {why}", self.document.locate(None))))?;
+            .map_err(|why| crate::bad_input(format!("{}: {why}", self.document.locate(None))))?;
         Model::build(&source, overrides, None).map_err(|error| self.explain(error))
     }
 
@@ -147,10 +147,10 @@ impl ModelFile {
 }
 
 /// A bare name that is no file's may be that of a built-in model.
-fn pointing_to_examples(path: &Path, error: Error) -> Error {
+fn pointing_to_examples(path: &Path, error: Diagnostic) -> Diagnostic {
     let is_bare = |name: &&str| name.chars().all(|character| character.is_alphanumeric() || character == '-');
     let Some(name) = path.to_str().filter(is_bare).filter(|_| !path.exists()) else { return error };
-    Error::bad_input(
+    Diagnostic::new(
         format!("cannot read {name}: there is no such file"),
         format!(
             "check its name and its folder; to use a built-in model, save it first: bs-client example {name} > {name}.toml"
@@ -161,7 +161,7 @@ fn pointing_to_examples(path: &Path, error: Error) -> Error {
 fn name_and_value(setting: &str) -> Result<(String, String)> {
     let pair = setting.split_once('=').map(|(name, value)| (name.trim().to_owned(), value.trim().to_owned()));
     pair.filter(|(name, value)| !name.is_empty() && !value.is_empty()).ok_or_else(|| {
-        Error::bad_input(
+        Diagnostic::new(
             format!("--set {setting:?} does not give a name and a value"),
             "write --set NAME=VALUE, as in --set k=2.5",
         )
@@ -169,14 +169,14 @@ fn name_and_value(setting: &str) -> Result<(String, String)> {
 }
 
 impl Document {
-    fn explain(&self, error: bs_model::Error) -> Error {
-        Error::bad_input(format!("{}: {}", self.locate(error.place.as_ref()), error.cause), error.cure)
+    fn explain(&self, error: Diagnostic) -> Diagnostic {
+        Diagnostic::new(format!("{}: {}", self.locate(error.place.as_ref()), error.cause), error.cure)
     }
 
     /// `file:line`, or the file alone.
     fn locate(&self, place: Option<&Place>) -> String {
         let line = match place {
-            Some(row @ Place::Row { .. }) => return row.to_string(),
+            Some(row @ Place::File { .. }) => return row.to_string(),
             Some(Place::Line(line)) => Some(*line),
             Some(Place::Key(path)) => self.line_of(path),
             None => None,

@@ -1,11 +1,11 @@
 //! TOML as the same tree of values that JSON gives.
 
-use bs_model::{Error, Place, Segment};
+use bs_diagnostic::{Diagnostic, Place, Segment};
 use serde_json::Value;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-pub(super) fn parse(text: &str) -> Result<Value, Error> {
+pub(super) fn parse(text: &str) -> Result<Value, Diagnostic> {
     let table = DeTable::parse(text).map_err(|error| syntax_error(text, &error))?;
     convert_table(text, table.get_ref())
 }
@@ -24,18 +24,21 @@ fn line_at(text: &str, offset: usize) -> usize {
     1 + text.bytes().take(offset).filter(|&byte| byte == b'\n').count()
 }
 
-fn convert_table(text: &str, table: &DeTable) -> Result<Value, Error> {
+fn convert_table(text: &str, table: &DeTable) -> Result<Value, Diagnostic> {
     table
         .iter()
         .map(|(key, value)| Ok((key.get_ref().to_string(), convert(text, key.get_ref(), value)?)))
         .collect()
 }
 
-fn convert(text: &str, key: &str, value: &Spanned<DeValue>) -> Result<Value, Error> {
+fn convert(text: &str, key: &str, value: &Spanned<DeValue>) -> Result<Value, Diagnostic> {
     let refuse = |what: &str, cure| {
         let cause =
             format!("{} is {}, which is {what}", key.escape_debug(), text.get(value.span()).unwrap_or("?"));
-        Error { place: Some(Place::Line(line_at(text, value.span().start))), ..Error::new(cause, cure) }
+        Diagnostic {
+            place: Some(Place::Line(line_at(text, value.span().start))),
+            ..Diagnostic::new(cause, cure)
+        }
     };
     let finite = |digits: &str| {
         let number = digits.parse::<f64>().ok().filter(|number| number.is_finite());
@@ -58,7 +61,7 @@ fn convert(text: &str, key: &str, value: &Spanned<DeValue>) -> Result<Value, Err
     }
 }
 
-fn syntax_error(text: &str, error: &toml::de::Error) -> Error {
+fn syntax_error(text: &str, error: &toml::de::Error) -> Diagnostic {
     let number = error.span().map(|span| line_at(text, span.start));
     let line = number.and_then(|number| text.lines().nth(number - 1)).unwrap_or("").trim();
     let shown: String = line.chars().take(160).map(|c| if c.is_control() { ' ' } else { c }).collect();
@@ -66,7 +69,10 @@ fn syntax_error(text: &str, error: &toml::de::Error) -> Error {
         error.span().and_then(|span| text.get(span)).filter(|_| error.message().starts_with("duplicate"));
     let key = duplicate.map_or(String::new(), |key| format!(" {}", key.escape_debug()));
     let cause = format!("not valid TOML: {}{key}\n  {shown}", error.message().trim());
-    Error { place: number.map(Place::Line), ..Error::new(cause.trim_end(), cure(error.message(), line)) }
+    Diagnostic {
+        place: number.map(Place::Line),
+        ..Diagnostic::new(cause.trim_end(), cure(error.message(), line))
+    }
 }
 
 fn cure(message: &str, line: &str) -> &'static str {

@@ -1,0 +1,26 @@
+//! The options that every picture takes.
+
+use bs_plot::{Size, Style};
+
+#[derive(clap::Args, Clone, Debug, Default)]
+#[group(id = "picture_style")]
+pub(crate) struct StyleArgs {
+    /// The picture's width and height in pixels, such as 1600x1000
+    #[arg(long, value_name = "WxH", help_heading = "Picture")]
+    size: Option<Size>,
+    /// The picture's title; "" leaves it out
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true, help_heading = "Picture")]
+    title: Option<String>,
+    /// Make the horizontal axis logarithmic
+    #[arg(long, help_heading = "Picture")]
+    log_x: bool,
+    /// Make the vertical axis logarithmic
+    #[arg(long, help_heading = "Picture")]
+    log_y: bool,
+}
+
+impl StyleArgs {
+    pub(crate) fn style(&self) -> Style {
+        Style { size: self.size, title: self.title.clone(), log_x: self.log_x, log_y: self.log_y }
+    }
+}

@@ -1,0 +1,193 @@
+//! The undamped normal modes of small vibrations.
+
+use bs_physics::{Field, Network};
+
+use super::freedoms::Freedoms;
+use super::link::Link;
+use super::{Diagnostic, Name, Vector, dot, place_of_largest};
+
+/// The most modes that follow one of the same frequency, as in the six rigid modes of a solid.
+const REPEATS: usize = 5;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct NormalMode {
+    /// Exactly zero for a rigid mode. An unstable mode has minus its rate of growth.
+    pub omega: f64,
+    /// Negative for an unstable mode.
+    pub omega_squared: f64,
+    /// One field an axis, with unit modal mass and a positive largest entry. It is zero wherever a body is held.
+    pub shape: Vec<Field>,
+    /// A rigid or unstable mode has none.
+    pub damping_ratio: Option<f64>,
+    /// Along each axis, the sum of mass times shape.
+    participation: Vector,
+    /// Along each axis, the mass that is free to move.
+    free_mass: Vector,
+}
+
+impl NormalMode {
+    /// The share of the mass that this mode moves when the ground shakes along `direction`.
+    /// The shares of all modes add up to one.
+    pub fn mass_fraction(&self, direction: [f64; 3]) -> f64 {
+        let (moved, total) =
+            (dot(&self.participation, &direction), dot(&self.free_mass, &direction.map(|x| x * x)));
+        let fraction = moved * moved / total;
+        // What is left of an antisymmetric mode's sum is rounding.
+        if fraction > 1e-18 { fraction.min(1.0) } else { 0.0 }
+    }
+}
+
+/// The `(alpha, beta)` that give the damping `ratio` at both angular frequencies.
+pub fn rayleigh(omega_a: f64, omega_b: f64, ratio: f64) -> (f64, f64) {
+    let beta = 2.0 * ratio / (omega_a + omega_b);
+    (beta * omega_a * omega_b, beta)
+}
+
+/// How many modes the network has.
+pub fn mode_count(network: &Network) -> usize {
+    network.body_count() * network.dimensions - network.held.len()
+}
+
+/// The lowest `count` modes about the displacements `about`, or all that there are if that is fewer.
+pub fn modes(
+    network: &Network,
+    about: &[Field],
+    count: Option<usize>,
+    name: Name,
+) -> Result<Vec<NormalMode>, Diagnostic> {
+    let freedoms = Freedoms::new(network)?;
+    let count = count.unwrap_or(usize::MAX).min(freedoms.count());
+    let most = bs_linalg::most_eigenvectors(freedoms.count());
+    if count > most {
+        let cause = format!("{count} modes are too many to find in a model that has {}", freedoms.count());
+        return Err(Diagnostic::new(cause, format!("ask for the lowest {most} or fewer")));
+    }
+    if count == 0 {
+        return Ok(Vec::new());
+    }
+    let vibration =
+        Vibration { links: Link::vibrating(network, about, name)?, masses: freedoms.masses(), freedoms };
+    let repeats = |a: &Pair, b: &Pair| b.omega_squared - a.omega_squared <= 1e-11 * a.omega_squared.abs();
+    // Modes of one frequency can only be aligned together, so look past the last that is wanted.
+    let within_reach = |more: usize| (count + more).min(vibration.freedoms.count()).min(most);
+    let mut found = vibration.solve(within_reach(1)).or_else(|_| vibration.solve(count))?;
+    if found.get(count).is_some_and(|next| repeats(&found[count - 1], next))
+        && within_reach(REPEATS) > found.len()
+    {
+        found = vibration.solve(within_reach(REPEATS)).unwrap_or(found);
+    }
+    found.chunk_by_mut(repeats).for_each(|repeated| vibration.align(repeated));
+    Ok(found.into_iter().take(count).map(|pair| vibration.describe(pair)).collect())
+}
+
+struct Pair {
+    omega_squared: f64,
+    shape: Vec<f64>,
+}
+
+struct Vibration<'a> {
+    freedoms: Freedoms<'a>,
+    links: Vec<Link>,
+    masses: Vec<f64>,
+}
+
+impl Vibration<'_> {
+    fn solve(&self, count: usize) -> Result<Vec<Pair>, Diagnostic> {
+        let mut matrix = self.freedoms.empty_matrix();
+        self.links.iter().for_each(|link| self.freedoms.stamp(link.ends, link.stiffness, &mut matrix));
+        let weights: Vec<f64> = self.masses.iter().map(|mass| mass.sqrt().recip()).collect();
+        matrix = matrix.weighted(&weights);
+        let highest = matrix.norm();
+        if !highest.is_finite() {
+            return Err(Diagnostic::new(
+                "a stiffness divided by a mass overflows",
+                "choose units nearer to one",
+            ));
+        }
+        let pair = |mut shape: Vec<f64>| {
+            shape.iter_mut().zip(&weights).for_each(|(entry, weight)| *entry *= weight);
+            Pair { omega_squared: self.omega_squared(&shape, highest), shape }
+        };
+        let mut found = Vec::from_iter(bs_linalg::lowest_eigenvectors(&matrix, count)?.into_iter().map(pair));
+        found.sort_by(|a, b| a.omega_squared.total_cmp(&b.omega_squared));
+        Ok(found)
+    }
+
+    /// Rayleigh's quotient. Summed spring by spring, it keeps the digits of a low mode
+    /// that the matrix would lose, which is what tells such a mode from a rigid one.
+    fn omega_squared(&self, shape: &[f64], highest: f64) -> f64 {
+        let (mut energy, mut rounding) = (0.0, 1e-19 * highest);
+        for link in &self.links {
+            let movement = self.freedoms.across(link.ends, shape);
+            energy += link.stiffness.square(movement);
+            rounding += 1e-13
+                * (link.stiffness.along.abs() + link.stiffness.across.abs())
+                * dot(&movement, &movement);
+        }
+        let mass: f64 = shape.iter().zip(&self.masses).map(|(x, mass)| mass * x * x).sum();
+        if energy.abs() <= rounding { 0.0 } else { energy / mass }
+    }
+
+    /// Any mixture of modes of one frequency is a mode too. This picks the mixtures in which
+    /// the first takes all the motion along x, the next all that is left along y, and so on.
+    fn align(&self, mut repeated: &mut [Pair]) {
+        for axis in 0..self.freedoms.network.dimensions {
+            let [first, others @ ..] = repeated else { return };
+            let noise = 1e-7 * self.masses.iter().sum::<f64>().sqrt();
+            let mut gathered = self.sums(|unknown| first.shape[unknown])[axis];
+            for other in others.iter_mut() {
+                let more = self.sums(|unknown| other.shape[unknown])[axis];
+                if more.abs() > noise {
+                    let size = libm::hypot(gathered, more);
+                    let (cos, sin) = (gathered / size, more / size);
+                    for (a, b) in first.shape.iter_mut().zip(&mut other.shape) {
+                        (*a, *b) = (cos * *a + sin * *b, cos * *b - sin * *a);
+                    }
+                    gathered = size;
+                }
+            }
+            repeated = &mut repeated[usize::from(gathered.abs() > noise)..];
+        }
+    }
+
+    /// Along each axis, the sum of mass times `value(unknown)`.
+    fn sums(&self, value: impl Fn(usize) -> f64) -> Vector {
+        let mut sums = [0.0; 3];
+        for (unknown, &(_, axis)) in self.freedoms.owners.iter().enumerate() {
+            sums[axis] += self.masses[unknown] * value(unknown);
+        }
+        sums
+    }
+
+    fn modal_damping(&self, shape: &[f64]) -> f64 {
+        let network = self.freedoms.network;
+        let friction = |(&(body, _), x): (&(usize, usize), &f64)| network.bodies.friction.get(body) * x * x;
+        let dashpot = |(spring, link): (usize, &Link)| {
+            link.damping(network, spring).square(self.freedoms.across(link.ends, shape))
+        };
+        self.freedoms
+            .owners
+            .iter()
+            .zip(shape)
+            .map(friction)
+            .chain(self.links.iter().enumerate().map(dashpot))
+            .sum()
+    }
+
+    fn describe(&self, Pair { omega_squared, mut shape }: Pair) -> NormalMode {
+        let network = self.freedoms.network;
+        let sign = shape[place_of_largest(&shape)].signum();
+        shape.iter_mut().for_each(|entry| *entry *= sign);
+        let omega = omega_squared.abs().sqrt().copysign(omega_squared);
+        NormalMode {
+            omega,
+            omega_squared,
+            shape: self
+                .freedoms
+                .spread(&shape, &vec![Field::same(0.0, network.body_count()); network.dimensions]),
+            damping_ratio: (omega > 0.0).then(|| self.modal_damping(&shape) / (2.0 * omega)),
+            participation: self.sums(|unknown| shape[unknown]),
+            free_mass: self.sums(|_| 1.0),
+        }
+    }
+}

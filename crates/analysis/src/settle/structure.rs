@@ -1,0 +1,134 @@
+//! A network under its loads at t = 0: forces and changes of energy, as functions of the unknowns.
+
+use bs_physics::{Field, GROUND, Law, Network, Signal};
+
+use crate::freedoms::Freedoms;
+use crate::link::Link;
+use crate::{Diagnostic, Name, dot};
+
+pub(super) struct Structure<'a> {
+    pub(super) freedoms: Freedoms<'a>,
+    /// The displacements of whatever is held, one field an axis.
+    supports: Vec<Field>,
+    pub(super) load: Vec<f64>,
+}
+
+/// The structure in one place.
+pub(super) struct Pose {
+    pub(super) u: Vec<f64>,
+    pub(super) links: Vec<Link>,
+    /// What is out of balance.
+    pub(super) force: Vec<f64>,
+    /// The sum of the sizes of the forces that meet at each unknown.
+    pub(super) traffic: Vec<f64>,
+    /// How far rounding can put each force out.
+    pub(super) rounding: Vec<f64>,
+    /// The largest rounding error within a tension of the user's own, which no balance can get below.
+    pub(super) noise: f64,
+}
+
+impl<'a> Structure<'a> {
+    pub(super) fn new(network: &'a Network, guess: &[Field], name: Name) -> Result<Self, Diagnostic> {
+        let not_finite = |what: &str, body: usize| {
+            Diagnostic::new(
+                format!("the {what} body \"{}\" is not finite at t = 0", name(body)),
+                "correct its expression",
+            )
+        };
+        let freedoms = Freedoms::new(network)?;
+        let mut supports = guess.to_vec();
+        for held in &network.held {
+            let u = Some(held.displacement.at(0.0)).filter(|u| u.is_finite());
+            supports[held.axis].set(held.body, u.ok_or_else(|| not_finite("motion of", held.body))?);
+        }
+        let load = load(&freedoms);
+        match load.iter().position(|load| !load.is_finite()) {
+            Some(unknown) => Err(not_finite("load on", freedoms.owners[unknown].0)),
+            None => Ok(Structure { freedoms, supports, load }),
+        }
+    }
+
+    pub(super) fn displacements(&self, u: &[f64]) -> Vec<Field> {
+        self.freedoms.spread(u, &self.supports)
+    }
+
+    pub(super) fn pose(&self, u: Vec<f64>) -> Pose {
+        let fields = self.displacements(&u);
+        let moved = |end: u32| {
+            fields
+                .iter()
+                .map(|field| if end == GROUND { 0.0 } else { field.get(end as usize).abs() })
+                .sum::<f64>()
+        };
+        let mut links = Link::all(self.freedoms.network, &fields);
+        let mut force = self.load.clone();
+        let mut traffic: Vec<f64> = force.iter().map(|load| load.abs()).collect();
+        let mut rounding: Vec<f64> = traffic.iter().map(|size| f64::EPSILON * size).collect();
+        let mut noise = 0.0f64;
+        for link in &mut links {
+            let own_error = match link.law {
+                Law::Expression { program } => {
+                    self.freedoms.network.programs[program].rounding_error([0.0, link.stretch, 0.0])
+                }
+                _ => 0.0,
+            };
+            noise = noise.max(own_error);
+            // An upright slope, as at the tip of a blunt contact, says nothing about the next step.
+            if !link.stiffness.along.is_finite() {
+                link.stiffness.along = 0.0;
+            }
+            self.freedoms.pull(link.ends, link.stiffness.axis.map(|part| part * link.tension), &mut force);
+            let reach = link.stretch.abs() + moved(link.ends[0]) + moved(link.ends[1]);
+            let stiffness = link.stiffness.along.abs() + link.stiffness.across.abs();
+            for (_, unknown) in link.ends.into_iter().flat_map(|end| self.freedoms.of(end)) {
+                traffic[unknown] += link.tension.abs();
+                rounding[unknown] += f64::EPSILON * (link.tension.abs() + stiffness * reach) + own_error;
+            }
+        }
+        Pose { u, links, force, traffic, rounding, noise }
+    }
+
+    /// How much potential energy a step releases. It is minus infinity for a step not to be taken.
+    pub(super) fn gain(&self, pose: &Pose, step: &[f64]) -> f64 {
+        let programs = &self.freedoms.network.programs;
+        let work = |link: &Link| {
+            let more = link.lengthening(self.freedoms.across(link.ends, step));
+            if link.leaps(more, programs) { f64::INFINITY } else { link.work(more, programs) }
+        };
+        let gain = dot(&self.load, step) - pose.links.iter().map(work).sum::<f64>();
+        if gain.is_finite() { gain } else { f64::NEG_INFINITY }
+    }
+
+    /// The forces that arise when `step` stretches the springs by more than `plan` does to first order.
+    pub(super) fn surprise(&self, pose: &Pose, plan: &[f64], step: &[f64]) -> Vec<f64> {
+        let mut force = vec![0.0; step.len()];
+        for link in &pose.links {
+            let planned = dot(&link.stiffness.axis, &self.freedoms.across(link.ends, plan));
+            let excess = link.lengthening(self.freedoms.across(link.ends, step)) - planned;
+            let tension = link.stiffness.along.max(0.0) * excess;
+            self.freedoms.pull(link.ends, link.stiffness.axis.map(|part| part * tension), &mut force);
+        }
+        force
+    }
+}
+
+fn load(freedoms: &Freedoms) -> Vec<f64> {
+    let network = freedoms.network;
+    let mut field = network.gravity;
+    // A structure stands still before its earthquake, whatever the record's first sample.
+    if let Some(ground) =
+        network.ground.as_ref().filter(|ground| !matches!(ground.acceleration, Signal::Record { .. }))
+    {
+        field =
+            std::array::from_fn(|axis| field[axis] - ground.acceleration.at(0.0) * ground.direction[axis]);
+    }
+    let mut load: Vec<f64> =
+        freedoms.owners.iter().map(|&(body, axis)| network.bodies.mass.get(body) * field[axis]).collect();
+    for force in network.forces.iter().filter(|force| force.start <= 0.0 && 0.0 < force.end) {
+        let value = force.value.at(0.0);
+        for (axis, unknown) in force.bodies.iter().flat_map(|body| freedoms.of(body as u32)) {
+            load[unknown] += value * force.direction[axis];
+        }
+    }
+    load
+}

@@ -1,0 +1,12 @@
+//! Errors and notes as values, and the one spelling of numbers that messages, tables and protocols share.
+//!
+//! Internal to bodyspring: these items may change in any release.
+#![doc(hidden)]
+
+mod diagnostic;
+mod number;
+mod place;
+
+pub use diagnostic::{Diagnostic, Kind, Result};
+pub use number::{number_text, push_number};
+pub use place::{Place, Segment};

@@ -1,0 +1,97 @@
+//! VTK's unstructured grid, for ParaView: bodies as points at their rest places, springs as lines.
+
+use std::io::{self, Write};
+
+use bs_diagnostic::push_number;
+use bs_model::Model;
+use bs_physics::{Field, GROUND, Motion};
+
+const VERTEX: usize = 1;
+const LINE: usize = 3;
+
+pub(super) fn write(out: &mut dyn Write, model: &Model, motion: &Motion) -> io::Result<()> {
+    let bodies = model.network.body_count();
+    // The ground has no place, so its springs are not drawn.
+    let lines = || model.network.springs.ends.iter().filter(|ends| !ends.contains(&GROUND));
+    let mut is_joined = vec![false; bodies];
+    lines().flatten().for_each(|body| is_joined[body as usize] = true);
+    // ParaView shows no point that is in no cell.
+    let lone = || (0..bodies).filter(|&body| !is_joined[body]);
+    let (line_count, lone_count) = (lines().count(), lone().count());
+
+    let title = model.title.as_ref().map_or(String::new(), |title| format!(" title=\"{}\"", escaped(title)));
+    writeln!(out, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>")?;
+    writeln!(out, "<VTKFile type=\"UnstructuredGrid\" version=\"0.1\" byte_order=\"LittleEndian\"{title}>")?;
+    writeln!(out, "<UnstructuredGrid>")?;
+    writeln!(out, "<Piece NumberOfPoints=\"{bodies}\" NumberOfCells=\"{}\">", line_count + lone_count)?;
+
+    writeln!(out, "<PointData Vectors=\"displacement\">")?;
+    write_vectors(out, "displacement", (0..bodies).map(|body| vector(&motion.u, body)))?;
+    write_vectors(out, "velocity", (0..bodies).map(|body| vector(&motion.v, body)))?;
+    write_names(out, model)?;
+    writeln!(out, "</PointData>\n<Points>")?;
+    let place =
+        |body: usize| if model.at.is_empty() { [body as f64, 0.0, 0.0] } else { vector(&model.at, body) };
+    write_vectors(out, "at", (0..bodies).map(place))?;
+
+    writeln!(out, "</Points>\n<Cells>")?;
+    write_integers(out, "connectivity", "Int64", lines().flatten().map(|body| body as usize).chain(lone()))?;
+    let offsets = (1..=line_count).map(|line| 2 * line).chain((1..=lone_count).map(|n| 2 * line_count + n));
+    write_integers(out, "offsets", "Int64", offsets)?;
+    write_integers(out, "types", "UInt8", lines().map(|_| LINE).chain(lone().map(|_| VERTEX)))?;
+    writeln!(out, "</Cells>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>")
+}
+
+fn vector(fields: &[Field], body: usize) -> [f64; 3] {
+    std::array::from_fn(|axis| fields.get(axis).map_or(0.0, |field| field.get(body)))
+}
+
+fn write_vectors(out: &mut dyn Write, name: &str, vectors: impl Iterator<Item = [f64; 3]>) -> io::Result<()> {
+    writeln!(out, "<DataArray type=\"Float64\" Name=\"{name}\" NumberOfComponents=\"3\" format=\"ascii\">")?;
+    let mut line = Vec::new();
+    for vector in vectors {
+        line.clear();
+        for (value, end) in vector.into_iter().zip(*b"  \n") {
+            push_number(&mut line, value);
+            line.push(end);
+        }
+        out.write_all(&line)?;
+    }
+    writeln!(out, "</DataArray>")
+}
+
+fn write_integers(
+    out: &mut dyn Write,
+    name: &str,
+    kind: &str,
+    mut values: impl Iterator<Item = usize>,
+) -> io::Result<()> {
+    writeln!(out, "<DataArray type=\"{kind}\" Name=\"{name}\" format=\"ascii\">")?;
+    values.try_for_each(|value| writeln!(out, "{value}"))?;
+    writeln!(out, "</DataArray>")
+}
+
+/// meshio refuses VTK's arrays of strings. So bodies are numbered, and named in elements that it skips.
+fn write_names(out: &mut dyn Write, model: &Model) -> io::Result<()> {
+    let mut bodies = 0..model.network.body_count();
+    writeln!(out, "<DataArray type=\"Int64\" Name=\"body\" format=\"ascii\">")?;
+    bodies.clone().try_for_each(|body| writeln!(out, "{}", body + 1))?;
+    bodies.try_for_each(|body| writeln!(out, "<Name>{}</Name>", escaped(&model.names.body(body))))?;
+    writeln!(out, "</DataArray>")
+}
+
+fn escaped(text: &str) -> String {
+    let mut escaped = String::with_capacity(text.len());
+    for letter in text.chars() {
+        match letter {
+            '&' => escaped.push_str("&amp;"),
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '"' => escaped.push_str("&quot;"),
+            // XML has no spelling for these.
+            '\0'..='\x1f' | '\u{fffe}' | '\u{ffff}' => escaped.push(' '),
+            _ => escaped.push(letter),
+        }
+    }
+    escaped
+}

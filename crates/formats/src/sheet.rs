@@ -1,0 +1,87 @@
+//! A `body_table` or `spring_table`, as the model takes it.
+
+use std::path::Path;
+
+use bs_model::{Cell, Sheet};
+
+use crate::table::heading::{is_no_unit, name_and_unit};
+use crate::table::{self, Table, shown};
+use bs_diagnostic::{Diagnostic, Result};
+
+pub fn read_sheet(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<Sheet> {
+    let table = Table::read(path)?;
+    let Some(header_line) = table.header_line else {
+        let cure = "name the columns in the first row, as in name,mass or from,to,k";
+        return Err(Diagnostic::new(
+            format!("{}:{}: the table has no header", path.display(), table.line(0)),
+            cure,
+        ));
+    };
+    let headings = table.keys();
+    let holds_names = Vec::from_iter(headings.iter().map(|heading| Sheet::holds_names(heading)));
+    let mut columns =
+        Vec::from_iter(headings.into_iter().map(|heading| (heading, Vec::with_capacity(table.row_count()))));
+    for row in 0..table.row_count() {
+        for ((cell, (_, cells)), &is_name) in table.cells(row).into_iter().zip(&mut columns).zip(&holds_names)
+        {
+            if !is_name && cell.number.is_none() && is_date(&cell.text) {
+                let cure = "type the number again, in a cell that is not formatted as a date; put arithmetic in brackets";
+                return Err(table.refuse(
+                    row,
+                    format!("{} is a date, where a number is needed", shown(&cell.text)),
+                    cure,
+                ));
+            }
+            cells.push(convert(cell, is_name));
+        }
+    }
+    note_what_is_dropped(path, &table, notes);
+    let indices = columns.iter().take_while(|(heading, cells)| is_index(heading, cells)).count();
+    columns.drain(..indices);
+    let lines = (0..table.row_count()).map(|row| table.line(row)).collect();
+    Ok(Sheet { file: path.display().to_string(), header_line, lines, columns })
+}
+
+/// The row numbers that pandas and R save under no name, and that pandas reads back as `Unnamed: 0`.
+fn is_index(heading: &str, cells: &[Cell]) -> bool {
+    let counts = |cell: &Cell| matches!(cell, Cell::Number(number) if number.fract() == 0.0);
+    (heading.is_empty() || heading.starts_with("unnamed: 0")) && cells.iter().all(counts)
+}
+
+fn convert(cell: table::Cell, is_name: bool) -> Cell {
+    match cell.number {
+        Some(number) if !is_name => Cell::Number(number),
+        _ if cell.text.is_empty() => Cell::Empty,
+        _ => Cell::Text(cell.text.into_owned()),
+    }
+}
+
+/// As an expression, `2024-01-02` would be 2021.
+fn is_date(text: &str) -> bool {
+    let date = text.split([' ', 'T']).next().unwrap_or_default();
+    let digits = |part: &str| if part.bytes().all(|byte| byte.is_ascii_digit()) { part.len() } else { 0 };
+    ['-', '/', '.'].into_iter().any(|sign| {
+        matches!(Vec::from_iter(date.split(sign).map(digits))[..], [4, 1 | 2, 1 | 2] | [1 | 2, 1 | 2, 2 | 4])
+    })
+}
+
+fn note_what_is_dropped(path: &Path, table: &Table, notes: &mut Vec<Diagnostic>) {
+    let has_unit = |heading: &&String| name_and_unit(heading).1.is_some_and(|unit| !is_no_unit(&unit));
+    let with_units = Vec::from_iter(table.header.iter().filter(has_unit).map(|heading| shown(heading)));
+    if !with_units.is_empty() {
+        notes.push(Diagnostic::note(
+            format_args!(
+                "{}: units are not converted, so check that the whole model agrees with {}",
+                path.display(),
+                with_units.join(", ")
+            ),
+            "",
+        ));
+    }
+    if let Some(line) = table.totals_line {
+        notes.push(Diagnostic::note(format_args!(
+            "{}:{line}: this row holds the sums of those above, and is left out; rename it if it is part of the model",
+            path.display()
+        ), ""));
+    }
+}

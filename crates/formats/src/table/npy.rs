@@ -1,0 +1,70 @@
+//! Reading NumPy's `.npy`: a vector or a matrix of plain numbers.
+
+pub const SIGNATURE: &[u8] = b"\x93NUMPY";
+
+pub(super) struct Matrix {
+    pub(super) width: usize,
+    /// Row by row.
+    pub(super) values: Vec<f64>,
+}
+
+/// The error is a cause, to follow the file's name.
+pub(super) fn read(file: &[u8]) -> Result<Matrix, String> {
+    let (header, data) = split(file).ok_or("its .npy header is damaged")?;
+    let field = |key: &str| Some(header.split_once(key)?.1.trim_start_matches(['\'', '"', ':', ' ']));
+    let kind = field("descr").and_then(|rest| rest.split(['\'', '"']).next()).unwrap_or_default();
+    let (size, convert) = element(kind).ok_or("it does not hold plain numbers")?;
+    let (rows, width) = field("shape").and_then(shape).ok_or("it is neither a vector nor a matrix")?;
+    let data = rows.checked_mul(width).and_then(|count| data.get(..count.checked_mul(size)?));
+    let data = data.ok_or_else(|| format!("it is cut short of the {rows} rows that its header promises"))?;
+    let by_column = field("fortran_order").is_some_and(|rest| rest.starts_with("True"));
+    let value = |index: usize| {
+        let place = if by_column { index % width * rows + index / width } else { index };
+        let mut bytes = [0; 8];
+        bytes[..size].copy_from_slice(&data[place * size..][..size]);
+        if kind.starts_with('>') {
+            bytes[..size].reverse();
+        }
+        convert(u64::from_le_bytes(bytes))
+    };
+    Ok(Matrix { width, values: (0..rows * width).map(value).collect() })
+}
+
+fn split(file: &[u8]) -> Option<(&str, &[u8])> {
+    let (length, rest) = match file.strip_prefix(SIGNATURE)? {
+        [1, _, a, b, rest @ ..] => (u32::from_le_bytes([*a, *b, 0, 0]), rest),
+        [2 | 3, _, a, b, c, d, rest @ ..] => (u32::from_le_bytes([*a, *b, *c, *d]), rest),
+        _ => return None,
+    };
+    let (header, data) = rest.split_at_checked(length as usize)?;
+    Some((str::from_utf8(header).ok()?, data))
+}
+
+type Conversion = fn(u64) -> f64;
+
+/// An element's size in bytes, and its value from its bits.
+fn element(kind: &str) -> Option<(usize, Conversion)> {
+    match kind.strip_prefix(['<', '>'])? {
+        "f8" => Some((8, f64::from_bits)),
+        "f4" => Some((4, |bits| f32::from_bits(bits as u32).into())),
+        "i8" => Some((8, |bits| bits as i64 as f64)),
+        "i4" => Some((4, |bits| (bits as i32).into())),
+        "i2" => Some((2, |bits| (bits as i16).into())),
+        _ => None,
+    }
+}
+
+fn shape(text: &str) -> Option<(usize, usize)> {
+    let lengths = text
+        .strip_prefix('(')?
+        .split_once(')')?
+        .0
+        .split(',')
+        .map(str::trim)
+        .filter(|length| !length.is_empty());
+    match lengths.map(|length| length.parse().ok()).collect::<Option<Vec<usize>>>()?[..] {
+        [rows] => Some((rows, 1)),
+        [rows, width] if width > 0 => Some((rows, width)),
+        _ => None,
+    }
+}

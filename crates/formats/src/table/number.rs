@@ -1,0 +1,176 @@
+//! One cell as a number, in the spellings of spreadsheets, word processors and Fortran.
+
+/// A number, and what its spelling says about the decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reading {
+    Whole(f64),
+    Point(f64),
+    Comma(f64),
+    /// Like `1.234` or `1,234`: its value under each decimal mark.
+    Either {
+        point: f64,
+        comma: f64,
+    },
+}
+
+/// Only finite numbers count.
+pub fn read(cell: &str) -> Option<Reading> {
+    match cell.parse::<f64>() {
+        Ok(value) if !value.is_finite() => None,
+        Ok(value) => Some(match cell.bytes().position(|byte| byte == b'.') {
+            None => Reading::Whole(value),
+            Some(point) if cell.len() - point != 4 => Reading::Point(value),
+            Some(_) => match with_mark(cell, ',') {
+                Some(comma) => Reading::Either { point: value, comma },
+                None => Reading::Point(value),
+            },
+        }),
+        Err(_) if cell.starts_with(char::is_alphabetic) => None,
+        Err(_) => read_unusual(cell),
+    }
+}
+
+fn read_unusual(cell: &str) -> Option<Reading> {
+    let mut plain: String = cell.chars().map(plain_letter).collect();
+    if let Some(sign) = plain.len().checked_sub(4).filter(|&sign| has_bare_exponent(plain.as_bytes(), sign)) {
+        plain.insert(sign, 'e');
+    }
+    match (with_mark(&plain, '.'), with_mark(&plain, ',')) {
+        (Some(point), Some(comma)) if point == comma && !plain.contains(['.', ',']) => {
+            Some(Reading::Whole(point))
+        }
+        (Some(point), Some(comma)) => Some(Reading::Either { point, comma }),
+        (point, comma) => point.map(Reading::Point).or(comma.map(Reading::Comma)),
+    }
+}
+
+pub(super) fn plain_letter(letter: char) -> char {
+    match letter {
+        'D' | 'd' | 'E' => 'e',
+        '\u{2212}' | '\u{2010}'..='\u{2014}' => '-',
+        '\u{a0}' | '\u{2009}' | '\u{202f}' | '\'' | '\u{2019}' => ' ',
+        _ => half_width(letter),
+    }
+}
+
+/// East Asian keyboards type ASCII's signs at full width.
+pub fn half_width(letter: char) -> char {
+    match letter {
+        '\u{ff01}'..='\u{ff5e}' => char::from((u32::from(letter) - 0xfee0) as u8),
+        _ => letter,
+    }
+}
+
+/// Fortran drops the E to make room for a third digit, as in `1.0-100`.
+fn has_bare_exponent(number: &[u8], sign: usize) -> bool {
+    let (mantissa, exponent) = number.split_at(sign);
+    matches!(exponent, [b'+' | b'-', b'1'..=b'3', b'0'..=b'9', b'0'..=b'9'])
+        && mantissa.contains(&b'.')
+        && !mantissa.contains(&b'e')
+}
+
+/// The value if `mark` is the decimal mark, and the other mark or a space groups thousands.
+fn with_mark(number: &str, mark: char) -> Option<f64> {
+    let unsigned = number.strip_prefix(['+', '-']).unwrap_or(number);
+    let (mantissa, exponent) = unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
+    let (whole, fraction) = mantissa.split_once(mark).unwrap_or((mantissa, "0"));
+    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
+    let is_grouped = |separator| {
+        let mut groups = whole.split(separator);
+        groups.next().is_some_and(|lead| {
+            matches!(lead.as_bytes(), [b'1'..=b'9', ..]) && lead.len() <= 3 && is_digits(lead)
+        }) && groups.all(|group| group.len() == 3 && is_digits(group))
+            && exponent.is_empty()
+    };
+    let has_digits =
+        if fraction.is_empty() { mark == '.' && !whole.is_empty() } else { !mantissa.is_empty() };
+    if !(has_digits
+        && is_digits(fraction)
+        && (is_digits(whole) || [' ', '.', ','].into_iter().any(is_grouped)))
+    {
+        return None;
+    }
+    let mut plain = String::with_capacity(number.len() + 2);
+    plain.extend(number.starts_with('-').then_some('-'));
+    plain.extend(whole.chars().filter(char::is_ascii_digit));
+    plain.extend([".", fraction, exponent]);
+    plain.parse().ok().filter(|value: &f64| value.is_finite())
+}
+
+/// What people and programs write where they have no value.
+pub(super) fn is_missing_value(cell: &str) -> bool {
+    const WORDS: [&str; 9] = ["nan", "na", "n/a", "null", "none", "inf", "infinity", "?", ""];
+    let bare = cell.trim_start_matches(['+', '-', '\u{2212}', '\u{2013}', '\u{2014}']);
+    WORDS.iter().any(|word| bare.eq_ignore_ascii_case(word)) || is_spreadsheet_error(cell)
+}
+
+/// Like `#N/A` or `#DIV/0!` at the start of the text, which is then no comment.
+pub(super) fn is_spreadsheet_error(text: &str) -> bool {
+    let Some(name) = text.strip_prefix('#').and_then(|rest| rest.split([',', ';', '\t', ' ', '|']).next())
+    else {
+        return false;
+    };
+    ["N/A", "NV"].contains(&name)
+        || name.ends_with(['!', '?']) && !name.contains(char::is_lowercase) && name.len() > 3
+}
+
+/// What a spreadsheet shows for a number that is wider than its column.
+pub(super) fn is_hashes(cell: &str) -> bool {
+    cell.len() >= 3 && cell.bytes().all(|byte| byte == b'#')
+}
+
+/// Whether a cell that is no number was probably meant as one, and so must not pass for a title.
+pub(super) fn is_damaged(cell: &str) -> bool {
+    const HEDGES: [&str; 5] = ["about", "approx", "approx.", "ca.", "circa"];
+    let letters = cell.chars().filter(|letter| letter.is_alphabetic()).count();
+    let starts_with_digit =
+        cell.trim_start_matches(|letter: char| !letter.is_alphanumeric()).starts_with(char::is_numeric);
+    let has_decimals = cell.as_bytes().windows(2).any(|pair| pair[0] == b'.' && pair[1].is_ascii_digit());
+    let overflowed = cell.len() >= 5 && cell.bytes().all(|byte| byte == b'*');
+    is_missing_value(cell)
+        || is_hashes(cell)
+        || starts_with_digit && letters <= 3
+        || has_decimals && letters <= 1
+        || overflowed && cell.len() <= 16
+        || cell.split(' ').next().is_some_and(|word| HEDGES.contains(&word))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Reading::*;
+    use super::*;
+
+    #[test]
+    fn spellings() {
+        for (cell, reading) in [
+            ("+12", Whole(12.0)),
+            ("1 234 567", Whole(1_234_567.0)),
+            ("-.68E-04", Point(-0.68e-4)),
+            ("1.0D-3", Point(1e-3)),
+            ("-1.5-100", Point(-1.5e-100)),
+            ("\u{2212}2.5e\u{2212}3", Point(-2.5e-3)),
+            ("１２．５", Point(12.5)),
+            ("1,234.5", Point(1234.5)),
+            ("1'234.5", Point(1234.5)),
+            ("0.125", Point(0.125)),
+            ("0,125", Comma(0.125)),
+            ("1,234E-02", Comma(1.234e-2)),
+            ("1.234.567", Comma(1_234_567.0)),
+            ("1\u{a0}234,5", Comma(1234.5)),
+            ("1.234", Either { point: 1.234, comma: 1234.0 }),
+            ("-12,345", Either { point: -12345.0, comma: -12.345 }),
+        ] {
+            assert_eq!(read(cell), Some(reading), "{cell}");
+        }
+    }
+
+    #[test]
+    fn near_misses_are_no_numbers() {
+        for cell in [
+            "", "-", ".", ",", "-e5", "1,", "1.0E", "1.5-20", "2-100", "1.2.3", "1,23,4", "1 2", "0.5-",
+            "nan", "1e999",
+        ] {
+            assert_eq!(read(cell), None, "{cell}");
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! The matrix solves of bodyspring: a thin wrapper that compiles faer once.
+//!
+//! Nothing here is generic, and everything runs on one thread.
+//!
+//! Internal to bodyspring: these items may change in any release.
+#![doc(hidden)]
+
+mod complex_solver;
+mod eigen;
+mod solver;
+mod subspace;
+mod symmetric;
+
+use bs_diagnostic::Diagnostic;
+pub use complex_solver::ComplexSolver;
+pub use eigen::{lowest_eigenvectors, most_eigenvectors};
+pub use solver::Solver;
+pub use symmetric::Symmetric;
+
+pub type Complex = faer::c64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// The factors would not fit in memory.
+    TooLarge,
+    NoConvergence,
+}
+
+impl From<Failure> for Diagnostic {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::TooLarge => Diagnostic::new(
+                "this model is too large to solve: the factors of its matrix would pass 4 GB",
+                "use fewer bodies, or `run` the model, which needs no matrix",
+            ),
+            Failure::NoConvergence => Diagnostic::new(
+                "the modes of this model cannot be told apart from rounding errors",
+                "bring its largest and smallest stiffnesses, or masses, closer together",
+            ),
+        }
+    }
+}

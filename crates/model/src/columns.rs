@@ -1,0 +1,244 @@
+//! From the names and patterns of columns to what each one measures.
+
+use std::collections::HashSet;
+
+use bs_physics::{Column, Energy, Mode, Quantity};
+use serde::{Deserialize, Serialize};
+
+use crate::names::{is_mode, matches};
+use crate::words::{listed, quoted, suggest};
+use crate::{Model, Overrides};
+use bs_diagnostic::{Diagnostic, Result};
+
+const MOST_BY_DEFAULT: usize = 100;
+const MOST_COLUMNS: usize = 1_000_000;
+
+const ENERGIES: [(&str, Energy); 5] = [
+    ("kinetic", Energy::Kinetic),
+    ("potential", Energy::Potential),
+    ("total", Energy::Total),
+    ("input", Energy::Input),
+    ("dissipated", Energy::Dissipated),
+];
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Columns {
+    /// Without `t`.
+    pub names: Vec<String>,
+    pub columns: Vec<Column>,
+    pub modes: Vec<Mode>,
+}
+
+impl Model {
+    pub fn columns(&mut self, overrides: &Overrides) -> Result<Columns> {
+        let node = self.setting("output", "columns").filter(|_| overrides.columns.is_none());
+        let mut chosen = Chosen::new(self);
+        match (&overrides.columns, &node) {
+            (Some(patterns), _) => patterns.iter().try_for_each(|pattern| chosen.add(pattern))?,
+            (_, Some(node)) => {
+                for item in node.one_or_many() {
+                    item.text()?
+                        .split(',')
+                        .try_for_each(|pattern| chosen.add(pattern))
+                        .map_err(|error| error.at(item.place()))?;
+                }
+            }
+            (None, None) => chosen.add_displacements()?,
+        }
+        let (Chosen { names, columns, mode_numbers, .. }, place) = (chosen, node.map(|node| node.place()));
+        if columns.is_empty() {
+            return Err(
+                Diagnostic::new("no columns are asked for", "name one or more, such as \"*.u\"").at(place)
+            );
+        }
+        let bodies = self.network.body_count();
+        if overrides.columns.is_none() && place.is_none() && bodies > MOST_BY_DEFAULT {
+            self.note(format!("the columns are an even sample of {MOST_BY_DEFAULT} of the {bodies} bodies; choose others with --columns"));
+        }
+        let modes = self.modes_for_columns(&mode_numbers).map_err(|error| error.at(place))?;
+        Ok(Columns { names, columns, modes })
+    }
+}
+
+struct Chosen<'a> {
+    model: &'a Model,
+    names: Vec<String>,
+    columns: Vec<Column>,
+    taken: HashSet<String>,
+    mode_numbers: Vec<usize>,
+    /// How many columns the patterns have matched, repeats included.
+    matched: usize,
+}
+
+impl<'a> Chosen<'a> {
+    fn new(model: &'a Model) -> Self {
+        Chosen {
+            model,
+            names: Vec::new(),
+            columns: Vec::new(),
+            taken: HashSet::new(),
+            mode_numbers: Vec::new(),
+            matched: 0,
+        }
+    }
+
+    fn push(&mut self, subject: &str, quantity: &str, column: Column) -> Result<()> {
+        self.matched += 1;
+        if self.columns.len() == MOST_COLUMNS {
+            let cure = "name fewer; --final writes every body's last state";
+            return Err(Diagnostic::new(format!("the columns are past the limit of {MOST_COLUMNS}"), cure));
+        }
+        let name = format!("{subject}.{quantity}");
+        if self.taken.insert(name.clone()) {
+            self.names.push(name);
+            self.columns.push(column);
+        }
+        Ok(())
+    }
+
+    fn add_displacements(&mut self) -> Result<()> {
+        let bodies = self.model.network.body_count();
+        let shown = bodies.min(MOST_BY_DEFAULT);
+        let sample = (0..shown).map(|place| (place * (bodies - 1) + (shown - 1) / 2) / (shown - 1).max(1));
+        self.add_bodies(sample, "u*")
+    }
+
+    fn add(&mut self, pattern: &str) -> Result<()> {
+        let (subject, quantity) = match pattern.trim() {
+            "t" | "" => return Ok(()),
+            pattern if pattern.ends_with('*') => pattern.rsplit_once('.').unwrap_or((pattern, "*")),
+            pattern => pattern.rsplit_once('.').unwrap_or((pattern, "")),
+        };
+        let before = self.matched;
+        match subject {
+            "ground" if matches(quantity, "a") => self.push(subject, "a", Column::GroundAcceleration)?,
+            _ if subject == "energy"
+                || (subject.contains('*') && ENERGIES.iter().any(|known| known.0 == quantity)) =>
+            {
+                let mut found = ENERGIES
+                    .into_iter()
+                    .filter(|(name, _)| matches(subject, "energy") && matches(quantity, name));
+                found.try_for_each(|(name, energy)| self.push("energy", name, Column::Energy(energy)))?;
+            }
+            _ if quantity == "energy" || (is_mode(subject) && matches(quantity, "energy")) => {
+                self.add_modes(subject)?
+            }
+            _ => {
+                self.add_bodies(self.model.names.bodies_matching(subject).iter(), quantity)?;
+                self.add_springs(subject, quantity)?;
+            }
+        }
+        if self.matched > before { Ok(()) } else { Err(self.no_column(pattern, subject, quantity)) }
+    }
+
+    /// Each quantity of a body: its name, and its column for body 0.
+    fn body_quantities(&self) -> Vec<(String, Column)> {
+        let dimensions = self.model.network.dimensions;
+        let axes = if dimensions == 1 { &[""][..] } else { &["x", "y", "z"][..dimensions] };
+        let kinds = [
+            ("u", "", Quantity::Displacement),
+            ("v", "", Quantity::Velocity),
+            ("a", "", Quantity::Acceleration),
+            ("a", "_abs", Quantity::AbsoluteAcceleration),
+        ];
+        let moving = kinds.into_iter().flat_map(|(head, tail, quantity)| {
+            axes.iter().enumerate().map(move |(axis, letter)| {
+                (format!("{head}{letter}{tail}"), Column::Body { body: 0, axis, quantity })
+            })
+        });
+        moving.chain([("heat".into(), Column::Heat { body: 0 })]).collect()
+    }
+
+    fn add_bodies(&mut self, bodies: impl Iterator<Item = usize>, pattern: &str) -> Result<()> {
+        // `ax_abs` may also be written `a_absx` or `a_abs_x`.
+        let axis_last =
+            pattern.strip_prefix("a_abs").map(|axis| format!("a{}_abs", axis.trim_start_matches('_')));
+        let mut quantities = self.body_quantities();
+        quantities.retain(|(name, _)| matches(axis_last.as_deref().unwrap_or(pattern), name));
+        for body in bodies.take_while(|_| !quantities.is_empty()) {
+            let subject = self.model.names.body(body);
+            for (name, column) in &quantities {
+                let column = match *column {
+                    Column::Body { axis, quantity, .. } => Column::Body { body, axis, quantity },
+                    _ => Column::Heat { body },
+                };
+                self.push(&subject, if pattern.contains('*') { name } else { pattern }, column)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn add_springs(&mut self, subject: &str, quantity: &str) -> Result<()> {
+        let (force, stretch) = (matches(quantity, "force"), matches(quantity, "stretch"));
+        if !force && !stretch {
+            return Ok(());
+        }
+        for (spring, name) in self.springs(subject)? {
+            if force {
+                self.push(&name, "force", Column::Force { spring })?;
+            }
+            if stretch {
+                self.push(&name, "stretch", Column::Stretch { spring })?;
+            }
+        }
+        Ok(())
+    }
+
+    fn springs(&self, subject: &str) -> Result<Vec<(usize, String)>> {
+        let (names, ends) = (&self.model.names, &self.model.network.springs.ends);
+        if !subject.contains('*') {
+            let exists = !names.springs_named(subject, ends).is_empty();
+            return exists
+                .then(|| Ok((names.find_spring(subject, ends)?, subject.into())))
+                .into_iter()
+                .collect();
+        }
+        let mut found = Vec::from_iter(names.springs_matching(subject, ends).take(MOST_COLUMNS + 1));
+        names.number_twins(&mut found, ends);
+        Ok(found)
+    }
+
+    fn add_modes(&mut self, subject: &str) -> Result<()> {
+        let numbers: Vec<usize> = match subject.strip_prefix("mode").and_then(|digits| digits.parse().ok()) {
+            Some(number) => Vec::from_iter((number > 0).then_some(number)),
+            None => (1..=self.model.mode_count().min(MOST_COLUMNS))
+                .filter(|n| matches(subject, &format!("mode{n}")))
+                .collect(),
+        };
+        for number in numbers {
+            let (mode, before) = (self.mode_numbers.len(), self.columns.len());
+            self.push(&format!("mode{number}"), "energy", Column::ModeEnergy { mode })?;
+            self.mode_numbers.extend((self.columns.len() > before).then_some(number));
+        }
+        Ok(())
+    }
+
+    fn no_column(&self, pattern: &str, subject: &str, quantity: &str) -> Diagnostic {
+        let (names, ends) = (&self.model.names, &self.model.network.springs.ends);
+        let of_springs = ["force", "stretch"].map(String::from).to_vec();
+        let cause = format!("there is no column {}", quoted(pattern));
+        let known: Vec<String> = match subject {
+            "ground" => vec!["a".into()],
+            "energy" => ENERGIES.map(|(name, _)| name.into()).to_vec(),
+            _ if is_mode(subject) && quantity == "energy" => {
+                return Diagnostic::new(cause, "modes count from mode1");
+            }
+            _ if is_mode(subject) => vec!["energy".into()],
+            _ if !names.bodies_matching(subject).is_empty() => {
+                self.body_quantities().into_iter().map(|(name, _)| name).collect()
+            }
+            _ if !names.springs_named(subject, ends).is_empty() => of_springs,
+            _ => {
+                let is_spring = subject.contains('-') || of_springs.iter().any(|known| known == quantity);
+                let missing = if is_spring { names.no_spring(subject, ends) } else { names.no_body(subject) };
+                return Diagnostic::new(cause, missing.cure).detail(missing.cause);
+            }
+        };
+        let all = listed(known.iter().map(|quantity| format!("{subject}.{quantity}")));
+        let ambiguous = quantity.chars().count() < 3;
+        Diagnostic::new(
+            cause,
+            suggest(quantity, known.iter().filter(|_| !ambiguous), || format!("choose from {all}")),
+        )
+    }
+}

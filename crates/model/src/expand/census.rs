@@ -1,0 +1,133 @@
+//! How many bodies and springs a model asks for, known before any is made.
+
+use crate::document::Node;
+use crate::expression::Space;
+use crate::scope::Scope;
+use crate::source::Source;
+use bs_diagnostic::{Diagnostic, Result};
+
+const MOST_BODIES: u64 = 100_000_000;
+const MOST_SPRINGS: u64 = 1_000_000_000;
+const MOST_FORCES: u64 = 10_000_000;
+
+/// What a row of a repeat or a table costs in names, and a held axis or a program in bookkeeping.
+const LISTED_BYTES: u64 = 200;
+
+pub(super) fn dimensions(root: &Node, scope: &Scope) -> Result<usize> {
+    root.get("dimensions").map_or(Ok(1), |node| scope.whole(&node, 1..=3).map(|whole| whole as usize))
+}
+
+pub(super) fn chain_count(chain: &Node, scope: &Scope) -> Result<usize> {
+    Ok(scope.whole(&chain.require("count", "10")?, 1..=MOST_BODIES)? as usize)
+}
+
+pub(super) fn grid_counts(grid: &Node, scope: &Scope) -> Result<Vec<usize>> {
+    let node = grid.require("count", "[10, 10]")?;
+    if !matches!(node.value.as_array().map(Vec::len), Some(2 | 3)) {
+        return Err(node.mismatch(
+            "a list of 2 or 3 in a grid",
+            "write [nx, ny] or [nx, ny, nz]; a single row is a [[chain]]",
+        ));
+    }
+    node.items().map(|count| Ok(scope.whole(&count, 1..=MOST_BODIES)? as usize)).collect()
+}
+
+/// The rows of a body, spring or force entry.
+pub(super) fn repeat(entry: &Node, scope: &Scope) -> Result<Space<'static>> {
+    let Some(count) = entry.get("count") else { return Ok(Space::Single) };
+    let n = scope.whole(&count, 0..=MOST_BODIES)? as usize;
+    Ok(Space::Line { len: n, n })
+}
+
+#[derive(Default)]
+pub(super) struct Census {
+    bodies: u64,
+    springs: u64,
+    forces: u64,
+    extra_bytes: u64,
+}
+
+/// Rough bytes for a whole run, in all of its processes.
+pub fn memory_needed(source: &Source) -> Result<u64> {
+    let scope = Scope::new(&source.root(), None)?;
+    let (census, axes) = (Census::take(source, &scope)?, dimensions(&source.root(), &scope)? as u64);
+    Ok(census.bodies * (16 + 56 * axes) + census.springs * (16 + 32 * axes) + census.extra_bytes)
+}
+
+impl Census {
+    /// Refuses a model that is past a limit.
+    pub(super) fn take(source: &Source, scope: &Scope) -> Result<Census> {
+        let (root, mut census) = (source.root(), Census::default());
+        for chain in root.entries("chain") {
+            let count = chain_count(&chain, scope)? as u64;
+            census.add(&chain, [count, count + 1, 0])?;
+        }
+        for grid in root.entries("grid") {
+            let counts = grid_counts(&grid, scope)?;
+            let bodies = counts.iter().fold(1u64, |product, &count| product.saturating_mul(count as u64));
+            let diagonals = grid.get("diagonals").is_some_and(|node| *node.value != false);
+            let springs_each = (counts.len() as u64).pow(if diagonals { 2 } else { 1 });
+            census.add(&grid, [bodies, bodies.saturating_mul(springs_each), 0])?;
+        }
+        for (kind, section) in ["body", "spring", "force"].into_iter().enumerate() {
+            let mut counts = [0; 3];
+            for entry in root.entries(section) {
+                counts[kind] = repeat(&entry, scope)?.len() as u64;
+                // A single entry may only change what is there already.
+                census.add(&entry, if counts[kind] > 1 { counts } else { [0; 3] })?;
+                census.extra_bytes +=
+                    counts[kind] * (LISTED_BYTES + 2 * text_length(&entry, &["name", "from", "to", "on"]));
+            }
+        }
+        for key in ["body_table", "spring_table"] {
+            census.extra_bytes +=
+                source.table(key)?.map_or(0, |sheet| sheet.lines.len() as u64 * 2 * LISTED_BYTES);
+        }
+        Ok(census)
+    }
+
+    fn add(&mut self, entry: &Node, [bodies, springs, forces]: [u64; 3]) -> Result<()> {
+        let tallies = [
+            (&mut self.bodies, bodies, MOST_BODIES, "bodies"),
+            (&mut self.springs, springs, MOST_SPRINGS, "springs"),
+            (&mut self.forces, forces, MOST_FORCES, "forces"),
+        ];
+        for (total, more, limit, what) in tallies {
+            *total = total.saturating_add(more);
+            if *total > limit {
+                let cause = format!("this count brings the model past the limit of {limit} {what}");
+                return Err(Diagnostic::new(cause, "use a smaller count").at(entry.place_of("count")));
+            }
+        }
+        let all_held = entry.value.get("motion").is_some()
+            || entry.value.get("fixed").is_some_and(|fixed| *fixed == true);
+        self.extra_bytes += bodies * LISTED_BYTES * u64::from(all_held);
+        self.extra_bytes += (bodies + springs + forces) * program_bytes(entry);
+        Ok(())
+    }
+}
+
+/// For a force with random numbers, which becomes one force for each of its bodies.
+pub(super) fn check_forces(entry: &Node, count: usize) -> Result<()> {
+    if count as u64 <= MOST_FORCES {
+        return Ok(());
+    }
+    let cause = format!("a random force on each of these bodies passes the limit of {MOST_FORCES} forces");
+    Err(Diagnostic::new(cause, "name fewer bodies, or use a heat bath").at(entry.place_of("on")))
+}
+
+fn text_length(entry: &Node, keys: &[&str]) -> u64 {
+    keys.iter().filter_map(|key| entry.value.get(key)?.as_str()).map(|text| text.len().min(4096) as u64).sum()
+}
+
+/// An expression that differs from row to row is compiled for each.
+fn program_bytes(entry: &Node) -> u64 {
+    let diagonals = entry.get("diagonals").and_then(|diagonals| diagonals.get("tension"));
+    let nodes = ["motion", "tension", "value"].into_iter().filter_map(|key| entry.get(key)).chain(diagonals);
+    let texts = nodes.flat_map(|node| node.one_or_many()).filter_map(|node| node.value.as_str()).take(5);
+    let varies = |text: &&str| {
+        text.split(|c: char| !c.is_alphanumeric() && c != '_')
+            .any(|word| matches!(word, "i" | "j" | "l" | "rand" | "randn"))
+    };
+    texts.filter(varies).map(|text| LISTED_BYTES + 32 * text.len().min(4096) as u64).sum()
+}

@@ -1,0 +1,108 @@
+//! `[[chain]]`: bodies in a row.
+
+use bs_physics::{Field, GROUND};
+
+use super::reader::needs_dimensions;
+use super::slots::{AT, FIXED, Origin, SPRING_SLOTS, Values, body_slots, or};
+use super::{Draft, census, laws};
+use crate::document::Node;
+use crate::expression::Space;
+use crate::schema::keys::CHAIN_ENDS;
+use bs_diagnostic::Result;
+
+impl Draft<'_> {
+    pub(super) fn add_chain(&mut self, chain: &Node) -> Result<()> {
+        let (n, first) = (census::chain_count(chain, self.reader.scope)?, self.bodies.len());
+        let periodic = self.reader.scope.flag(chain, "periodic")?;
+        let fixed = [is_fixed(chain, "left", periodic)?, is_fixed(chain, "right", periodic)?];
+        if periodic && n == 1 {
+            return Err(
+                chain.error("a periodic chain needs two bodies or more", "raise count, or remove periodic")
+            );
+        }
+
+        let mut bodies = self.lattice_bodies(chain, &[n], &Space::Line { len: n, n })?;
+        if self.reader.dimensions > 1 {
+            self.space_out(chain, &mut bodies)?;
+            for (axis, end) in (0..self.reader.dimensions)
+                .flat_map(|axis| [(axis, 0), (axis, 1)])
+                .filter(|&(_, end)| fixed[end])
+            {
+                bodies.get_mut(FIXED.on(axis)).set(end * (n - 1), 1.0);
+            }
+        }
+        self.append_bodies(bodies, Origin::Entry(chain.place()));
+
+        let (first, last, springs_before) = (first as u32, (first + n - 1) as u32, self.ends.len());
+        let grounded = fixed.map(|fixed| usize::from(fixed && self.reader.dimensions == 1));
+        self.ends.push(GROUND, first, grounded[0]);
+        self.ends.push(first, first + 1, n - 1);
+        self.ends.push(last, GROUND, grounded[1]);
+        self.ends.push(last, first, usize::from(periodic));
+        let springs = self.reader.values(
+            chain,
+            &SPRING_SLOTS,
+            &Space::Line { len: self.ends.len() - springs_before, n },
+        )?;
+        laws::check_entry(chain, laws::stated(&springs))?;
+        self.append_springs(springs, Origin::Entry(chain.place()));
+        Ok(())
+    }
+
+    /// Names the bodies of a chain or a grid, and reads their keys.
+    pub(super) fn lattice_bodies(&mut self, entry: &Node, counts: &[usize], space: &Space) -> Result<Values> {
+        if let (Some(spacing), 1) = (entry.get("spacing"), self.reader.dimensions) {
+            return Err(needs_dimensions("spacing").at(spacing.place()));
+        }
+        let name = entry.require("name", "\"b\"")?;
+        let stem = self.reader.names(&name, &Space::Single)?.concat();
+        self.names.add_lattice(&stem, counts).map_err(|error| error.at(name.place()))?;
+        let bodies = self.reader.values(entry, &body_slots(self.reader.dimensions), space)?;
+        self.check_holds(&bodies).map_err(|(_, error)| error.at(entry.place_of("motion")))?;
+        self.note_square_list(entry, space.len());
+        Ok(bodies)
+    }
+
+    /// With as many bodies as axes, a list of points has the same shape as one list an axis.
+    fn note_square_list(&mut self, entry: &Node, count: usize) {
+        let is_square = |key: &&str| {
+            let items = entry.value.get(*key).and_then(|value| value.as_array());
+            items.is_some_and(|items| items.iter().all(|item| item.is_array()))
+        };
+        if let Some(key) =
+            ["at", "u0", "v0"].into_iter().find(is_square).filter(|_| count == self.reader.dimensions)
+        {
+            self.notes.push(format!(
+                "{key} is read as one list an axis, as in [[x1, x2], [y1, y2]], and not as points"
+            ));
+        }
+    }
+
+    fn space_out(&self, chain: &Node, bodies: &mut Values) -> Result<()> {
+        let spacing = match chain.get("spacing") {
+            Some(node) if node.value.is_array() => self.reader.vector(&node)?,
+            Some(node) => [self.reader.scope.number(&node)?, 0.0, 0.0],
+            None => return Ok(()),
+        };
+        for (axis, spacing) in spacing.into_iter().enumerate().filter(|(_, spacing)| *spacing != 0.0) {
+            shift(bodies.get_mut(AT.on(axis)), |body| body as f64 * spacing);
+        }
+        Ok(())
+    }
+}
+
+pub(super) fn shift(places: &mut Field, offset: impl Fn(usize) -> f64) {
+    *places = places.iter().enumerate().map(|(body, place)| or(place, 0.0) + offset(body)).collect();
+}
+
+fn is_fixed(chain: &Node, end: &str, periodic: bool) -> Result<bool> {
+    let Some(node) = chain.get(end) else { return Ok(!periodic) };
+    let fixed = CHAIN_ENDS[node.choice(CHAIN_ENDS)?] == "fixed";
+    if fixed && periodic {
+        return Err(node.error(
+            format!("a periodic chain has no {end} end to fix"),
+            format!("remove {end} or periodic"),
+        ));
+    }
+    Ok(fixed)
+}

@@ -1,0 +1,161 @@
+//! From the values that entries gave to the bodies and springs of a network.
+
+use bs_physics::{Bodies, Ends, Field, Held, Motion, Signal, Spans, Springs};
+
+use super::slots::{
+    AT, C, FIXED, FRICTION, LENGTH, MASS, MOTION, Slot, TEMPERATURE, U0, UNSET, V0, Values, combine, or,
+};
+use super::{Draft, laws};
+use crate::scope::first_where;
+use crate::words::quoted;
+use bs_diagnostic::{Diagnostic, Result};
+
+impl Draft<'_> {
+    /// Refuses the first row that is both fixed and moved on one axis.
+    pub(super) fn check_holds(&self, bodies: &Values) -> Result<(), (usize, Diagnostic)> {
+        for axis in 0..self.reader.dimensions {
+            let (fixed, motion) = (bodies.get(FIXED.on(axis)), bodies.get(MOTION.on(axis)));
+            let moves = |&row: &usize| self.reader.signals[motion.get(row) as usize] != Signal::Constant(0.0);
+            let moved = motion.find(|signal| signal != UNSET);
+            if let Some(row) = moved.iter().filter(moves).find(|&row| or(fixed.get(row), 0.0) != 0.0) {
+                return Err((
+                    row,
+                    Diagnostic::new(
+                        "a body cannot be fixed and have a motion",
+                        "remove fixed: motion alone holds it",
+                    ),
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn take_vector(&mut self, slot: Slot) -> Vec<Field> {
+        (0..self.reader.dimensions).map(|axis| self.bodies.take(slot.on(axis), 0.0)).collect()
+    }
+
+    pub(super) fn take_places(&mut self) -> Vec<Field> {
+        if self.reader.dimensions == 1 { Vec::new() } else { self.take_vector(AT) }
+    }
+
+    fn body_error(&self, body: usize, key: &str, cause: &str, cure: &str) -> Diagnostic {
+        Diagnostic::new(format!("body {} {cause}", quoted(&self.names.body(body))), cure)
+            .at(self.body_origins.place(body, key))
+    }
+
+    /// The initial motion, the axes that are held, and the bodies that are held on every axis.
+    pub(super) fn finish_motion(&mut self) -> Result<(Motion, Vec<Held>, Spans)> {
+        let mut motion = Motion { u: self.take_vector(U0), v: self.take_vector(V0) };
+        let (mut held, mut wholly) = (Vec::new(), Spans::all(self.names.body_count()));
+        for (axis, fixed) in self.take_vector(FIXED).into_iter().enumerate() {
+            let signals = self.bodies.take(MOTION.on(axis), UNSET);
+            let bodies = fixed.find(|flag| flag != 0.0).union(&signals.find(|signal| signal != UNSET));
+            for body in bodies.iter() {
+                let displacement = match signals.get(body) {
+                    UNSET => Signal::Constant(motion.u[axis].get(body)),
+                    signal => self.reader.signals[signal as usize].clone(),
+                };
+                if !displacement.at(0.0).is_finite() {
+                    let cure = "look for a division by zero, or a root or logarithm of a negative number";
+                    return Err(self.body_error(
+                        body,
+                        MOTION.key,
+                        "has a motion that is not finite at t = 0",
+                        cure,
+                    ));
+                }
+                motion.u[axis].set(body, displacement.at(0.0));
+                motion.v[axis].set(body, 0.0);
+                held.push(Held { body, axis, displacement });
+            }
+            wholly = wholly.intersection(&bodies);
+        }
+        held.sort_by_key(|held| (held.body, held.axis));
+        Ok((motion, held, wholly))
+    }
+
+    pub(super) fn finish_bodies(&mut self, wholly_held: &Spans) -> Result<Bodies> {
+        let mut mass = self.bodies.take(MASS, UNSET);
+        if let Some(body) = mass.find(|mass| mass <= 0.0).without(wholly_held).iter().next() {
+            return Err(match mass.get(body) {
+                UNSET => self.body_error(body, MASS.key, "has no mass", NO_MASS),
+                _ => self.body_error(
+                    body,
+                    MASS.key,
+                    "has mass 0",
+                    "give it a positive mass, or set fixed = true",
+                ),
+            });
+        }
+        let [mut friction, mut temperature] = [FRICTION, TEMPERATURE].map(|slot| self.bodies.take(slot, 0.0));
+        for field in [&mut mass, &mut friction, &mut temperature] {
+            wholly_held.iter().for_each(|body| field.set(body, 0.0));
+        }
+        Ok(Bodies { mass, friction, temperature })
+    }
+
+    pub(super) fn finish_springs(&mut self, at: &[Field], initial: &Motion) -> Result<Springs> {
+        let laws = laws::assemble(&mut self.springs)
+            .map_err(|fault| self.spring_error(fault.spring, fault.key, &fault.cause, &fault.cure))?;
+        let (len, dashpot) = (self.ends.len(), self.springs.take(C, 0.0));
+        let span: Vec<Field> = at.iter().map(|places| spans(places, &self.ends)).collect();
+        let mut length = Field::same(0.0, len);
+        if !span.is_empty() {
+            self.check_directions(&span, initial)?;
+            let at_rest = (0..len).map(|spring| distance(span.iter().map(|span| span.get(spring)))).collect();
+            length = combine(self.springs.take(LENGTH, UNSET), &at_rest, or);
+        }
+        let (ends, stiffest) = (std::mem::take(&mut self.ends), Field::same(f64::INFINITY, len));
+        Ok(Springs { ends, laws, dashpot, span, length, stiffest })
+    }
+
+    fn check_directions(&self, span: &[Field], initial: &Motion) -> Result<()> {
+        let apart = |(spring, [from, to]): (usize, [u32; 2])| {
+            let moved = |u: &Field| u.get(to as usize) - u.get(from as usize);
+            distance(span.iter().zip(&initial.u).map(|(span, u)| span.get(spring) + moved(u)))
+        };
+        let distances: Field = self.ends.iter().enumerate().map(apart).collect();
+        let Some(spring) = first_where(&distances, |distance| !distance.is_normal()) else { return Ok(()) };
+        let cause = match distances.get(spring) {
+            0.0 => "has both ends in one place, and so no direction",
+            _ => "is too long to compute with",
+        };
+        Err(self.spring_error(
+            spring,
+            "to",
+            cause,
+            "give its bodies their places with at, or give a chain a spacing",
+        ))
+    }
+
+    fn spring_error(&self, spring: usize, key: &str, cause: &str, cure: &str) -> Diagnostic {
+        let name = quoted(&self.names.spring(spring, &self.ends));
+        Diagnostic::new(format!("spring {name} {cause}"), cure).at(self.spring_origins.place(spring, key))
+    }
+}
+
+const NO_MASS: &str =
+    "give it a mass, or set fixed = true; to change a generated body, check the spelling of its name";
+
+fn distance(components: impl Iterator<Item = f64>) -> f64 {
+    let (mut span, mut axes) = ([0.0; 3], 0);
+    for component in components {
+        (span[axes], axes) = (component, axes + 1);
+    }
+    Springs::distance(&span[..axes])
+}
+
+/// Springs of a run that differ only by the rounding of their places get one span, which the kernels need for speed.
+fn spans(places: &Field, ends: &Ends) -> Field {
+    let mut spans = Vec::with_capacity(ends.len());
+    for run in ends.runs() {
+        let mut last = f64::NAN;
+        for n in 0..run.len as usize {
+            let [from, to] = run.nth(n).map(|end| places.get(end as usize));
+            let alike = (to - from - last).abs() <= 2.0 * f64::EPSILON * (from.abs() + to.abs());
+            last = if alike { last } else { to - from };
+            spans.push(last);
+        }
+    }
+    spans.into()
+}

@@ -1,0 +1,112 @@
+//! `[[grid]]`: bodies in a sheet or a block. The first index changes fastest.
+
+use std::ops::Range;
+
+use bs_physics::Ends;
+
+use super::chain::shift;
+use super::slots::{AT, Origin, SPRING_SLOTS, Values};
+use super::{Draft, census, laws};
+use crate::document::Node;
+use crate::expression::Space;
+use crate::scope::Rule;
+use bs_diagnostic::{Diagnostic, Result};
+
+/// The ways from a body to its higher-numbered neighbours: three edges, then two diagonals of each face.
+const WAYS: [[isize; 3]; 9] =
+    [[1, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, 0], [-1, 1, 0], [1, 0, 1], [-1, 0, 1], [0, 1, 1], [0, -1, 1]];
+const EDGES: usize = 3;
+
+impl Draft<'_> {
+    pub(super) fn add_grid(&mut self, grid: &Node) -> Result<()> {
+        let (counts, first) = (census::grid_counts(grid, self.reader.scope)?, self.bodies.len());
+        let shape = [counts[0], counts[1], counts.get(2).copied().unwrap_or(1)];
+        if self.reader.dimensions == 2 && counts.len() == 3 {
+            let cure = "set dimensions = 3, or give two counts";
+            return Err(Diagnostic::new("a grid with three counts does not fit in two dimensions", cure)
+                .at(grid.place_of("count")));
+        }
+        let mut bodies = self.lattice_bodies(grid, &counts, &Space::GridBodies { shape })?;
+        if self.reader.dimensions > 1 {
+            for (axis, spacing) in self.spacings(grid, counts.len())?.into_iter().enumerate() {
+                let stride: usize = shape[..axis].iter().product();
+                shift(bodies.get_mut(AT.on(axis)), |body| (body / stride % shape[axis]) as f64 * spacing);
+            }
+        }
+        self.append_bodies(bodies, Origin::Entry(grid.place()));
+
+        let own_keys = grid.get("diagonals").filter(|diagonals| diagonals.value.is_object());
+        let ways = if own_keys.is_some() || self.reader.scope.flag(grid, "diagonals")? {
+            &WAYS[..]
+        } else {
+            &WAYS[..EDGES]
+        };
+        let springs = match own_keys {
+            None => self.grid_springs(grid, shape, ways)?,
+            Some(diagonals) => self.mixed_springs(grid, &diagonals, shape)?,
+        };
+        for (_, from, to) in runs(shape, ways) {
+            self.ends.push((first + from.start) as u32, (first + to) as u32, from.len());
+        }
+        self.append_springs(springs, Origin::Entry(grid.place()));
+        Ok(())
+    }
+
+    fn spacings(&self, grid: &Node, counts: usize) -> Result<Vec<f64>> {
+        let node = grid.require("spacing", "1")?;
+        let spacings = match node.value.as_array() {
+            None => vec![node.clone(); counts],
+            Some(items) if items.len() == counts => node.items().collect(),
+            Some(_) => {
+                return Err(node.mismatch(&format!("one number or {counts}"), "give one for each count"));
+            }
+        };
+        spacings.iter().map(|spacing| self.reader.scope.checked(spacing, Rule::Positive)).collect()
+    }
+
+    fn grid_springs(&mut self, grid: &Node, shape: [usize; 3], ways: &[[isize; 3]]) -> Result<Values> {
+        let springs = self.read_springs(grid, shape, ways)?;
+        laws::check_entry(grid, laws::stated(&springs))?;
+        Ok(springs)
+    }
+
+    fn read_springs(&mut self, entry: &Node, shape: [usize; 3], ways: &[[isize; 3]]) -> Result<Values> {
+        let mut ends = Ends::default();
+        runs(shape, ways).for_each(|(_, from, to)| ends.push(from.start as u32, to as u32, from.len()));
+        self.reader.values(entry, &SPRING_SLOTS, &Space::GridSprings { shape, ends: &ends })
+    }
+
+    /// The diagonals take from the grid whatever keys they do not give themselves.
+    fn mixed_springs(&mut self, grid: &Node, own_keys: &Node, shape: [usize; 3]) -> Result<Values> {
+        let edges = self.grid_springs(grid, shape, &WAYS[..EDGES])?;
+        let mut diagonals = self.read_springs(grid, shape, &WAYS[EDGES..])?;
+        for (slot, field) in self.read_springs(own_keys, shape, &WAYS[EDGES..])?.0 {
+            if own_keys.get(slot.key).is_some() {
+                *diagonals.get_mut(slot) = field;
+            }
+        }
+        laws::check_entry(own_keys, laws::stated(&diagonals))?;
+
+        let (mut springs, mut unused) = (Values::empty(&SPRING_SLOTS), [(edges, 0), (diagonals, 0)]);
+        for (way, from, _) in runs(shape, &WAYS) {
+            let (values, taken) = &mut unused[usize::from(way >= EDGES)];
+            springs.append_some(values, &(*taken..*taken + from.len()).into());
+            *taken += from.len();
+        }
+        Ok(springs)
+    }
+}
+
+/// Row by row, each way's springs: the way's index, the bodies that they leave, and the first that they reach.
+/// The kernels are fast because each of these is one long run.
+fn runs(shape: [usize; 3], ways: &[[isize; 3]]) -> impl Iterator<Item = (usize, Range<usize>, usize)> + '_ {
+    let [nx, ny, nz] = shape;
+    (0..ny * nz).flat_map(move |row| {
+        ways.iter().enumerate().filter_map(move |(way, &[dx, dy, dz])| {
+            let y = (row % ny).checked_add_signed(dy).filter(|&y| y < ny)?;
+            let z = (row / ny).checked_add_signed(dz).filter(|&z| z < nz)?;
+            let (from, len) = (row * nx + usize::from(dx < 0), nx - dx.unsigned_abs());
+            (len > 0).then_some((way, from..from + len, (z * ny + y) * nx + usize::from(dx > 0)))
+        })
+    })
+}

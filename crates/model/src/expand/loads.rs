@@ -1,0 +1,109 @@
+//! `[[force]]` and `[ground]`.
+
+use bs_physics::{Field, Force, Ground, Signal, Spans, Springs};
+
+use super::reader::needs_dimensions;
+use super::{Draft, census};
+use crate::document::Node;
+use crate::expression::Space;
+use crate::scope::Rule;
+use crate::words::{number, quoted};
+use bs_diagnostic::Result;
+
+impl Draft<'_> {
+    pub(super) fn ground(&self, ground: &Node) -> Result<Ground> {
+        let node = ground.require("acceleration", "{ file = \"record.at2\" }")?;
+        let acceleration = self.reader.signal_rows(&node, &Space::Single)?.remove(0);
+        check_finite(&node, &acceleration)?;
+        Ok(Ground { acceleration, direction: self.direction(ground)? })
+    }
+
+    pub(super) fn add_forces(
+        &mut self,
+        entry: &Node,
+        wholly_held: &Spans,
+        forces: &mut Vec<Force>,
+    ) -> Result<()> {
+        let mut space = census::repeat(entry, self.reader.scope)?;
+        let value_node = entry.require("value", "\"sin(t)\"")?;
+        let mut targets = self.targets(entry, &space)?;
+        if matches!(space, Space::Single) && targets[0].len() > 1 && self.is_random(entry)? {
+            census::check_forces(entry, forces.len() + targets[0].len())?;
+            targets = targets[0].iter().map(|body| (body..body + 1).into()).collect();
+            space = Space::Matches { len: targets.len() };
+        }
+        let values = self.reader.signal_rows(&value_node, &space)?;
+        let (starts, ends) = (self.times(entry, "start", &space)?, self.times(entry, "end", &space)?);
+        let direction = self.direction(entry)?;
+        for (row, named) in targets.into_iter().enumerate() {
+            let start = starts.as_ref().map_or(f64::NEG_INFINITY, |starts| starts.get(row));
+            let end = ends.as_ref().map_or(f64::INFINITY, |ends| ends.get(row));
+            if end < start {
+                let cause =
+                    format!("the force would end at {} before its start at {}", number(end), number(start));
+                return Err(entry.require("end", "1")?.error(cause, "make end later than start"));
+            }
+            let (value, bodies) = (values[row % values.len()].clone(), named.without(wholly_held));
+            if start <= 0.0 {
+                check_finite(&value_node, &value)?;
+            }
+            if !bodies.is_empty() {
+                forces.push(Force { bodies, value, start, end, direction });
+            } else if space.len() == 1 {
+                let name = quoted(&self.names.body(named.nth(0)));
+                self.notes.push(format!("the force on {name} has no effect, as that body is fixed or moved"));
+            }
+        }
+        Ok(())
+    }
+
+    fn times(&self, entry: &Node, key: &str, space: &Space) -> Result<Option<Field>> {
+        entry.get(key).map(|node| self.reader.scope.field(&node, space, Rule::Any)).transpose()
+    }
+
+    /// Whether a force would differ from one of its bodies to the next.
+    fn is_random(&self, entry: &Node) -> Result<bool> {
+        let some = Space::Matches { len: 256 };
+        let signals = entry.get("value").map(|value| self.reader.signal_rows(&value, &some)).transpose()?;
+        let times = [self.times(entry, "start", &some)?, self.times(entry, "end", &some)?];
+        Ok(signals.is_some_and(|signals| signals.len() > 1)
+            || times.iter().any(|times| matches!(times, Some(Field::Each(_)))))
+    }
+
+    /// The bodies that each row names.
+    fn targets(&self, entry: &Node, space: &Space) -> Result<Vec<Spans>> {
+        let on = entry.require("on", "\"b1\"")?;
+        if on.value.as_array().is_some_and(Vec::is_empty) {
+            return Err(on.error("on names no body", "name one or more"));
+        }
+        let mut targets = vec![Vec::new(); space.len()];
+        for node in on.one_or_many() {
+            for (name, ranges) in self.reader.names(&node, space)?.iter().zip(&mut targets) {
+                ranges.extend(self.names.find_bodies(name).map_err(|error| error.at(node.place()))?.ranges());
+            }
+        }
+        Ok(targets.into_iter().map(Spans::from_iter).collect())
+    }
+
+    fn direction(&self, entry: &Node) -> Result<[f64; 3]> {
+        let node = match (self.reader.dimensions, entry.get("direction")) {
+            (1, None) => return Ok([1.0, 0.0, 0.0]),
+            (1, Some(node)) => return Err(needs_dimensions("direction").at(node.place())),
+            (2, _) => entry.require("direction", "[1, 0]")?,
+            _ => entry.require("direction", "[1, 0, 0]")?,
+        };
+        let vector = self.reader.vector(&node)?;
+        let length = Springs::distance(&vector);
+        if !length.is_normal() {
+            return Err(
+                node.error("direction points nowhere", "give a vector such as [1, 0], of ordinary length")
+            );
+        }
+        Ok(vector.map(|component| component / length))
+    }
+}
+
+fn check_finite(node: &Node, signal: &Signal) -> Result<()> {
+    let key = format!("{} at t = 0", node.key());
+    Rule::Any.check(&key, signal.at(0.0)).map(drop).map_err(|error| error.at(node.place()))
+}

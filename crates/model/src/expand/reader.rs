@@ -1,0 +1,185 @@
+//! Reading the body and spring keys of one entry, for all of its rows at once.
+
+use std::sync::Arc;
+
+use bs_physics::{Field, Op, Program, Signal};
+use serde_json::Value;
+
+use super::slots::{Content, Slot, UNSET, Values};
+use crate::document::Node;
+use crate::expression::{Dice, Expression, Space};
+use crate::schema::keys::LAWS;
+use crate::scope::{IN_SIGNAL, IN_TENSION, Rule, Scope, as_whole, braces};
+use crate::source::Source;
+use crate::words::{number, quoted};
+use bs_diagnostic::{Diagnostic, Result};
+
+/// How far back an equal tension is looked for, so that a table's springs share a few programs.
+const RECENT_PROGRAMS: usize = 16;
+
+pub(super) struct Reader<'a> {
+    pub(super) source: &'a Source,
+    pub(super) scope: &'a Scope,
+    pub(super) dimensions: usize,
+    pub(super) signals: Vec<Signal>,
+    pub(super) programs: Vec<Program>,
+}
+
+pub(super) fn needs_dimensions(key: &str) -> Diagnostic {
+    let cure = format!("set dimensions = 2 or 3 at the top of the model, or remove {key}");
+    Diagnostic::new(format!("{key} has no meaning in one dimension"), cure)
+}
+
+impl Reader<'_> {
+    pub(super) fn values(&mut self, entry: &Node, slots: &[Slot], space: &Space) -> Result<Values> {
+        let read = |&slot: &Slot| match entry.get(slot.key) {
+            None => Ok((slot, Field::same(UNSET, space.len()))),
+            Some(node) if self.is_spatial_in_1d(slot) => Err(needs_dimensions(slot.key).at(node.place())),
+            Some(node) => Ok((slot, self.field(&self.component(node, slot, space)?, slot, space)?)),
+        };
+        slots.iter().map(read).collect::<Result<_>>().map(Values)
+    }
+
+    pub(super) fn is_spatial_in_1d(&self, slot: Slot) -> bool {
+        self.dimensions == 1 && matches!(slot.key, "at" | "length")
+    }
+
+    fn component<'n>(&self, node: Node<'n>, slot: Slot, space: &Space) -> Result<Node<'n>> {
+        let Some(axis) = slot.axis.filter(|_| self.dimensions > 1) else { return Ok(node) };
+        let listed = node.value.as_array().map(Vec::len);
+        let for_all_axes =
+            listed.is_none_or(|len| len != self.dimensions && space.takes_lists() && len == space.len());
+        if slot.content == Content::Number(Rule::Flag) && for_all_axes {
+            return Ok(node);
+        }
+        self.on_axis(&node, axis)
+    }
+
+    fn on_axis<'n>(&self, node: &Node<'n>, axis: usize) -> Result<Node<'n>> {
+        let whole = node.value.as_array().is_some_and(|items| items.len() == self.dimensions);
+        node.item(axis).filter(|_| whole).ok_or_else(|| {
+            let cure = format!("give one entry an axis: [{}]", ["x", "y", "z"][..self.dimensions].join(", "));
+            node.mismatch(&format!("a list of {} in {0} dimensions", self.dimensions), cure)
+        })
+    }
+
+    /// One number in 1D, and otherwise one for each axis.
+    pub(super) fn vector(&self, node: &Node) -> Result<[f64; 3]> {
+        let mut vector = [0.0; 3];
+        for (axis, component) in vector.iter_mut().enumerate().take(self.dimensions) {
+            let node = if self.dimensions == 1 { node.clone() } else { self.on_axis(node, axis)? };
+            *component = self.scope.number(&node)?;
+        }
+        Ok(vector)
+    }
+
+    fn field(&mut self, node: &Node, slot: Slot, space: &Space) -> Result<Field> {
+        match slot.content {
+            Content::Number(rule) => self.scope.field(node, space, rule),
+            Content::Law => Ok(Field::same(node.choice(LAWS)? as f64, space.len())),
+            Content::Signal if node.value == "free" => Ok(Field::same(UNSET, space.len())),
+            Content::Signal => {
+                let signals = self.signal_rows(node, space)?;
+                Ok(self.keep_signals(signals, space))
+            }
+            Content::Tension => {
+                let text = match node.value {
+                    Value::Number(value) => value.to_string(),
+                    _ => node.text()?.into(),
+                };
+                self.keep_tension(&text, space, self.scope.dice(node)).map_err(|error| error.at(node.place()))
+            }
+        }
+    }
+
+    /// One signal for each row, or a single one for them all.
+    pub(super) fn signal_rows(&self, node: &Node, space: &Space) -> Result<Vec<Signal>> {
+        let each = |field: Field| match field {
+            Field::Same { value, .. } => vec![value].into_iter(),
+            Field::Each(values) => values.into_iter(),
+        };
+        match node.value {
+            Value::String(text) => {
+                self.expression_signals(node.key(), text, space, self.scope.dice(node)).map_err(|error| error.at(node.place()))
+            }
+            Value::Object(_) => {
+                let record = self.source.record(node)?;
+                let scale = node.get("scale").map(|scale| self.scope.field(&scale, space, Rule::Any)).transpose()?;
+                let scales = each(scale.unwrap_or(Field::same(1.0, 1)));
+                Ok(scales.map(|scale| Signal::Record { record: Arc::clone(record), scale }).collect())
+            }
+            Value::Array(_) if !space.takes_lists() => Err(node.mismatch(
+                "one signal",
+                "give a number, an expression in t or { file = ... }; a force or the ground takes its axis from direction",
+            )),
+            _ => Ok(each(self.scope.field(node, space, Rule::Any)?).map(Signal::Constant).collect()),
+        }
+    }
+
+    pub(super) fn expression_signals(
+        &self,
+        key: &str,
+        text: &str,
+        space: &Space,
+        dice: Dice,
+    ) -> Result<Vec<Signal>> {
+        let expression = self.scope.compile(key, text, space, IN_SIGNAL)?;
+        let signal = |program: Program| match program.ops() {
+            [Op::Constant(value)] => Rule::Any.check(key, *value).map(Signal::Constant),
+            _ => Ok(Signal::Expression(program)),
+        };
+        programs(&expression, space, dice).map(signal).collect()
+    }
+
+    pub(super) fn keep_signals(&mut self, signals: Vec<Signal>, space: &Space) -> Field {
+        let first = self.signals.len();
+        self.signals.extend(signals);
+        match self.signals.len() - first {
+            1 => Field::same(first as f64, space.len()),
+            _ => (first..self.signals.len()).map(|index| index as f64).collect(),
+        }
+    }
+
+    pub(super) fn keep_tension(&mut self, text: &str, space: &Space, dice: Dice) -> Result<Field> {
+        let expression = self.scope.compile("tension", text, space, IN_TENSION)?;
+        let keep = |program: Program| {
+            let back = self.programs.iter().rev().take(RECENT_PROGRAMS).position(|known| *known == program);
+            self.programs.extend(back.is_none().then_some(program));
+            (self.programs.len() - 1 - back.unwrap_or(0)) as f64
+        };
+        Ok(match programs(&expression, space, dice).map(keep).collect() {
+            Field::Same { value, .. } => Field::same(value, space.len()),
+            each => each,
+        })
+    }
+
+    /// A name in each row, with every `{expression}` replaced by its value.
+    pub(super) fn names(&self, node: &Node, space: &Space) -> Result<Vec<String>> {
+        let mut names = vec![String::new(); space.len()];
+        let template = node.label()?;
+        if template.len() > 1024 {
+            return Err(node.error(format!("{} is too long for a name", quoted(&template)), "shorten it"));
+        }
+        for (plain, inside) in braces(&template) {
+            names.iter_mut().for_each(|name| name.push_str(plain));
+            let Some(inside) = inside else { continue };
+            let expression =
+                self.scope.compile(node.key(), inside, space, &[]).map_err(|error| error.at(node.place()))?;
+            for (name, value) in names.iter_mut().zip(expression.field(space, self.scope.dice(node)).iter()) {
+                let cause = || format!("{{{inside}}} in {} is {}", quoted(&template), number(value));
+                let whole = as_whole(value).ok_or_else(|| node.error(cause(), "make it a whole number"))?;
+                name.push_str(&whole.to_string());
+            }
+        }
+        Ok(names)
+    }
+}
+
+fn programs<'a>(
+    expression: &'a Expression,
+    space: &'a Space,
+    dice: Dice,
+) -> impl Iterator<Item = Program> + 'a {
+    let distinct = if expression.varies() { space.len() } else { space.len().min(1) };
+    (0..distinct).map(move |row| expression.program(space, row, dice))
+}

@@ -1,0 +1,29 @@
+//! The model file of bodyspring: schema, expansion, validation and set-up solves. No I/O.
+//!
+//! Internal to bodyspring: these items may change in any release.
+#![doc(hidden)]
+
+mod columns;
+mod document;
+mod expand;
+mod expression;
+mod model;
+mod names;
+mod parallel;
+mod schema;
+mod scope;
+mod setup;
+mod source;
+mod step;
+mod words;
+
+pub use columns::Columns;
+pub use document::parse_json;
+pub use expand::memory_needed;
+pub use model::{Model, Overrides};
+pub use names::{Names, matches};
+pub use schema::json_schema;
+pub use setup::Setup;
+pub use source::{Cell, Measure, RecordRequest, Sheet, Source, TableRequest};
+pub use step::Schedule;
+pub use words::rounded;

@@ -1,0 +1,70 @@
+//! What a worker is given to compute.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Column, Motion, Network, Scheme, Selection, Spans, State, Statistics, Totals};
+
+/// A block with its halo, as a network of its own. All indices are its own, but for `ids`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Block {
+    pub network: Network,
+    /// The bodies' numbers in the whole model.
+    pub ids: Spans,
+    pub owned: Selection,
+    /// What it owns that other blocks keep copies of.
+    pub border: Selection,
+    pub scheme: Scheme,
+    pub start: Start,
+    /// Its share of the local columns.
+    pub columns: Vec<Column>,
+    pub watch: Option<Watch>,
+    pub totals: Totals,
+    /// The steps from row to row that it should prepare for.
+    pub usual_interval: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub enum Start {
+    /// Its first round takes no step, and finds the forces of this motion.
+    Fresh(Motion),
+    Resumed {
+        step: u64,
+        state: Box<State>,
+    },
+}
+
+/// The statistics of a block's columns, taken at every step from `first_step` on.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Watch {
+    pub first_step: u64,
+    pub statistics: Vec<Statistics>,
+}
+
+/// The steps that give a row: `first` and each `every` after it, and `last` wherever it falls.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct RowSteps {
+    pub first: u64,
+    pub every: u64,
+    pub last: u64,
+}
+
+impl RowSteps {
+    pub fn is_on_interval(&self, step: u64) -> bool {
+        step >= self.first && (step - self.first).is_multiple_of(self.every)
+    }
+
+    /// The rows of a round that takes `steps` steps from step `start`.
+    pub fn of_round(self, start: u64, steps: u64) -> impl Iterator<Item = u64> {
+        let first = self.from(start + steps.min(1));
+        std::iter::successors(Some(first), move |row| Some(self.from(row.saturating_add(1))))
+            .take_while(move |&row| row <= start + steps)
+    }
+
+    /// The first row at or after `step`.
+    pub fn from(&self, step: u64) -> u64 {
+        if step > self.last {
+            return u64::MAX;
+        }
+        self.first.saturating_add(step.saturating_sub(self.first).next_multiple_of(self.every)).min(self.last)
+    }
+}

@@ -1,0 +1,198 @@
+//! A run's rows, reduced as they come to what a picture can show.
+
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+
+use super::figure::{Axis, Series};
+use super::names::{Family, grouped, kind};
+use super::{Style, chart};
+use bs_diagnostic::Result;
+
+/// Past this many columns, neighbours of one kind share a track.
+const MOST_TRACKS: usize = 500;
+/// So few columns of one kind keep a track each, however many others there are.
+const FEW_COLUMNS: usize = 32;
+/// Bins times tracks, which bounds the memory.
+const CELLS: usize = 1 << 17;
+/// The first such part of the bins keeps its detail when bins merge, for a logarithmic time axis.
+const OPENING_PART: usize = 16;
+
+/// Checkpoints store this, so its fields are part of their format.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct History {
+    /// Each track is named after its first column.
+    tracks: Vec<String>,
+    track_of_column: Vec<u32>,
+    rows: u64,
+    rows_per_bin: u64,
+    bins: Vec<Bin>,
+    /// Finer bins for the start of the run.
+    opening: Vec<Bin>,
+}
+
+/// Consecutive rows.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Bin {
+    /// The first and the last.
+    times: [f64; 2],
+    /// Each track's least and greatest value, in the order in which they came. NaN until it has one.
+    extremes: Vec<[f64; 2]>,
+}
+
+fn widen(extremes: &mut [f64; 2], value: f64) {
+    let [earlier, later] = *extremes;
+    let (least, greatest) = if earlier < later { (earlier, later) } else { (later, earlier) };
+    if value < least {
+        *extremes = [greatest, value];
+    } else if value > greatest {
+        *extremes = [least, value];
+    } else if earlier.is_nan() {
+        *extremes = [value, value];
+    }
+}
+
+impl Bin {
+    fn followed_by(&self, next: &Bin) -> Bin {
+        let mut both = Bin { times: [self.times[0], next.times[1]], extremes: self.extremes.clone() };
+        for (extremes, later) in both.extremes.iter_mut().zip(&next.extremes) {
+            later.iter().for_each(|&value| widen(extremes, value));
+        }
+        both
+    }
+}
+
+impl History {
+    /// `names` leaves out `t`.
+    pub fn new(names: &[String]) -> History {
+        let (mut tracks, mut track_of_column) = (Vec::new(), vec![0; names.len()]);
+        for columns in tracks_for(names) {
+            columns.iter().for_each(|&column| track_of_column[column] = tracks.len() as u32);
+            tracks.push(names[columns[0]].clone());
+        }
+        History { tracks, track_of_column, rows: 0, rows_per_bin: 1, bins: Vec::new(), opening: Vec::new() }
+    }
+
+    /// Whole rows, each `t` and then the columns.
+    pub fn push_rows(&mut self, rows: &[f64]) {
+        for row in rows.chunks_exact(self.track_of_column.len() + 1) {
+            if self.bins.len() >= self.most_bins() && self.rows.is_multiple_of(self.rows_per_bin) {
+                self.merge_bins();
+            }
+            if self.rows.is_multiple_of(self.rows_per_bin) {
+                self.bins.push(Bin { times: [row[0]; 2], extremes: vec![[f64::NAN; 2]; self.tracks.len()] });
+            }
+            if let Some(bin) = self.bins.last_mut() {
+                bin.times[1] = row[0];
+                for (&value, &track) in row[1..].iter().zip(&self.track_of_column) {
+                    widen(&mut bin.extremes[track as usize], value);
+                }
+            }
+            self.rows += 1;
+        }
+    }
+
+    pub fn draw(&self, path: &Path, title: &str, style: &Style) -> Result<()> {
+        let time = Axis { tight: true, ..Axis::new("time") };
+        let series = (0..self.tracks.len()).map(|track| self.series(track)).collect();
+        let mut figure = chart::of_columns(&time, series, true);
+        if self.tracks.len() < self.track_of_column.len() {
+            let columns = self.track_of_column.len();
+            figure
+                .notes
+                .push(format!("{columns} columns; neighbours are drawn together, by their extremes."));
+        }
+        figure.save(path, title, style)
+    }
+
+    fn most_bins(&self) -> usize {
+        (CELLS / self.tracks.len().max(1)).next_power_of_two().clamp(512, 4096)
+    }
+
+    /// How many of the bins the opening stands in for.
+    fn bins_in_opening(&self) -> usize {
+        if self.opening.is_empty() { 0 } else { self.most_bins() / OPENING_PART / 2 }
+    }
+
+    fn merge_bins(&mut self) {
+        let detail = self.bins_in_opening()..self.most_bins() / OPENING_PART;
+        self.opening.extend_from_slice(&self.bins[detail]);
+        self.bins = self.bins.chunks_exact(2).map(|pair| pair[0].followed_by(&pair[1])).collect();
+        self.rows_per_bin *= 2;
+    }
+
+    fn series(&self, track: usize) -> Series {
+        let bins = self.opening.iter().chain(&self.bins[self.bins_in_opening()..]);
+        let mut points: Vec<_> =
+            bins.flat_map(|bin| [0, 1].map(|end| [bin.times[end], bin.extremes[track][end]])).collect();
+        points.dedup();
+        Series::line(&self.tracks[track], points)
+    }
+}
+
+/// The columns of each track, in the order of their first.
+fn tracks_for(names: &[String]) -> Vec<Vec<usize>> {
+    let stride = names.len().div_ceil(MOST_TRACKS).max(1);
+    let families = grouped(
+        names.iter().enumerate().map(|(column, name)| (Family::of(name).map(|found| found.0), column)),
+    );
+    let (chains, others): (Vec<_>, Vec<_>) = families
+        .into_iter()
+        .partition(|(family, columns)| family.is_some() && columns.len() > FEW_COLUMNS.max(stride));
+    let kinds = grouped(
+        others.into_iter().flat_map(|(_, columns)| columns).map(|column| (kind(&names[column]), column)),
+    );
+    let mut tracks = Vec::new();
+    for columns in chains.into_iter().map(|chain| chain.1).chain(kinds.into_iter().map(|kind| kind.1)) {
+        let stride = stride.min(columns.len().div_ceil(FEW_COLUMNS));
+        tracks.extend(columns.chunks(stride).map(<[usize]>::to_vec));
+    }
+    tracks.sort_unstable_by_key(|columns| columns[0]);
+    tracks
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn rows_with_spikes(count: u32) -> Vec<f64> {
+        let value = |row: u32| match row {
+            77_777 => 9.0,
+            77_778 => -8.0,
+            _ => libm::sin(f64::from(row)),
+        };
+        (0..count).flat_map(|row| [f64::from(row), value(row)]).collect()
+    }
+
+    #[test]
+    fn peaks_and_the_first_rows_survive_in_bounded_memory() {
+        let mut history = History::new(&["b1.u".into()]);
+        history.push_rows(&rows_with_spikes(300_000));
+        let points = history.series(0).points;
+        assert!(points.len() < 12_000);
+        assert!(points.is_sorted_by_key(|point| point[0]));
+        assert!(points.iter().any(|&[t, u]| u == 9.0 && (t - 77_777.0).abs() < 150.0));
+        assert!(points.iter().any(|point| point[1] == -8.0));
+        assert_eq!((points[3], points[points.len() - 1][0]), ([3.0, libm::sin(3.0)], 299_999.0));
+    }
+
+    #[test]
+    fn batching_makes_no_difference() {
+        let rows = rows_with_spikes(20_001);
+        let [mut whole, mut pieces] = [(); 2].map(|()| History::new(&["b1.u".into()]));
+        whole.push_rows(&rows);
+        rows.chunks(2 * 37).for_each(|batch| pieces.push_rows(batch));
+        assert_eq!(whole, pieces);
+    }
+
+    #[test]
+    fn many_columns_share_tracks_only_within_their_own_chain() {
+        let mut names: Vec<String> =
+            (1..=20_000).flat_map(|body| [format!("a{body}.u"), format!("r{body}.u")]).collect();
+        names.push("energy.total".into());
+        let tracks = tracks_for(&names);
+        assert!(tracks.len() <= MOST_TRACKS + 3);
+        assert!(tracks.iter().all(|columns| columns.iter().all(|column| column % 2 == columns[0] % 2)));
+        assert_eq!(tracks[tracks.len() - 1], [40_000]);
+    }
+}

@@ -1,0 +1,38 @@
+//! Pictures of runs, tables, reports and models.
+//!
+//! Each picture fills a `figure` with panels. The figure lays them out on a `canvas`, which becomes the file.
+//!
+//! Internal to bodyspring: these items may change in any release.
+#![doc(hidden)]
+
+mod animation;
+mod canvas;
+mod chart;
+mod figure;
+mod history;
+mod names;
+mod reports;
+mod saved;
+mod shapes;
+mod structure;
+mod style;
+mod sweep;
+mod table;
+
+pub use animation::Animation;
+pub use history::History;
+pub use reports::{response, spectrum};
+pub use saved::SavedReport;
+pub use shapes::{model, modes, shape};
+pub use style::{Size, Style};
+pub use sweep::sweep;
+pub use table::table;
+
+/// The extensions of a still picture.
+pub const EXTENSIONS: &[&str] = &["png", "svg"];
+
+/// At most `most` of the indices below `count`, evenly spread, with the first and the last.
+fn evenly(count: usize, most: usize) -> impl Iterator<Item = usize> {
+    let taken = count.min(most);
+    (0..taken).map(move |rank| rank * (count - 1) / (taken - 1).max(1))
+}

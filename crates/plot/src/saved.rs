@@ -1,0 +1,72 @@
+//! Tables that our own commands saved, which are drawn as their `--plot` would have been.
+
+use std::path::Path;
+
+use super::sweep::STATISTICS;
+use super::{Style, reports, sweep};
+use bs_diagnostic::Result;
+use bs_formats::output::{Cell, Report};
+use bs_formats::table::Table;
+
+pub struct SavedReport {
+    kind: Kind,
+    report: Report,
+}
+
+enum Kind {
+    Response,
+    Spectrum,
+    Sweep { varied: Vec<String>, along: Option<String> },
+}
+
+impl SavedReport {
+    /// With the results among `columns`. None for another table, or for an `x` that its picture cannot have.
+    pub fn recognise(table: &Table, x: Option<usize>, columns: &[usize]) -> Option<SavedReport> {
+        let names = Vec::from_iter(table.header.iter().map(String::as_str));
+        let ends_in =
+            |name: &str, ends: &[&str]| name.rsplit_once('.').is_some_and(|(_, end)| ends.contains(&end));
+        // The inputs are the columns that come before the results.
+        let (kind, inputs) = match names[..] {
+            ["frequency", ref rest @ ..]
+                if rest.iter().all(|name| ends_in(name, &["amplitude", "phase"])) =>
+            {
+                (Kind::Response, 1)
+            }
+            ["period", "sd", "psv", "psa"] => (Kind::Spectrum, 1),
+            ["damping", "period", "sd", "psv", "psa"] => (Kind::Spectrum, 2),
+            [ref rest @ .., "error"] => {
+                let inputs =
+                    rest.iter().position(|name| ends_in(name, &STATISTICS)).filter(|&inputs| inputs > 0)?;
+                rest[inputs..].iter().all(|name| ends_in(name, &STATISTICS)).then_some(())?;
+                let along = x.map(|x| table.header[x].clone());
+                (Kind::Sweep { varied: table.header[..inputs].to_vec(), along }, inputs)
+            }
+            _ => return None,
+        };
+        let fits = |x: usize| x + 1 == inputs || x < inputs && matches!(kind, Kind::Sweep { .. });
+        let kept =
+            Vec::from_iter((0..inputs).chain(columns.iter().copied().filter(|&column| column >= inputs)));
+        if kept.len() == inputs || !x.is_none_or(fits) {
+            return None;
+        }
+        let row = |row| {
+            let cells = table.cells(row);
+            let cell = |&column: &usize| {
+                cells[column].number.map_or_else(|| Cell::Text(cells[column].text.to_string()), Cell::Number)
+            };
+            kept.iter().map(cell).collect()
+        };
+        let header = kept.iter().map(|&column| table.header[column].clone()).collect();
+        Some(SavedReport { kind, report: Report { header, rows: (0..table.row_count()).map(row).collect() } })
+    }
+
+    pub fn draw(&self, path: &Path, style: &Style) -> Result<()> {
+        match &self.kind {
+            Kind::Response => reports::response(path, &self.report, "", style),
+            Kind::Spectrum => reports::spectrum(path, &self.report, None, "", style),
+            Kind::Sweep { varied, along } => {
+                sweep::sweep(path, &self.report, varied, along.as_deref(), "", style)
+            }
+        }
+    }
+}

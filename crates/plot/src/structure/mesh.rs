@@ -1,0 +1,236 @@
+//! The bodies and springs of a model in two or three dimensions; a coarser net stands in for a large one.
+
+use std::collections::{BTreeSet, HashMap};
+
+use bs_model::Model;
+use bs_physics::Field;
+
+use super::{Support, View, symbols};
+use crate::canvas::colour::{BLUE, Colour, INK, RED, WHITE};
+use crate::canvas::{Align, Area, Canvas, Point, distance, font};
+use crate::figure::{Extent, Frame, SMALL};
+
+pub type Place = [f64; 3];
+
+const MOST_BODIES: usize = 2500;
+const MOST_LINKS: usize = 12_000;
+/// A coarse net has at most this many knots.
+const MOST_KNOTS: usize = 1000;
+/// So few bodies are drawn as dots.
+const MOST_DOTS: usize = 300;
+/// So few bodies and springs are drawn with names and coils.
+const MOST_IN_DETAIL: usize = 30;
+const SHORTEST_COIL: f64 = 50.0;
+
+pub struct Mesh {
+    pub bodies: Vec<usize>,
+    pub rest: Vec<Place>,
+    /// Indices into `bodies`.
+    links: Vec<[u32; 2]>,
+    supports: Vec<Support>,
+    /// What the picture should say if this is not the whole model.
+    pub note: Option<String>,
+}
+
+fn place_of(at: &[Field], body: usize) -> Place {
+    [0, 1, 2].map(|axis| at.get(axis).map_or(0.0, |field| field.get(body)))
+}
+
+impl Mesh {
+    pub fn new(model: &Model) -> Mesh {
+        let network = &model.network;
+        let count = network.body_count();
+        let whole = count <= MOST_BODIES && network.spring_count() <= MOST_LINKS;
+        let (bodies, links) = if whole {
+            ((0..count).collect(), network.springs.ends.iter().collect())
+        } else {
+            coarsen(model)
+        };
+        Mesh {
+            rest: bodies.iter().map(|&body| place_of(&model.at, body)).collect(),
+            supports: bodies.iter().map(|&body| Support::of(network, body)).collect(),
+            note: (!whole).then(|| format!("A net of {} bodies stands for all {count}.", bodies.len())),
+            bodies,
+            links,
+        }
+    }
+
+    /// The longest side at rest.
+    pub fn size(&self) -> f64 {
+        (0..3).map(|axis| Extent::of(self.rest.iter().map(|place| place[axis])).length()).fold(0.0, f64::max)
+    }
+
+    /// `u` holds each body's displacement in turn.
+    pub fn displaced(from: &[Place], u: &[f64], factor: f64) -> Vec<Place> {
+        let axes = (u.len() / from.len().max(1)).max(1);
+        let shift = |(place, u): (&Place, &[f64])| {
+            [0, 1, 2].map(|axis| place[axis] + factor * u.get(axis).unwrap_or(&0.0))
+        };
+        from.iter().zip(u.chunks(axes)).map(shift).collect()
+    }
+
+    pub fn on_page(places: &[Place], view: &View, frame: &Frame) -> Vec<Point> {
+        places.iter().map(|&place| frame.place(view.project(place))).collect()
+    }
+
+    pub fn draw_links(&self, canvas: &mut Canvas, points: &[Point], colour: Colour) {
+        let width = if self.bodies.len() <= MOST_DOTS && self.links.len() <= MOST_DOTS { 1.5 } else { 0.8 };
+        for link in &self.links {
+            canvas.line(link.map(|end| points[end as usize]), colour, width);
+        }
+    }
+
+    pub fn draw(&self, canvas: &mut Canvas, points: &[Point]) {
+        self.draw_links(canvas, points, BLUE);
+        self.draw_bodies(canvas, points);
+    }
+
+    fn draw_bodies(&self, canvas: &mut Canvas, points: &[Point]) {
+        let radius =
+            (14.0 / (points.len() as f64).sqrt()).clamp(1.8, 5.0) * (canvas.page().width() / 800.0).min(1.0);
+        let mut linked = vec![false; points.len()];
+        self.links.as_flattened().iter().for_each(|&end| linked[end as usize] = true);
+        for ((&point, support), linked) in points.iter().zip(&self.supports).zip(linked) {
+            let square = Area::around(point, 2.0 * radius + 2.0, 2.0 * radius + 2.0);
+            match support {
+                Support::Free if points.len() > MOST_DOTS && linked => {}
+                Support::Free => canvas.dot(point, BLUE, radius),
+                Support::Fixed => canvas.block(square, INK),
+                Support::Moved => canvas.block(square, RED),
+                Support::Roller => {
+                    canvas.block(square, WHITE);
+                    canvas.outline(square, INK, 1.2);
+                }
+            }
+        }
+    }
+
+    /// What the squares mean, for those that there are.
+    pub fn support_key(&self) -> Vec<String> {
+        let meanings = [
+            (Support::Fixed, "Black squares are fixed."),
+            (Support::Roller, "Hollow squares are rollers."),
+            (Support::Moved, "Orange squares are moved."),
+        ];
+        meanings
+            .into_iter()
+            .filter(|(support, _)| self.supports.contains(support))
+            .map(|(_, words)| words.into())
+            .collect()
+    }
+
+    /// At rest, with its forces, and with names, coils and dashpots if there is room.
+    pub fn draw_as_understood(&self, canvas: &mut Canvas, model: &Model, view: &View, frame: &Frame) {
+        let points = Mesh::on_page(&self.rest, view, frame);
+        let roomy = self
+            .links
+            .iter()
+            .all(|link| distance(points[link[0] as usize], points[link[1] as usize]) >= SHORTEST_COIL);
+        if roomy && self.note.is_none() && self.bodies.len().max(self.links.len()) <= MOST_IN_DETAIL {
+            for (spring, link) in self.links.iter().enumerate() {
+                symbols::connector(
+                    canvas,
+                    link.map(|end| points[end as usize]),
+                    symbols::Parts::of(&model.network, spring),
+                    0.7,
+                );
+            }
+            (0..points.len()).for_each(|body| self.draw_name(canvas, &model.names.body(body), body, &points));
+        } else {
+            self.draw_links(canvas, &points, BLUE);
+        }
+        self.draw_bodies(canvas, &points);
+        self.draw_forces(canvas, model, view, frame);
+    }
+
+    /// On the side of the body that is furthest from its springs.
+    fn draw_name(&self, canvas: &mut Canvas, name: &str, body: usize, points: &[Point]) {
+        const SIDES: [Point; 6] =
+            [[0.0, -15.0], [-10.0, -12.0], [10.0, -12.0], [-10.0, 12.0], [10.0, 12.0], [0.0, 17.0]];
+        let (here, name) = (points[body], font::fit(name, SMALL, 80.0));
+        let links = self.links.iter().filter(|link| link.contains(&(body as u32)));
+        let others = links.flatten().filter(|&&end| end as usize != body);
+        let stubs: Vec<Point> =
+            others.map(|&end| symbols::along(here, points[end as usize])(15.0, 0.0)).collect();
+        let clearance = |side: &Point| {
+            stubs
+                .iter()
+                .map(|&stub| distance(stub, [here[0] + side[0], here[1] + side[1]]))
+                .fold(13.0, f64::min)
+        };
+        let [dx, dy] =
+            SIDES.into_iter().rev().max_by(|a, b| clearance(a).total_cmp(&clearance(b))).unwrap_or(SIDES[0]);
+        let x = here[0] + dx * (0.7 + font::width(&name, SMALL) / 20.0);
+        canvas.text(&name, [x, here[1] + dy], Align::Middle, SMALL, INK);
+    }
+
+    fn draw_forces(&self, canvas: &mut Canvas, model: &Model, view: &View, frame: &Frame) {
+        let points = Mesh::on_page(&self.rest, view, frame);
+        for force in model.network.forces.iter().take(MOST_DOTS) {
+            let [across, up] = view.project(force.direction);
+            let shown = (0..points.len()).filter(|&index| force.bodies.contains(self.bodies[index]));
+            let mut tails: Vec<Point> = shown.map(|index| points[index]).collect();
+            if tails.is_empty() {
+                tails.extend(
+                    force
+                        .bodies
+                        .iter()
+                        .take(1)
+                        .map(|body| frame.place(view.project(place_of(&model.at, body)))),
+                );
+            }
+            let length = symbols::sense(force) * if tails.len() > MOST_IN_DETAIL { 14.0 } else { 34.0 };
+            tails
+                .into_iter()
+                .for_each(|[x, y]| symbols::arrow(canvas, [x, y], [x + length * across, y - length * up]));
+        }
+    }
+}
+
+/// One body stands for all in a small cube, and two such are linked if any spring joins their cubes.
+fn coarsen(model: &Model) -> (Vec<usize>, Vec<[u32; 2]>) {
+    let extents: Vec<Extent> = model.at.iter().map(|field| Extent::of(field.iter())).collect();
+    let longest = extents.iter().map(|extent| extent.length()).fold(f64::MIN_POSITIVE, f64::max);
+    let mut side = longest / MOST_KNOTS as f64;
+    let (mut knots, knot_of) = loop {
+        match sort_into_cubes(model, &extents, side) {
+            Some(sorted) => break sorted,
+            None => side = (1.3 * side).max(f64::MIN_POSITIVE),
+        }
+    };
+    for held in &model.network.held {
+        knots[knot_of[held.body] as usize] = held.body;
+    }
+    let (mut links, mut previous) = (BTreeSet::new(), [0; 2]);
+    for ends in model.network.springs.ends.iter() {
+        let link = ends.map(|body| u32::from(knot_of[body as usize]));
+        if link[0] != link[1] && link != previous && links.len() < MOST_LINKS {
+            links.insert([link[0].min(link[1]), link[0].max(link[1])]);
+            previous = link;
+        }
+    }
+    (knots, links.into_iter().collect())
+}
+
+/// Each cube's first body and each body's cube, unless the cubes are too many.
+fn sort_into_cubes(model: &Model, extents: &[Extent], side: f64) -> Option<(Vec<usize>, Vec<u16>)> {
+    let (mut knots, mut knot_of, mut cubes) = (Vec::new(), Vec::new(), HashMap::new());
+    let mut previous = None;
+    for body in 0..model.network.body_count() {
+        let place = place_of(&model.at, body);
+        let cube = [0, 1, 2]
+            .map(|axis| extents.get(axis).map_or(0, |extent| ((place[axis] - extent.low) / side) as u16));
+        let knot = match previous {
+            Some((same, knot)) if same == cube => knot,
+            _ => *cubes.entry(cube).or_insert(knots.len()),
+        };
+        if knot == MOST_KNOTS {
+            return None;
+        } else if knot == knots.len() {
+            knots.push(body);
+        }
+        knot_of.push(knot as u16);
+        previous = Some((cube, knot));
+    }
+    Some((knots, knot_of))
+}

@@ -1,0 +1,38 @@
+//! The options that every picture takes.
+
+use std::str::FromStr;
+
+pub(super) const SIDES: std::ops::RangeInclusive<u32> = 100..=8000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Style {
+    /// The picture's width and height in pixels, such as 1600x1000
+    pub size: Option<Size>,
+    /// The picture's title; "" leaves it out
+    pub title: Option<String>,
+    /// Make the horizontal axis logarithmic
+    pub log_x: bool,
+    /// Make the vertical axis logarithmic
+    pub log_y: bool,
+}
+
+/// In pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Size {
+    pub(super) width: u32,
+    pub(super) height: u32,
+}
+
+impl FromStr for Size {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Size, String> {
+        let side = |side: &str| side.trim().parse().ok().filter(|side| SIDES.contains(side));
+        text.split_once(['x', 'X', '×', ','])
+            .and_then(|(width, height)| Some(Size { width: side(width)?, height: side(height)? }))
+            .ok_or_else(|| {
+                let (least, most) = SIDES.into_inner();
+                format!("give a width and a height from {least} to {most} pixels, as in 1600x1000")
+            })
+    }
+}
