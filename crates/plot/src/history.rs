@@ -17,6 +17,8 @@ const FEW_COLUMNS: usize = 32;
 const CELLS: usize = 1 << 17;
 /// The first such part of the bins keeps its detail when bins merge, for a logarithmic time axis.
 const OPENING_PART: usize = 16;
+/// 2^53: an array of floats counts exactly up to here.
+const MOST_ROWS: f64 = 9_007_199_254_740_992.0;
 
 /// Checkpoints store this, so its fields are part of their format.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -53,6 +55,14 @@ fn widen(extremes: &mut [f64; 2], value: f64) {
 }
 
 impl Bin {
+    /// The bins that two of a checkpoint's arrays hold, if their lengths agree.
+    fn list(times: &[f64], extremes: &[f64], tracks: usize) -> Option<Vec<Bin>> {
+        let (times, []) = times.as_chunks() else { return None };
+        let (extremes, []) = extremes.as_chunks() else { return None };
+        let bin = |(index, &times)| Bin { times, extremes: extremes[index * tracks..][..tracks].to_vec() };
+        (extremes.len() == times.len() * tracks).then(|| times.iter().enumerate().map(bin).collect())
+    }
+
     fn followed_by(&self, next: &Bin) -> Bin {
         let mut both = Bin { times: [self.times[0], next.times[1]], extremes: self.extremes.clone() };
         for (extremes, later) in both.extremes.iter_mut().zip(&next.extremes) {
@@ -90,6 +100,65 @@ impl History {
             }
             self.rows += 1;
         }
+    }
+
+    /// The history as a checkpoint stores it. These names and their meanings are kept for good.
+    ///
+    /// | Name | Values |
+    /// |---|---|
+    /// | `track_of_column` | For each column but `t`, its track, counted from 0 |
+    /// | `rows` | One: how many rows have come |
+    /// | `rows_per_bin` | One: how many consecutive rows make a full bin |
+    /// | `bin_times` | For each bin, the times of its first and last row |
+    /// | `bin_extremes` | For each bin, for each track, its two extremes in the order in which they came, or NaN |
+    /// | `opening_times`, `opening_extremes` | The same for the finer bins that cover the start of the run |
+    pub fn to_arrays(&self) -> Vec<(&'static str, Vec<f64>)> {
+        let times = |bins: &[Bin]| bins.iter().flat_map(|bin| bin.times).collect();
+        let extremes = |bins: &[Bin]| bins.iter().flat_map(|bin| bin.extremes.concat()).collect();
+        vec![
+            ("track_of_column", self.track_of_column.iter().map(|&track| f64::from(track)).collect()),
+            ("rows", vec![self.rows as f64]),
+            ("rows_per_bin", vec![self.rows_per_bin as f64]),
+            ("bin_times", times(&self.bins)),
+            ("bin_extremes", extremes(&self.bins)),
+            ("opening_times", times(&self.opening)),
+            ("opening_extremes", extremes(&self.opening)),
+        ]
+    }
+
+    /// Undoes [`History::to_arrays`]; `array` looks one up by its name. `columns` leaves out `t`.
+    /// Gives `None` if an array is missing, or if they do not fit each other or the columns.
+    pub fn from_arrays<'a>(columns: &[String], array: impl Fn(&str) -> Option<&'a [f64]>) -> Option<History> {
+        let whole =
+            |value: f64| ((0.0..MOST_ROWS).contains(&value) && value.fract() == 0.0).then_some(value as u64);
+        let count = |name| whole(<[f64; 1]>::try_from(array(name)?).ok()?[0]);
+        let track_of_column: Vec<u32> = array("track_of_column")?
+            .iter()
+            .map(|&track| whole(track)?.try_into().ok())
+            .collect::<Option<_>>()?;
+        // Tracks are numbered in the order of their first columns.
+        let mut tracks = Vec::new();
+        for (name, &track) in columns.iter().zip(&track_of_column) {
+            if track as usize == tracks.len() {
+                tracks.push(name.clone());
+            } else if track as usize > tracks.len() {
+                return None;
+            }
+        }
+        let history = History {
+            rows: count("rows")?,
+            rows_per_bin: count("rows_per_bin")?,
+            bins: Bin::list(array("bin_times")?, array("bin_extremes")?, tracks.len())?,
+            opening: Bin::list(array("opening_times")?, array("opening_extremes")?, tracks.len())?,
+            tracks,
+            track_of_column,
+        };
+        let bins = history.bins.len();
+        let fits = history.track_of_column.len() == columns.len()
+            && history.rows_per_bin.is_power_of_two()
+            && bins as u64 == history.rows.div_ceil(history.rows_per_bin)
+            && (history.bins_in_opening()..=history.most_bins()).contains(&bins);
+        fits.then_some(history)
     }
 
     pub fn draw(&self, path: &Path, title: &str, style: &Style) -> Result<()> {
@@ -183,6 +252,28 @@ mod tests {
         whole.push_rows(&rows);
         rows.chunks(2 * 37).for_each(|batch| pieces.push_rows(batch));
         assert_eq!(whole, pieces);
+    }
+
+    #[test]
+    fn arrays_restore_a_history_and_damaged_ones_are_refused() {
+        let columns = ["b1.u".to_owned()];
+        let restore = |arrays: &[(&str, Vec<f64>)]| {
+            History::from_arrays(&columns, |name| Some(&arrays.iter().find(|array| array.0 == name)?.1))
+        };
+        let mut history = History::new(&columns);
+        history.push_rows(&rows_with_spikes(20_001));
+        let arrays = history.to_arrays();
+        assert_eq!(restore(&arrays), Some(history));
+        for index in 0..arrays.len() {
+            let mut damaged = arrays.clone();
+            damaged[index].1.pop();
+            assert_eq!(restore(&damaged), None, "{} cut short", arrays[index].0);
+        }
+        for (index, value) in [(0, 1.0), (0, -1.0), (1, 5.0), (1, f64::NAN), (2, 0.0), (2, 8.5)] {
+            let mut damaged = arrays.clone();
+            damaged[index].1[0] = value;
+            assert_eq!(restore(&damaged), None, "{} = {value}", arrays[index].0);
+        }
     }
 
     #[test]
