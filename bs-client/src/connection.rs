@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 use bs_protocol::{DEFAULT_ADDRESS, Greeting, Key, Link, LinkError, Request, Role, decode, parse_address};
+use bs_protocol::{FromServer, SPRINGS, ToServer};
 use bs_server::ClusterOptions;
-use bs_server::internal::{Failure, FromServer, PrivateServer, ToServer};
-use bs_worker::internal::SPRINGS;
+use bs_server::springs::PrivateServer;
 use serde::de::DeserializeOwned;
 
 use crate::input::model::ModelFile;
@@ -41,7 +41,7 @@ pub(crate) struct Venue {
 
 impl Venue {
     pub(crate) fn key_file(&self) -> Option<PathBuf> {
-        bs_server::internal::inspect(&self.cluster).0.map(Path::to_owned)
+        self.cluster.key_file().map(Path::to_owned)
     }
 }
 
@@ -52,15 +52,16 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    pub(crate) fn open(venue: &Venue, file: &ModelFile) -> Result<Connection> {
+    pub(crate) fn open(venue: &Venue, _: &ModelFile) -> Result<Connection> {
         let Some(address) = &venue.server else {
-            let private = PrivateServer::start(&venue.cluster).map_err(|failure| explain(failure, file))?;
+            let private = PrivateServer::start(&bs_worker::os::own_executable(), &venue.cluster)?;
+            private.note.iter().for_each(|note| crate::tell(note.labelled()));
             return Ok(Connection {
                 link: dial(&private.address, Some(&private.key), &Request::Session)?,
                 _private: Some(private),
             });
         };
-        let (key_file, has_other_options) = bs_server::internal::inspect(&venue.cluster);
+        let (key_file, has_other_options) = (venue.cluster.key_file(), venue.cluster.has_server_options());
         if has_other_options {
             return Err(Diagnostic::new(
                 "with --server, the only cluster option is --key-file",
@@ -89,7 +90,11 @@ impl Connection {
             .and_then(|message| message.map(|message| decode(&message)).transpose())
             .map_err(lost)?
         {
-            Some(FromServer::Notes(lines)) => {
+            Some(FromServer::Notes(notes)) => {
+                notes.iter().for_each(|note| crate::progress::above(|| crate::tell(note.labelled())));
+                Ok(None)
+            }
+            Some(FromServer::Trace(lines)) => {
                 crate::progress::above(|| crate::tell(lines.join("\n")));
                 Ok(None)
             }
@@ -99,12 +104,9 @@ impl Connection {
     }
 }
 
-pub(crate) fn explain(failure: Failure, file: &ModelFile) -> Diagnostic {
-    match failure {
-        Failure::Model(error) => file.explain(*error),
-        Failure::BadInput(message) => crate::bad_input(message),
-        Failure::Run(message) => crate::failed(message),
-    }
+/// The server gives a place to each error that is the model's, and to no other.
+pub(crate) fn explain(error: Diagnostic, file: &ModelFile) -> Diagnostic {
+    if error.place.is_some() { file.explain(error) } else { error }
 }
 
 pub(crate) fn out_of_turn() -> Diagnostic {
@@ -114,7 +116,7 @@ pub(crate) fn out_of_turn() -> Diagnostic {
 }
 
 fn read_key(path: Option<&Path>) -> Result<Option<Key>> {
-    path.map(Key::read).transpose().map_err(crate::bad_input)
+    path.map(Key::read).transpose()
 }
 
 fn dial(address: &str, key: Option<&Key>, request: &Request) -> Result<Link> {
@@ -122,7 +124,7 @@ fn dial(address: &str, key: Option<&Key>, request: &Request) -> Result<Link> {
         Greeting { numerics: bs_physics::NUMERICS_VERSION, program: SPRINGS.into(), role: Role::Client };
     let mut link = Link::connect(address, key, &greeting).map_err(|error| {
         crate::failed(match error {
-            LinkError::Refused(_) | LinkError::WrongKey => format!("the server at {address} refused this client: {error}"),
+            LinkError::Refused(_) | LinkError::WrongKey => error.explain(format_args!("the server at {address} refused this client"), "").to_string(),
             _ => format!("cannot reach a server at {address}: {error}\n  help: start bs-server there, or correct --server"),
         })
     })?;

@@ -40,14 +40,14 @@ fn failed(message: String) -> Diagnostic {
 }
 
 pub fn main(examples: &[Example]) -> ExitCode {
-    bs_server::internal::serve_if_asked();
+    bs_server::springs::serve_if_asked();
     match commands::Cli::parse().command.run(examples) {
         Ok(()) | Err(Diagnostic { kind: Kind::ClosedPipe, .. }) => ExitCode::SUCCESS,
         Err(error) => {
             tell(error.labelled());
             ExitCode::from(match error.kind {
                 Kind::BadInput => 2,
-                Kind::Interrupted => bs_server::internal::INTERRUPTED,
+                Kind::Interrupted => bs_server::springs::INTERRUPTED,
                 _ => 1,
             })
         }

@@ -1,5 +1,6 @@
 //! `drain` and `move`: each returns when every run has settled again.
 
+use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::ToHost;
 use tokio::sync::oneshot;
 
@@ -9,12 +10,13 @@ use crate::registry::{News, Registry, RunEntry, Shared};
 
 const PINNED: &str = "workers from --worker-command run on the server's machine, and cannot move";
 
-fn find_host(registry: &Registry, name: &str) -> Result<HostId, String> {
+fn find_host(registry: &Registry, name: &str) -> Result<HostId> {
     registry.open_hosts().find(|host| host.name == name).map(|host| host.id).ok_or_else(|| {
         let names: Vec<&str> = registry.open_hosts().map(|host| &*host.name).take(20).collect();
-        format!(
-            "there is no host named {name:?}\n  help: the hosts are: {}",
-            if names.is_empty() { "none".into() } else { names.join(", ") }
+        let names = if names.is_empty() { "none".into() } else { names.join(", ") };
+        Diagnostic::new(
+            format_args!("there is no host named {name:?}"),
+            format_args!("the hosts are: {names}"),
         )
     })
 }
@@ -34,17 +36,18 @@ fn set_draining(registry: &mut Registry, id: HostId, draining: bool) -> Vec<ones
     registry.runs.values().map(|run| ask(run, Event::Drain(id, draining))).collect()
 }
 
-pub(crate) async fn drain(shared: &Shared, name: &str) -> Result<(), String> {
+pub(crate) async fn drain(shared: &Shared, name: &str) -> Result<()> {
     let (id, waits) = {
         let mut registry = shared.registry();
         let id = find_host(&registry, name)?;
         if registry.open_hosts().count() == 1 {
-            return Err(format!(
-                "{name:?} is the last host, so its work has nowhere to go\n  help: join another first, with `bs-worker --join`"
+            return Err(Diagnostic::new(
+                format_args!("{name:?} is the last host, so its work has nowhere to go"),
+                "join another first, with `bs-worker --join`",
             ));
         }
         if name == LOCAL && registry.runs.values().any(|run| run.is_pinned) {
-            return Err(format!("{PINNED}\n  help: drain this host when their run has ended"));
+            return Err(Diagnostic::new(PINNED, "drain this host when their run has ended"));
         }
 
         (id, set_draining(&mut registry, id, true))
@@ -55,8 +58,9 @@ pub(crate) async fn drain(shared: &Shared, name: &str) -> Result<(), String> {
     let mut registry = shared.registry();
     if registry.workers_on(id) > 0 {
         set_draining(&mut registry, id, false);
-        return Err(format!(
-            "{name:?} stays, because no other host could take its work\n  help: see the server's notes, and `bs-client status`"
+        return Err(Diagnostic::new(
+            format_args!("{name:?} stays, because no other host could take its work"),
+            "see the server's notes, and `bs-client status`",
         ));
     }
     registry.order(id, ToHost::Leave);
@@ -64,7 +68,7 @@ pub(crate) async fn drain(shared: &Shared, name: &str) -> Result<(), String> {
     Ok(())
 }
 
-pub(crate) async fn move_worker(shared: &Shared, worker: u64, name: &str) -> Result<(), String> {
+pub(crate) async fn move_worker(shared: &Shared, worker: u64, name: &str) -> Result<()> {
     let settled = {
         let registry = shared.registry();
         let host = find_host(&registry, name)?;
@@ -73,19 +77,22 @@ pub(crate) async fn move_worker(shared: &Shared, worker: u64, name: &str) -> Res
             .values()
             .find(|run| (run.first_id..run.first_id + run.sizes.len() as u64).contains(&worker));
         let run = run.ok_or_else(|| {
-            format!("there is no worker {worker}\n  help: `bs-client status` lists the workers")
+            Diagnostic::new(
+                format_args!("there is no worker {worker}"),
+                "`bs-client status` lists the workers",
+            )
         })?;
         if run.is_pinned {
-            return Err(format!("{PINNED}\n  help: leave out --worker-command to have workers that can"));
+            return Err(Diagnostic::new(PINNED, "leave out --worker-command to have workers that can"));
         }
         ask(run, Event::Move { part: (worker - run.first_id) as usize, host })
     };
     settled.await.ok();
     let runs = shared.registry().status().runs;
     match runs.iter().flat_map(|run| &run.workers).find(|status| status.id == worker) {
-        Some(status) if status.host != name => Err(format!(
-            "worker {worker} could not stay on {name:?}, and is on {:?}\n  help: see `bs-client status`",
-            status.host
+        Some(status) if status.host != name => Err(Diagnostic::new(
+            format_args!("worker {worker} could not stay on {name:?}, and is on {:?}", status.host),
+            "see `bs-client status`",
         )),
         _ => Ok(()),
     }

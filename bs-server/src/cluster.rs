@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use bs_protocol::{DEFAULT_ADDRESS, Key};
 use bs_worker::Task;
-use bs_worker::internal::{Children, raise_file_limit};
+use bs_worker::os::{Children, raise_file_limit};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
 

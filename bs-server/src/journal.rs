@@ -1,9 +1,9 @@
-//! Where a session's notes and its trace go: the server's standard error, the client's, or both.
+//! Where a session's notes and its trace go: to the server's standard error, to the client, or to both.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use bs_diagnostic::number_text;
-use bs_protocol::tell;
+use bs_diagnostic::{Diagnostic, number_text};
+use bs_protocol::{FromServer, tell};
 
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
 pub(crate) enum Detail {
@@ -13,46 +13,53 @@ pub(crate) enum Detail {
     Trace,
 }
 
+/// Clones write to the same journal.
 #[derive(Clone, Default)]
 pub(crate) struct Journal {
     printed: Detail,
     kept: Detail,
-    lines: Arc<Mutex<Vec<String>>>,
+    messages: Arc<Mutex<Vec<FromServer>>>,
 }
 
 impl Journal {
-    /// Lines that are `kept` wait for `take`.
+    /// What is `kept` for the client waits for `take`.
     pub(crate) fn new(printed: Detail, kept: Detail) -> Self {
-        Journal { printed, kept, lines: Arc::default() }
+        Journal { printed, kept, messages: Arc::default() }
     }
 
-    pub(crate) fn note(&self, text: impl std::fmt::Display) {
-        self.write(Detail::Notes, || format!("note: {text}"));
+    pub(crate) fn note(&self, note: Diagnostic) {
+        if self.printed >= Detail::Notes {
+            tell(note.labelled());
+        }
+        if self.kept >= Detail::Notes {
+            self.messages().push(FromServer::Notes(vec![note]));
+        }
     }
 
     pub(crate) fn trace(&self, line: impl FnOnce() -> String) {
-        self.write(Detail::Trace, line);
+        let Some(line) = self.is_tracing().then(line) else { return };
+        if self.printed == Detail::Trace {
+            tell(&line);
+        }
+        if self.kept == Detail::Trace {
+            let mut messages = self.messages();
+            match messages.last_mut() {
+                Some(FromServer::Trace(lines)) => lines.push(line),
+                _ => messages.push(FromServer::Trace(vec![line])),
+            }
+        }
     }
 
     pub(crate) fn is_tracing(&self) -> bool {
         self.printed == Detail::Trace || self.kept == Detail::Trace
     }
 
-    fn write(&self, detail: Detail, line: impl FnOnce() -> String) {
-        if detail > self.printed && detail > self.kept {
-            return;
-        }
-        let line = line();
-        if detail <= self.printed {
-            tell(&line);
-        }
-        if detail <= self.kept {
-            self.lines.lock().unwrap_or_else(PoisonError::into_inner).push(line);
-        }
+    pub(crate) fn take(&self) -> Vec<FromServer> {
+        std::mem::take(&mut self.messages())
     }
 
-    pub(crate) fn take(&self) -> Vec<String> {
-        std::mem::take(&mut self.lines.lock().unwrap_or_else(PoisonError::into_inner))
+    fn messages(&self) -> MutexGuard<'_, Vec<FromServer>> {
+        self.messages.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -60,6 +67,8 @@ impl Journal {
 pub(crate) fn excerpt(numbers: &[f64]) -> String {
     const SHOWN: usize = 8;
     let shown: Vec<String> = numbers.iter().take(SHOWN).map(|&number| number_text(number)).collect();
-    let rest = numbers.len().checked_sub(SHOWN + 1).map(|more| format!(" and {} more", more + 1));
-    shown.join(" ") + &rest.unwrap_or_default()
+    match numbers.len() - shown.len() {
+        0 => shown.join(" "),
+        more => format!("{} and {more} more", shown.join(" ")),
+    }
 }

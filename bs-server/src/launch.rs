@@ -6,7 +6,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use bs_protocol::{FromHost, ToHost, parse_address};
-use bs_worker::internal::{
+use bs_worker::os::{
     Children, keeper_command, key_copy_name, key_line, machine_name, own_executable, worker_command,
 };
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};

@@ -1,7 +1,7 @@
 //! The options that say where workers run.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use bs_protocol::{Key, parse_address};
@@ -72,6 +72,17 @@ fn parse_host(text: &str) -> Result<String, String> {
 }
 
 impl ClusterOptions {
+    #[doc(hidden)]
+    pub fn key_file(&self) -> Option<&Path> {
+        self.key_file.as_deref()
+    }
+
+    /// Whether any option is given that only a server can use, which is any but the key file.
+    #[doc(hidden)]
+    pub fn has_server_options(&self) -> bool {
+        !self.to_arguments().is_empty()
+    }
+
     pub(crate) fn launcher(&self) -> Launcher {
         self.launch.unwrap_or_default()
     }
@@ -117,8 +128,8 @@ impl ClusterOptions {
             ));
         }
         match &self.key_file {
-            Some(path) => Key::read_or_create(path).map_err(Error::bad_input),
-            None => Key::generate().map_err(Error::failed),
+            Some(path) => Key::read_or_create(path).map_err(Error),
+            None => Key::generate().map_err(Error),
         }
     }
 

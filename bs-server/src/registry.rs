@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use bs_protocol::{FromHost, HostStatus, Key, RunStatus, Status, ToHost, WorkerStatus};
+use bs_protocol::{
+    FromHost, HostStatus, Key, MOST_WORKERS_IN_A_RUN, RunStatus, Status, ToHost, WorkerStatus,
+};
 use tokio::sync::{mpsc, oneshot, watch};
 
 use crate::Error;
@@ -13,7 +15,6 @@ use crate::journal::Detail;
 use crate::launch::LOCAL;
 
 const MOST_HOSTS: usize = 1024;
-pub(crate) const MOST_WORKERS_IN_A_RUN: usize = 1024;
 const MOST_WORKERS: usize = 4096;
 
 /// Passes an order on to a host.

@@ -1,6 +1,6 @@
 //! Work in lock-step rounds: every part is asked, and all answers are collected together.
 
-use bs_protocol::{FromWorker, GARBLED_HELP, ToWorker, decode, decode_start, encode, try_encode};
+use bs_protocol::{FromWorker, GARBLED_CURE, ToWorker, decode, decode_start, encode, try_encode};
 use bs_worker::{Part, Wire};
 
 use crate::Error;
@@ -114,12 +114,12 @@ impl<P: Plan> Rounds<P> {
 }
 
 pub(crate) fn request(header: ToWorker, payload: &impl Wire) -> Result<Vec<u8>, Error> {
-    try_encode(&(header, payload)).map_err(Error::failed)
+    try_encode(&(header, payload)).map_err(|error| Error(error.into()))
 }
 
 pub(crate) fn payload_of<T: Wire>(answer: &[u8], expected: &FromWorker) -> Result<T, Error> {
     let garbled = |what: String| {
-        Error::failed(format!("a worker's answer makes no sense: {what}\n  help: {GARBLED_HELP}"))
+        Error::failed(format!("a worker's answer makes no sense: {what}\n  help: {GARBLED_CURE}"))
     };
     match decode_start::<FromWorker>(answer).map_err(|error| garbled(error.to_string()))? {
         (header, payload) if header == *expected => {

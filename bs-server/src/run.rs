@@ -116,7 +116,7 @@ impl<W: Work> Run<W> {
                 }
                 Action::Halt { epoch } => self.order(epoch, ToHost::Stop { epoch }),
                 Action::Stop { epoch } => self.stop(epoch),
-                Action::Note(text) => self.journal.note(text),
+                Action::Note(text) => self.journal.note(bs_diagnostic::Diagnostic::note(text, "")),
             }
         }
         if !self.waiters.is_empty() && self.coordinator.is_settled() {

@@ -10,7 +10,7 @@ use std::time::Duration;
 use bs_protocol::{FromHost, Key};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
-use crate::system::own_executable;
+use crate::os::system::own_executable;
 use crate::worker;
 
 /// Bytes of a child's error output that are kept.

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use bs_protocol::{Key, Role, check_host_name, parse_address, tell};
 use clap::Parser;
 
-use crate::system::{machine_name, name_process};
+use crate::os::system::{machine_name, name_process};
 use crate::text_worker::Body;
 use crate::{Program, host, keeper, springs, worker};
 
@@ -47,7 +47,7 @@ struct Cli {
 
 /// The `main` of `bs-worker`.
 pub fn main() -> ExitCode {
-    let program = springs::springs();
+    let program = springs::program();
     ExitCode::from(serve_if_asked(&program).unwrap_or_else(|| run(&program, Cli::parse())))
 }
 
@@ -86,7 +86,7 @@ fn run(program: &Program, cli: Cli) -> u8 {
     }
     match cli.key_file.as_deref().map(Key::read).transpose() {
         Ok(key) => status_of(host::join(program, address, key.as_ref(), cli.role()), FAILED),
-        Err(error) => status_of(Err(error), BAD_INPUT),
+        Err(error) => status_of(Err(error.to_string()), BAD_INPUT),
     }
 }
 

@@ -6,13 +6,13 @@ use bs_protocol::{Key, Link, LinkError, Role, ToHost, decode, tell};
 
 use crate::Program;
 use crate::children::{Children, key_line, worker_command};
-use crate::system::raise_file_limit;
+use crate::os::system::raise_file_limit;
 use crate::worker::greeting;
 
 pub(crate) fn join(program: &Program, address: &str, key: Option<&Key>, role: Role) -> Result<(), String> {
     raise_file_limit();
     let mut link = Link::connect(address, key, &greeting(program, role)).map_err(|error| match error {
-        LinkError::Refused(_) | LinkError::WrongKey => format!("the server at {address} refused this host: {error}"),
+        LinkError::Refused(_) | LinkError::WrongKey => error.explain(format_args!("the server at {address} refused this host"), "").to_string(),
         _ => format!("cannot join {address}: {error}\n  help: check that the server listens there, and that this machine can reach it"),
     })?;
     // The reading below notices a lost server, and cleans up.

@@ -7,20 +7,12 @@ mod children;
 mod cli;
 mod host;
 mod keeper;
+#[doc(hidden)]
+pub mod os;
 mod program;
-mod springs;
-mod system;
+#[doc(hidden)]
+pub mod springs;
 mod text_worker;
 mod worker;
 
 pub use program::{Part, Program, Task, Wire};
-
-/// Shared with bodyspring's other crates. It may change in any release.
-#[doc(hidden)]
-pub mod internal {
-    pub use crate::children::{Children, ask_for_huge_pages, key_line, worker_command};
-    pub use crate::cli::main;
-    pub use crate::keeper::{keeper_command, key_copy_name};
-    pub use crate::springs::{Case, CaseResult, SPRINGS, SpringBlock, springs};
-    pub use crate::system::{machine_name, name_process, own_executable, raise_file_limit};
-}

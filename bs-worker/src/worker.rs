@@ -2,7 +2,7 @@
 
 use std::io::{self, BufRead};
 
-use bs_protocol::{FromWorker, GARBLED_HELP, Greeting, Key, Link, LinkError, Role, ToWorker, decode_start};
+use bs_protocol::{FromWorker, GARBLED_CURE, Greeting, Key, Link, LinkError, Role, ToWorker, decode_start};
 
 use crate::Program;
 
@@ -28,14 +28,18 @@ pub(crate) fn serve(program: &Program, address: &str, epoch: u64) -> Result<(), 
     let leave = || std::process::exit(0);
     let line =
         read_key_and_follow_parent(leave).map_err(|error| format!("cannot hear from its host: {error}"))?;
-    let key = Some(line.trim()).filter(|line| !line.is_empty()).map(Key::parse).transpose()?;
+    let key = Some(line.trim())
+        .filter(|line| !line.is_empty())
+        .map(Key::parse)
+        .transpose()
+        .map_err(|error| error.cause)?;
     let mut link = Link::connect(address, key.as_ref(), &greeting(program, Role::Worker { epoch }))
         .map_err(|error| format!("cannot reach the server at {address}: {error}"))?;
     link.sender.beat(|| std::process::exit(0)).map_err(|error| format!("cannot start a thread: {error}"))?;
     match answer(program, &mut link) {
         Ok(()) | Err(LinkError::Closed) => Ok(()),
-        Err(error @ LinkError::Unsendable(_)) => Err(error.to_string()),
-        Err(error @ LinkError::Garbled(_)) => Err(format!("{error}\n  help: {GARBLED_HELP}")),
+        Err(error @ LinkError::Unsendable(_)) => Err(bs_diagnostic::Diagnostic::from(error).to_string()),
+        Err(error @ LinkError::Garbled(_)) => Err(format!("{error}\n  help: {GARBLED_CURE}")),
         Err(error) => Err(format!("lost the server: {error}")),
     }
 }

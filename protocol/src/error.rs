@@ -1,10 +1,13 @@
 //! Why a connection ended, or never began.
 
+use std::fmt::Display;
 use std::io;
 use std::time::Duration;
 
-/// For a message between a server and its worker that the other cannot read.
-pub const GARBLED_HELP: &str =
+use bs_diagnostic::Diagnostic;
+
+/// The cure for a message between a server and its worker that the other cannot read.
+pub const GARBLED_CURE: &str =
     "run the same build on every host, and keep serde's `untagged` out of what is sent";
 
 #[derive(Debug, thiserror::Error)]
@@ -17,19 +20,40 @@ pub enum LinkError {
     Silent(Duration),
     #[error("the peer sent {0}")]
     Garbled(String),
-    #[error(
-        "a value cannot be sent ({0})\n  help: keep its type plain: no serde `flatten`, and no sequence of unknown length"
-    )]
+    #[error("a value cannot be sent ({0})")]
     Unsendable(postcard::Error),
     /// In the server's own words.
     #[error("{0}")]
     Refused(String),
-    #[error(
-        "the key does not match, or the server has none\n  help: pass --key-file with a copy of the server's key file, and only if it has one"
-    )]
+    #[error("the key does not match, or the server has none")]
     WrongKey,
     #[error("{0}")]
     Io(io::Error),
+}
+
+impl LinkError {
+    /// A failure whose cause is `context: error`. `cure` serves unless the error has a better one.
+    pub fn explain(&self, context: impl Display, cure: &str) -> Diagnostic {
+        Diagnostic::failure(format_args!("{context}: {self}"), self.cure().unwrap_or(cure))
+    }
+
+    fn cure(&self) -> Option<&'static str> {
+        match self {
+            LinkError::Unsendable(_) => {
+                Some("keep its type plain: no serde `flatten`, and no sequence of unknown length")
+            }
+            LinkError::WrongKey => {
+                Some("pass --key-file with a copy of the server's key file, and only if it has one")
+            }
+            _ => None,
+        }
+    }
+}
+
+impl From<LinkError> for Diagnostic {
+    fn from(error: LinkError) -> Self {
+        Diagnostic::failure(&error, error.cure().unwrap_or_default())
+    }
 }
 
 impl From<io::Error> for LinkError {

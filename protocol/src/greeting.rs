@@ -7,7 +7,7 @@ use std::time::Duration;
 pub const LONGEST_GREETING: usize = 256;
 pub const GREETING_DEADLINE: Duration = Duration::from_secs(10);
 /// Raised whenever a binary message changes.
-const PROTOCOL_VERSION: u32 = 1;
+const PROTOCOL_VERSION: u32 = 2;
 const LONGEST_HOST_NAME: usize = 100;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -102,7 +102,7 @@ mod tests {
     fn a_mismatch_names_both_versions() {
         let error = Greeting::parse(&["99", "4", "a", "form", "unknown", "today"], 7).unwrap_err();
         assert!(
-            error.contains("protocol 99 and numerics 4") && error.contains("protocol 1 and numerics 7"),
+            error.contains("protocol 99 and numerics 4") && error.contains("protocol 2 and numerics 7"),
             "{error}"
         );
     }

@@ -8,6 +8,7 @@ use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::sync::Arc;
 
+use bs_diagnostic::{Diagnostic, Result};
 use ring::digest::{SHA256, digest};
 use ring::rand::{SecureRandom, SystemRandom};
 use rustls::pki_types::{PrivateKeyDer, PrivatePkcs8KeyDer};
@@ -28,21 +29,25 @@ pub struct Key {
 }
 
 impl Key {
-    pub fn generate() -> Result<Key, String> {
+    pub fn generate() -> Result<Key> {
         let mut secret = [0u8; 32];
-        SystemRandom::new().fill(&mut secret).map_err(|_| "the system gave no random numbers for a key")?;
+        SystemRandom::new()
+            .fill(&mut secret)
+            .map_err(|_| Diagnostic::failure("the system gave no random numbers for a key", ""))?;
         Key::from_digits(secret.iter().map(|byte| format!("{byte:02x}")).collect())
     }
 
     /// Forgives what editors add: a byte-order mark, line ends and spaces.
-    pub fn parse(text: &str) -> Result<Key, String> {
+    pub fn parse(text: &str) -> Result<Key> {
         match text.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>()[..] {
             [LABEL, digits]
                 if digits.len() == 64 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()) =>
             {
                 Key::from_digits(digits.to_ascii_lowercase())
             }
-            _ => Err(format!("it does not hold `{LABEL}` and 64 hexadecimal digits")),
+            _ => {
+                Err(Diagnostic::new(format_args!("it does not hold `{LABEL}` and 64 hexadecimal digits"), ""))
+            }
         }
     }
 
@@ -51,28 +56,30 @@ impl Key {
     }
 
     /// The path `-` means the first line of standard input.
-    pub fn read(path: &Path) -> Result<Key, String> {
+    pub fn read(path: &Path) -> Result<Key> {
         let mut bytes = Vec::new();
         let read = match path.to_str() {
             Some("-") => io::BufRead::read_until(&mut io::stdin().lock().take(4096), b'\n', &mut bytes),
             _ => File::open(path).and_then(|file| file.take(4096).read_to_end(&mut bytes)),
         };
-        read.map_err(|error| error.to_string()).and_then(|_| Key::parse(&String::from_utf8_lossy(&bytes))).map_err(|cause| {
-            format!(
-                "cannot use the key file {}: {cause}\n  help: copy the file that `bs-server --key-file NEW` creates",
-                path.display()
+        let unusable = |cause: String| {
+            Diagnostic::new(
+                format_args!("cannot use the key file {}: {cause}", path.display()),
+                "copy the file that `bs-server --key-file NEW` creates",
             )
-        })
+        };
+        read.map_err(|error| unusable(error.to_string()))?;
+        Key::parse(&String::from_utf8_lossy(&bytes)).map_err(|error| unusable(error.cause))
     }
 
-    pub fn read_or_create(path: &Path) -> Result<Key, String> {
+    pub fn read_or_create(path: &Path) -> Result<Key> {
         if path.to_str() != Some("-") && !path.exists() {
             // Of two servers that start together, the second finds the first one's key.
             match Key::generate()?.write_new(path) {
                 Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
-                    return Err(format!(
-                        "cannot create the key file {}: {error}\n  help: name a file in a folder of yours",
-                        path.display()
+                    return Err(Diagnostic::new(
+                        format_args!("cannot create the key file {}: {error}", path.display()),
+                        "name a file in a folder of yours",
                     ));
                 }
                 _ => {}
@@ -94,9 +101,9 @@ impl Key {
         written
     }
 
-    fn from_digits(digits: String) -> Result<Key, String> {
-        let (client, server) =
-            configure(&digits).map_err(|error| format!("cannot set up encryption: {error}"))?;
+    fn from_digits(digits: String) -> Result<Key> {
+        let (client, server) = configure(&digits)
+            .map_err(|error| Diagnostic::failure(format_args!("cannot set up encryption: {error}"), ""))?;
         Ok(Key { digits, client: Arc::new(client), server: Arc::new(server) })
     }
 }

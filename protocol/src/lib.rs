@@ -13,15 +13,17 @@ mod message;
 mod pump;
 mod round;
 pub mod text;
+mod time_and_state;
 
 pub use address::{DEFAULT_ADDRESS, parse_address};
-pub use error::{GARBLED_HELP, LinkError};
+pub use error::{GARBLED_CURE, LinkError};
 pub use greeting::{GREETING_DEADLINE, Greeting, LONGEST_GREETING, Role, check_host_name};
 pub use key::Key;
 pub use link::{Link, Sender};
 pub use message::*;
 pub use pump::{Stream, accept, pump, read_line};
 pub use round::{NewState, Next, Saved};
+pub use time_and_state::*;
 
 /// Prints a line on standard error in one write. Unlike `eprintln!`, it does not panic when nobody listens.
 pub fn tell(line: impl std::fmt::Display) {

@@ -49,7 +49,7 @@ pub enum FromHost {
 pub enum Request {
     /// Answered by a `Status`.
     Status,
-    /// Each answered by a `Result<(), String>` when it is done.
+    /// Each answered by a `Result<(), Diagnostic>` when it is done.
     Drain {
         host: String,
     },

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    bs_server::internal::main()
+    bs_server::springs::main()
 }

@@ -1,3 +1,3 @@
 fn main() -> std::process::ExitCode {
-    bs_worker::internal::main()
+    bs_worker::springs::main()
 }

@@ -50,13 +50,11 @@ pub(crate) fn status(args: StatusArgs) -> Result<()> {
 }
 
 pub(crate) fn drain(args: DrainArgs) -> Result<()> {
-    args.server.ask::<Result<(), String>>(&Request::Drain { host: args.host })?.map_err(crate::bad_input)
+    args.server.ask::<Result<()>>(&Request::Drain { host: args.host })?
 }
 
 pub(crate) fn move_worker(args: MoveArgs) -> Result<()> {
-    args.server
-        .ask::<Result<(), String>>(&Request::Move { worker: args.worker, host: args.host })?
-        .map_err(crate::bad_input)
+    args.server.ask::<Result<()>>(&Request::Move { worker: args.worker, host: args.host })?
 }
 
 fn print_tables(out: &mut dyn Write, status: &Status) -> std::io::Result<()> {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use bs_server::internal::WorkerCount;
+use bs_protocol::WorkerCount;
 
 use super::overrides::OverrideArgs;
 use crate::commands::style::StyleArgs;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bs_physics::Statistics;
-use bs_server::internal::{FromServer, SweepRequest, ToServer, WorkerCount};
+use bs_protocol::{FromServer, SweepRequest, ToServer, WorkerCount};
 
 use super::overrides::OverrideArgs;
 use super::report::{TABLES, Targets, title};

@@ -8,8 +8,8 @@ use std::sync::Arc;
 use bs_diagnostic::number_text;
 use bs_model::{Overrides, Setup, Source};
 use bs_physics::{Clock, Method, NUMERICS_VERSION};
+use bs_protocol::{Ready, Snapshot};
 use bs_protocol::{decode, encode};
-use bs_server::internal::{Ready, Snapshot};
 use ring::digest::{Context, SHA256, SHA256_OUTPUT_LEN, digest};
 use serde::{Deserialize, Serialize};
 

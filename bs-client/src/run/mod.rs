@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use bs_diagnostic::number_text;
 use bs_model::{Model, Setup, Source};
 use bs_physics::{Clock, Motion};
-use bs_server::internal::{FromServer, Reached, Ready, RunRequest, Snapshot, ToServer, WorkerCount};
+use bs_protocol::{FromServer, Reached, Ready, RunRequest, Snapshot, ToServer, WorkerCount};
 
 use self::checkpoint::{Checkpoint, Identity};
 use self::recorder::Recorder;

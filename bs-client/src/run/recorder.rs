@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::time::{Duration, Instant};
 
-use bs_server::internal::Ready;
+use bs_protocol::Ready;
 
 use super::checkpoint::Output;
 use crate::commands::run::Args;

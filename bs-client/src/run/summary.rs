@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use bs_physics::Clock;
-use bs_server::internal::{Reached, Ready};
+use bs_protocol::{Reached, Ready};
 use serde_json::{Map, Value, json};
 
 use bs_diagnostic::Result;

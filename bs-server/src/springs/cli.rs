@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use std::time::Duration;
 
 use bs_protocol::{DEFAULT_ADDRESS, Key, tell};
-use bs_worker::internal::springs;
 use clap::Parser;
 use tokio::signal::unix::{SignalKind, signal};
 
@@ -45,7 +44,7 @@ pub fn main() -> ExitCode {
 
 /// If this process was started as a worker, a host or a client's private server, serves and exits.
 pub fn serve_if_asked() {
-    springs().serve_if_asked();
+    bs_worker::springs::program().serve_if_asked();
     private::serve_if_asked();
 }
 
@@ -58,8 +57,7 @@ fn serve(cli: &Cli) -> Result<(), Error> {
         })
     };
     let worker_command = cli.worker_command.as_ref().map(split).transpose()?;
-    let key =
-        cli.cluster.key_file.as_deref().map(Key::read_or_create).transpose().map_err(Error::bad_input)?;
+    let key = cli.cluster.key_file.as_deref().map(Key::read_or_create).transpose()?;
     let printed = if cli.trace { Detail::Trace } else { Detail::Notes };
     let cluster = open_cluster(&cli.cluster, DEFAULT_ADDRESS, key, printed, worker_command)?;
     let ended = cluster.runtime.block_on(async {

@@ -1,12 +1,11 @@
 //! Masses and springs on the coordinator: the topology and its split, and the sessions that drive it.
 
-pub(crate) mod cli;
+mod cli;
 mod faults;
 mod graph;
-pub(crate) mod messages;
 mod partition;
 mod plan;
-pub(crate) mod private;
+mod private;
 mod session;
 mod split;
 mod sweep;
@@ -17,17 +16,21 @@ mod workers;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bs_diagnostic::Diagnostic;
 use bs_model::{Columns, Model, Overrides, Schedule, Setup, Source};
-use bs_protocol::{Key, decode};
-use bs_worker::internal::{SPRINGS, own_executable};
+use bs_protocol::{FromServer, Key, SPRINGS, ToServer, decode};
+use bs_worker::os::own_executable;
 use tokio::sync::Semaphore;
 
-use self::messages::{Failure, FromServer, ToServer};
 use self::text_workers::TextWorkers;
 use crate::journal::{Detail, Journal};
 use crate::listener::{Application, Caller, Client, refuse};
 use crate::registry::Shared;
 use crate::{Cluster, ClusterOptions, Error};
+
+pub use bs_worker::os::check_memory;
+pub use cli::{INTERRUPTED, main, serve_if_asked};
+pub use private::PrivateServer;
 
 const MOST_SESSIONS: usize = 64;
 
@@ -55,8 +58,9 @@ fn application(worker_command: Option<Vec<String>>) -> Application {
         let (sessions, text_workers) = (sessions.clone(), text_workers.clone());
         Box::pin(async move {
             let full = || {
-                format!(
-                    "the server has reached its limit of {MOST_SESSIONS} sessions\n  help: try again when one has ended"
+                Diagnostic::failure(
+                    format_args!("the server has reached its limit of {MOST_SESSIONS} sessions"),
+                    "try again when one has ended",
                 )
             };
             match (caller, text_workers) {
@@ -66,11 +70,11 @@ fn application(worker_command: Option<Vec<String>>) -> Application {
                 }
                 (Caller::TextClient(stream), text_workers) => match sessions.try_acquire() {
                     Ok(_seat) => text_session::serve(shared, stream, text_workers).await,
-                    Err(_) => refuse(stream, &full()).await,
+                    Err(_) => refuse(stream, &full().to_string()).await,
                 },
                 (Caller::Client(client), _) => match sessions.try_acquire() {
                     Ok(_seat) => serve_client(shared, client).await,
-                    Err(_) => client.send(&FromServer::Failed(Failure::Run(full()))).await,
+                    Err(_) => client.send(&FromServer::Failed(full())).await,
                 },
             }
         })
@@ -94,23 +98,31 @@ async fn serve_client(shared: Arc<Shared>, mut client: Client) {
 }
 
 /// Expands a model, if there is memory for it.
-fn build(source: &Source, overrides: &Overrides, known: Option<Setup>) -> Result<Model, Failure> {
-    crate::memory::check_memory(bs_model::memory_needed(source)?).map_err(Error::bad_input)?;
-    Ok(Model::build(source, overrides, known)?)
+fn build(source: &Source, overrides: &Overrides, known: Option<Setup>) -> Result<Model, Diagnostic> {
+    check_memory(bs_model::memory_needed(source).map_err(in_model)?)?;
+    Model::build(source, overrides, known).map_err(in_model)
+}
+
+/// An error with no place of its own lies in the model as a whole.
+fn in_model(error: Diagnostic) -> Diagnostic {
+    error.at(bs_diagnostic::Place::of(&[]))
 }
 
 type Scheduled = (Model, Columns, Schedule);
 
-fn schedule(source: &Source, overrides: &Overrides, known: Option<Setup>) -> Result<Scheduled, Failure> {
+fn schedule(source: &Source, overrides: &Overrides, known: Option<Setup>) -> Result<Scheduled, Diagnostic> {
     let mut model = build(source, overrides, known)?;
-    let (columns, schedule) = (model.columns(overrides)?, model.schedule(overrides)?);
+    let (columns, schedule) =
+        (model.columns(overrides).map_err(in_model)?, model.schedule(overrides).map_err(in_model)?);
     Ok((model, columns, schedule))
 }
 
 /// Tells the client if it takes long.
 async fn await_launch(shared: &Shared, client: &Client) -> Result<(), Error> {
     if tokio::time::timeout(Duration::from_secs(3), shared.wait_for_launch()).await.is_err() {
-        client.send(&FromServer::Notes(vec!["note: waiting for the launcher's hosts to join".into()])).await;
+        client
+            .send(&FromServer::Notes(vec![Diagnostic::note("waiting for the launcher's hosts to join", "")]))
+            .await;
     }
     shared.wait_for_launch().await
 }

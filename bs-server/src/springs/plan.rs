@@ -8,11 +8,10 @@ use bs_physics::{
     Block, Cause, Clock, Column, ExactSum, Field, Method, Motion, RowSteps, Scheme, Selection, Spans, Start,
     State, Statistics, Tallies, Totals, Watch, step_cost,
 };
-use bs_protocol::{NewState, Next, Saved};
-use bs_worker::internal::SpringBlock;
+use bs_protocol::{NewState, Next, Saved, Snapshot};
+use bs_worker::springs::SpringBlock;
 
 use super::faults::{diverged, explain, misfit};
-use super::messages::Snapshot;
 use super::split::Split;
 use super::workers::Division;
 use crate::journal::{Journal, excerpt};

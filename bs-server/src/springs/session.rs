@@ -10,7 +10,6 @@ use bs_protocol::{decode, encode};
 use tokio::task::block_in_place;
 
 use super::Scheduled;
-use super::messages::{Failure, FromServer, Reached, Ready, RunRequest, Snapshot, ToServer, WorkerCount};
 use super::plan::{Order, SpringPlan};
 use super::workers::divide;
 use crate::Error;
@@ -20,6 +19,7 @@ use crate::listener::Client;
 use crate::registry::Shared;
 use crate::rounds::Rounds;
 use crate::run::Run;
+use bs_protocol::{FromServer, Reached, Ready, RunRequest, Snapshot, ToServer, WorkerCount};
 
 /// Rows go out when there are this many numbers, or after this long.
 const BATCH: usize = 1 << 13;
@@ -43,7 +43,7 @@ pub(super) async fn serve(
     client: &mut Client,
     journal: Journal,
     mut request: RunRequest,
-) -> Result<(), Failure> {
+) -> Result<(), bs_diagnostic::Diagnostic> {
     journal.trace(|| "client -> server: SYSTEM, with the model".into());
     // Bad input is refused before any wait in a queue.
     let (setup, resume) = request.resume.take().unzip();
@@ -79,7 +79,7 @@ fn prepare(
     resume: Option<Arc<Snapshot>>,
     slots: usize,
     journal: &Journal,
-) -> Result<(SpringPlan, Ready), Failure> {
+) -> Result<(SpringPlan, Ready), bs_diagnostic::Diagnostic> {
     let RunRequest { workers, watch, .. } = *request;
     let reached = resume.as_ref().map_or(0, |snapshot| snapshot.step);
     let steps_left = schedule.steps.checked_sub(reached).ok_or_else(|| {
@@ -90,9 +90,12 @@ fn prepare(
     })?;
     let division = divide(workers, &model.network, schedule.method, steps_left, slots)?;
     let (bodies, springs) = (model.network.body_count(), model.network.spring_count());
-    model.notes.iter().for_each(|note| journal.note(note));
+    model.notes.iter().for_each(|note| journal.note(note.clone()));
     if !matches!(workers, WorkerCount::Exactly(count) if count <= bodies) && workers != WorkerCount::PerBody {
-        journal.note(format_args!("running on {}", division.describe(bodies)));
+        journal.note(bs_diagnostic::Diagnostic::note(
+            format_args!("running on {}", division.describe(bodies)),
+            "",
+        ));
     }
     let (names, column_names, seed) = (model.names.clone(), columns.names.clone(), model.network.seed);
     let (rows, watch_from) = (row_steps(&schedule), watch.then_some(schedule.start));
@@ -219,10 +222,7 @@ impl Session {
     }
 
     fn post_notes(&mut self) {
-        let lines = self.journal.take();
-        if !lines.is_empty() {
-            self.unsent.push_back(Arc::new(encode(&FromServer::Notes(lines))));
-        }
+        self.unsent.extend(self.journal.take().iter().map(|message| Arc::new(encode(message))));
     }
 
     fn post(&mut self, message: &FromServer) {

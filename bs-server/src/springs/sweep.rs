@@ -9,11 +9,10 @@ use bs_physics::{
     Block, Clock, Column, Ends, Scheme, Selection, Spans, Start, Statistics, Tallies, Totals, Watch,
 };
 use bs_protocol::decode;
-use bs_worker::internal::{Case, CaseResult};
+use bs_worker::springs::{Case, CaseResult};
 use tokio::task::block_in_place;
 
 use super::faults::explain;
-use super::messages::{Failure, FromServer, SweepRequest, ToServer, WorkerCount};
 use super::session::row_steps;
 use crate::coordinator::waiting_for_a_host;
 use crate::journal::Journal;
@@ -22,6 +21,8 @@ use crate::registry::Shared;
 use crate::run::Run;
 use crate::tasks::Tasks;
 use crate::{Error, Supervisor};
+use bs_diagnostic::Diagnostic;
+use bs_protocol::{FromServer, SweepRequest, ToServer, WorkerCount};
 
 /// What it takes to word the result of a case that is out.
 struct Label {
@@ -44,7 +45,7 @@ struct Cases {
 }
 
 impl Cases {
-    fn prepare(&mut self, number: usize, source: &Source) -> Result<(Case, Label), Failure> {
+    fn prepare(&mut self, number: usize, source: &Source) -> Result<(Case, Label), Diagnostic> {
         let (model, columns, schedule) = super::schedule(source, &self.overrides, None)?;
         if self.issued == 0 {
             self.notes = model.notes;
@@ -104,8 +105,9 @@ impl Supervisor for Cases {
                 Ok(statistics) if statistics.iter().all(|column| column.rms().is_finite()) => {
                     Ok(columns.into_iter().zip(statistics).collect())
                 }
-                Ok(_) => Err(Failure::Run(
-                    "the run diverged: its columns grew past any number\n  help: try a smaller step".into(),
+                Ok(_) => Err(Diagnostic::failure(
+                    "the run diverged: its columns grew past any number",
+                    "try a smaller step",
                 )),
                 Err(fault) => Err(explain(fault, &names, &ends, &scheme).into()),
             };
@@ -120,18 +122,19 @@ pub(super) async fn serve(
     client: &mut Client,
     journal: Journal,
     request: SweepRequest,
-) -> Result<(), Failure> {
+) -> Result<(), Diagnostic> {
     super::await_launch(shared, client).await?;
     let workers = match request.workers {
         WorkerCount::Exactly(count) => count.min(request.cases),
         _ => {
             if shared.registry().hosts.is_empty() {
-                client.send(&FromServer::Notes(vec![format!("note: {}", waiting_for_a_host())])).await;
+                client.send(&FromServer::Notes(vec![Diagnostic::note(waiting_for_a_host(), "")])).await;
             }
             shared.wait_for_a_host().await?;
             let workers = shared.slots().min(request.cases);
-            journal.note(format_args!(
-                "running {workers} at a time; --workers N leaves room for hosts that join later"
+            journal.note(Diagnostic::note(
+                format_args!("running {workers} at a time"),
+                "--workers N leaves room for hosts that join later",
             ));
             workers
         }
@@ -143,16 +146,17 @@ pub(super) async fn serve(
     loop {
         run.act()?;
         let (done, cases) = (run.work().done(), &mut run.work().supervisor);
-        cases.notes.drain(..).for_each(|note| journal.note(format_args!("in the first case, {note}")));
-        let notes = Some(journal.take()).filter(|lines| !lines.is_empty()).map(FromServer::Notes);
-        for message in notes.into_iter().chain(std::mem::take(&mut cases.done)) {
+        cases.notes.drain(..).for_each(|note| {
+            journal.note(Diagnostic { cause: format!("in the first case, {}", note.cause), ..note })
+        });
+        for message in journal.take().into_iter().chain(std::mem::take(&mut cases.done)) {
             client.send(&message).await;
         }
         run.show_step(done as u64);
         tokio::select! {
             message = client.incoming.recv() => match message.map(|message| decode(&message)) {
                 Some(Ok(ToServer::Case { number, source })) => run.work().supervisor.waiting.push_back((number, source)),
-                Some(_) => return Err(Failure::Run("a sweep takes only cases".into())),
+                Some(_) => return Err(Diagnostic::failure("a sweep takes only cases", "")),
                 None => return Ok(()),
             },
             heard = run.listen() => heard?,

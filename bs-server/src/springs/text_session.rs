@@ -12,15 +12,16 @@ use tokio::io::{AsyncWriteExt, BufReader, ReadHalf, WriteHalf};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::task::block_in_place;
 
-use super::messages::{Failure, WorkerCount};
 use super::plan::{Order, SpringPlan};
 use super::text_workers::TextWorkers;
 use super::workers::divide;
 use crate::Error;
 use crate::journal::{Detail, Journal};
-use crate::registry::{MOST_WORKERS_IN_A_RUN, Shared};
+use crate::registry::Shared;
 use crate::rounds::Rounds;
 use crate::run::Run;
+use bs_diagnostic::Diagnostic;
+use bs_protocol::{MOST_WORKERS_IN_A_RUN, WorkerCount};
 
 /// With this many bytes unsent, the run waits for the client.
 const BACKLOG: usize = 1 << 20;
@@ -233,7 +234,7 @@ impl Session {
         Ok(())
     }
 
-    async fn time(&mut self, steps: u64, every: u64) -> Result<(), Failure> {
+    async fn time(&mut self, steps: u64, every: u64) -> Result<(), Diagnostic> {
         let run = match &mut self.run {
             Some(run) => run,
             None => {
@@ -245,15 +246,15 @@ impl Session {
         let plan = &mut run.work().plan;
         let last = Some(plan.step + steps)
             .filter(|&last| last <= 1 << 53)
-            .ok_or(Failure::BadInput("that would pass the limit of 2^53 steps".into()))?;
+            .ok_or(Diagnostic::new("that would pass the limit of 2^53 steps", ""))?;
         // With no step to take, a round of none reads the state, as a last row off the interval.
         (plan.row_steps, plan.target) = (RowSteps { first: plan.step + every, every, last }, last);
         plan.needs_opening |= steps == 0;
         Ok(())
     }
 
-    fn start(&self, every: u64) -> Result<Run<Rounds<SpringPlan>>, Failure> {
-        let missing = |keyword: &str| Failure::BadInput(format!("send {keyword} before TIME"));
+    fn start(&self, every: u64) -> Result<Run<Rounds<SpringPlan>>, Diagnostic> {
+        let missing = |keyword: &str| Diagnostic::new(format!("send {keyword} before TIME"), "");
         let system = self.system.as_ref().ok_or_else(|| missing("SYSTEM"))?;
         let step = self.step.ok_or_else(|| missing("TIMESTEP"))?;
         system.can_start.then_some(()).ok_or_else(|| missing("INIT"))?;
@@ -299,7 +300,7 @@ impl System {
         Ok(System { chain: Some(chain), can_start: false, ..system })
     }
 
-    fn of_json(text: &str) -> Result<System, Failure> {
+    fn of_json(text: &str) -> Result<System, Diagnostic> {
         let overrides = Overrides::default();
         let mut model = super::build(&Source::from_json(text)?, &overrides, None)?;
         let has_columns = serde_json::from_str::<serde_json::Value>(text)

@@ -11,7 +11,7 @@ use bs_protocol::{
     FromHost, FromWorker, LinkError, NewState, Next, Saved, Stream, ToHost, ToWorker, decode, decode_start,
     encode, read_line,
 };
-use bs_worker::internal::Children;
+use bs_worker::os::Children;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt};
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::AbortHandle;

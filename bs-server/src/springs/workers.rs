@@ -2,9 +2,8 @@
 
 use bs_physics::{Method, Network, step_cost};
 
-use super::messages::WorkerCount;
 use crate::Error;
-use crate::registry::MOST_WORKERS_IN_A_RUN;
+use bs_protocol::{MOST_WORKERS_IN_A_RUN, WorkerCount};
 
 const FEW_BODIES: usize = 64;
 /// In nanoseconds: a worker's start, its share of a round, and the least of a step that is worth a worker.

@@ -1,14 +1,14 @@
 //! Masses and springs as a worker sees them: a block of a run, or a whole case of a sweep.
 
 use bs_physics::{Block, Column, ExactSum, Fault, Readings, RowSteps, Simulation, Statistics};
-use bs_protocol::{NewState, Next, Saved};
+use bs_protocol::{NewState, Next, SPRINGS, Saved};
 use serde::{Deserialize, Serialize};
 
 use crate::{Part, Program, Task};
 
-pub const SPRINGS: &str = "springs";
+pub use crate::cli::main;
 
-pub fn springs() -> Program {
+pub fn program() -> Program {
     Program::new(SPRINGS).part::<SpringBlock>().task::<Case>()
 }
 

@@ -130,7 +130,7 @@ impl ModelFile {
     pub(crate) fn build(&self, overrides: &Overrides) -> Result<Model> {
         let source = self.source()?;
         let bytes = bs_model::memory_needed(&source).map_err(|error| self.explain(error))?;
-        bs_server::internal::check_memory(bytes)
+        bs_server::springs::check_memory(bytes)
             .map_err(|why| crate::bad_input(format!("{}: {why}", self.document.locate(None))))?;
         Model::build(&source, overrides, None).map_err(|error| self.explain(error))
     }

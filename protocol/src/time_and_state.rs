@@ -1,13 +1,16 @@
-//! What `bs-client` and the server say in a session, and the snapshot that a checkpoint holds.
+//! TIME and STATE: what a client and the server say in a session.
 
 use std::str::FromStr;
 use std::sync::Arc;
 
+use bs_diagnostic::Diagnostic;
 use bs_model::{Names, Overrides, Schedule, Setup, Source};
 use bs_physics::{Motion, State, Statistics};
 use serde::{Deserialize, Serialize};
 
-use crate::Error;
+/// The name of our own program in a greeting.
+pub const SPRINGS: &str = "springs";
+pub const MOST_WORKERS_IN_A_RUN: usize = 1024;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum WorkerCount {
@@ -25,16 +28,13 @@ impl FromStr for WorkerCount {
         match (text, text.parse()) {
             ("per-body", _) => Ok(WorkerCount::PerBody),
             ("auto", _) => Ok(WorkerCount::Auto),
-            (_, Ok(count @ 1..=crate::registry::MOST_WORKERS_IN_A_RUN)) => Ok(WorkerCount::Exactly(count)),
-            _ => Err(format!(
-                "give per-body, auto, or a number from 1 to {}",
-                crate::registry::MOST_WORKERS_IN_A_RUN
-            )),
+            (_, Ok(count @ 1..=MOST_WORKERS_IN_A_RUN)) => Ok(WorkerCount::Exactly(count)),
+            _ => Err(format!("give per-body, auto, or a number from 1 to {MOST_WORKERS_IN_A_RUN}")),
         }
     }
 }
 
-/// A whole run at one step, however it was split. Checkpoints hold this, so its layout is final.
+/// A whole run at one step, however it was split.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Snapshot {
     pub step: u64,
@@ -101,19 +101,12 @@ pub struct Reached {
 }
 
 #[derive(Serialize, Deserialize)]
-pub enum Failure {
-    /// The client adds the file and the line.
-    Model(Box<bs_diagnostic::Diagnostic>),
-    BadInput(String),
-    Run(String),
-}
-
-#[derive(Serialize, Deserialize)]
 pub enum FromServer {
-    /// Lines for standard error.
-    Notes(Vec<String>),
-    /// The session's last message.
-    Failed(Failure),
+    Notes(Vec<Diagnostic>),
+    /// The messages so far in words, one a line, if the request asked for them.
+    Trace(Vec<String>),
+    /// The session's last message. It has a place if, and only if, the model is at fault.
+    Failed(Diagnostic),
     Ready(Box<Ready>),
     /// The step that has been reached, and the new rows, each `t` and then the columns.
     State {
@@ -129,31 +122,6 @@ pub enum FromServer {
     CaseDone {
         number: usize,
         /// The case's column names, with their statistics.
-        outcome: Result<Vec<(String, Statistics)>, Failure>,
+        outcome: Result<Vec<(String, Statistics)>, Diagnostic>,
     },
-}
-
-impl From<bs_diagnostic::Diagnostic> for Failure {
-    fn from(error: bs_diagnostic::Diagnostic) -> Self {
-        Failure::Model(Box::new(error))
-    }
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        if error.is_bad_input() {
-            Failure::BadInput(error.to_string())
-        } else {
-            Failure::Run(error.to_string())
-        }
-    }
-}
-
-impl std::fmt::Display for Failure {
-    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-        match self {
-            Failure::Model(error) => error.fmt(f),
-            Failure::BadInput(message) | Failure::Run(message) => f.write_str(message),
-        }
-    }
 }

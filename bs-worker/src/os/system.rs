@@ -26,3 +26,11 @@ pub fn raise_file_limit() {
         rustix::process::setrlimit(Resource::Nofile, Rlimit { current: Some(wanted), ..limit }).ok();
     }
 }
+
+/// Prints the error, if there is one, and gives the exit status.
+pub fn report(outcome: bs_diagnostic::Result<()>) -> u8 {
+    use bs_diagnostic::Kind;
+    let Some(error) = outcome.err().filter(|error| error.kind != Kind::ClosedPipe) else { return 0 };
+    bs_protocol::tell(error.labelled());
+    if error.kind == Kind::BadInput { 2 } else { 1 }
+}
