@@ -3,10 +3,13 @@
 //! Internal to bodyspring: these items may change in any release.
 #![doc(hidden)]
 
+mod message;
+mod npy;
 pub mod output;
 pub mod records;
 mod sheet;
 pub mod table;
 pub mod text;
+mod vtu;
 
 pub use sheet::read_sheet;

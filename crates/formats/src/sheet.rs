@@ -2,20 +2,18 @@
 
 use std::path::Path;
 
+use bs_diagnostic::{Diagnostic, Result};
 use bs_model::{Cell, Sheet};
 
-use crate::table::heading::{is_no_unit, name_and_unit};
-use crate::table::{self, Table, shown};
-use bs_diagnostic::{Diagnostic, Result};
+use crate::message::{note, shown};
+use crate::table::heading::has_unit;
+use crate::table::{self, Table};
 
 pub fn read_sheet(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<Sheet> {
     let table = Table::read(path)?;
     let Some(header_line) = table.header_line else {
         let cure = "name the columns in the first row, as in name,mass or from,to,k";
-        return Err(Diagnostic::new(
-            format!("{}:{}: the table has no header", path.display(), table.line(0)),
-            cure,
-        ));
+        return Err(table.refuse(0, "the table has no header", cure));
     };
     let headings = table.keys();
     let holds_names = Vec::from_iter(headings.iter().map(|heading| Sheet::holds_names(heading)));
@@ -26,11 +24,8 @@ pub fn read_sheet(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<Sheet> {
         {
             if !is_name && cell.number.is_none() && is_date(&cell.text) {
                 let cure = "type the number again, in a cell that is not formatted as a date; put arithmetic in brackets";
-                return Err(table.refuse(
-                    row,
-                    format!("{} is a date, where a number is needed", shown(&cell.text)),
-                    cure,
-                ));
+                let cause = format!("{} is a date, where a number is needed", shown(&cell.text));
+                return Err(table.refuse(row, cause, cure));
             }
             cells.push(convert(cell, is_name));
         }
@@ -66,22 +61,14 @@ fn is_date(text: &str) -> bool {
 }
 
 fn note_what_is_dropped(path: &Path, table: &Table, notes: &mut Vec<Diagnostic>) {
-    let has_unit = |heading: &&String| name_and_unit(heading).1.is_some_and(|unit| !is_no_unit(&unit));
-    let with_units = Vec::from_iter(table.header.iter().filter(has_unit).map(|heading| shown(heading)));
+    let with_units =
+        Vec::from_iter(table.header.iter().filter(|name| has_unit(name)).map(|name| shown(name)));
     if !with_units.is_empty() {
-        notes.push(Diagnostic::note(
-            format_args!(
-                "{}: units are not converted, so check that the whole model agrees with {}",
-                path.display(),
-                with_units.join(", ")
-            ),
-            "",
-        ));
+        let cure = format!("check that the whole model agrees with {}", with_units.join(", "));
+        notes.push(note(path, table.header_line, "units are not converted", &cure));
     }
-    if let Some(line) = table.totals_line {
-        notes.push(Diagnostic::note(format_args!(
-            "{}:{line}: this row holds the sums of those above, and is left out; rename it if it is part of the model",
-            path.display()
-        ), ""));
+    if table.totals_line.is_some() {
+        let cause = "this row holds the sums of those above, and is left out";
+        notes.push(note(path, table.totals_line, cause, "rename it if it is part of the model"));
     }
 }

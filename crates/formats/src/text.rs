@@ -5,6 +5,11 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use bs_diagnostic::{Diagnostic, Result};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::{Encoding, UTF_8};
+
+use crate::message::refusal;
+use crate::npy;
 
 /// Decoding at most triples a file, so that every place in the text still fits in 32 bits.
 const LARGEST_FILE: u64 = 1 << 30;
@@ -18,15 +23,12 @@ const NOT_TEXT: [(&[u8], &str, &str); 5] = [
     (b"{\\rtf", "rich text", "save it as plain text"),
 ];
 
-/// What Windows-1252 puts at 0x80 to 0x9f. Its other bytes are Latin-1.
-const WINDOWS_1252: &str = "€\u{fffd}‚ƒ„…†‡ˆ‰Š‹Œ\u{fffd}Ž\u{fffd}\u{fffd}‘’“”•–—˜™š›œ\u{fffd}žŸ";
-
 /// The file's text, with `\n` for every line end and no byte-order mark.
 pub fn read(path: &Path) -> Result<String> {
     decode(path, read_bytes(path)?)
 }
 
-pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let unreadable = |error: io::Error| {
         let cure = match error.kind() {
             io::ErrorKind::NotFound => "check its name and its folder",
@@ -36,8 +38,7 @@ pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
         };
         Diagnostic::new(format!("cannot read {}: {error}", path.display()), cure)
     };
-    let too_large =
-        || Diagnostic::new(format!("{} is larger than 1 GiB", path.display()), "give a smaller file");
+    let too_large = || refusal(path, None, "it is larger than 1 GiB", "give a smaller file");
     let mut file = File::open(path).map_err(unreadable)?;
     let size = file.metadata().map_err(unreadable)?.len();
     if size > LARGEST_FILE {
@@ -46,92 +47,52 @@ pub(super) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     // A device has no size and may have no end, so look at its start before reading on.
     let mut bytes = Vec::new();
     file.by_ref().take(4096).read_to_end(&mut bytes).map_err(unreadable)?;
-    if size == 0
-        && bytes.contains(&0)
-        && wide_encoding(&bytes).is_none()
-        && !bytes.starts_with(super::table::NPY)
-    {
-        return Err(binary(path, &bytes));
+    let may_hold_nul = Encoding::for_bom(&bytes).is_some() || bytes.starts_with(npy::SIGNATURE);
+    if size == 0 && bytes.contains(&0) && !may_hold_nul {
+        return Err(not_text(path, 1));
     }
     bytes.try_reserve_exact(size as usize).map_err(|error| unreadable(error.into()))?;
     file.take(LARGEST_FILE).read_to_end(&mut bytes).map_err(unreadable)?;
     if bytes.len() as u64 > LARGEST_FILE { Err(too_large()) } else { Ok(bytes) }
 }
 
-pub(super) fn decode(path: &Path, bytes: Vec<u8>) -> Result<String> {
+pub(crate) fn decode(path: &Path, bytes: Vec<u8>) -> Result<String> {
     if let Some((_, kind, cure)) = NOT_TEXT.iter().find(|(signature, ..)| bytes.starts_with(signature)) {
-        return Err(Diagnostic::new(format!("{} is {kind}, not plain text", path.display()), cure));
+        return Err(refusal(path, None, format!("it is {kind}, not plain text"), cure));
     }
-    let mut text = match wide_encoding(&bytes) {
-        Some(encoding) => encoding.decode(&bytes).ok_or_else(|| {
-            let cause = format!("{} is cut or damaged: it is not whole UTF-16 or UTF-32", path.display());
-            Diagnostic::new(cause, "save it again, as UTF-8")
-        })?,
-        None if bytes.contains(&0) => return Err(binary(path, &bytes)),
-        None => String::from_utf8(bytes).unwrap_or_else(|error| western(error.as_bytes())),
-    };
-    if text.contains('\0') {
-        return Err(binary(path, text.as_bytes()));
+    let (decoded, encoding, is_damaged) = encoding_of(&bytes).decode(&bytes);
+    let line_of = |letter: char| decoded.find(letter).map(|at| 1 + decoded[..at].matches('\n').count());
+    if let Some(line) = line_of('\0') {
+        return Err(not_text(path, line));
+    }
+    // Only Unicode is known for sure. Under a guessed code page, a garbled title must not stop the numbers.
+    if is_damaged && encoding.output_encoding() == UTF_8 {
+        let cause = format!("the file is cut or damaged: this line is not {}", encoding.name());
+        return Err(refusal(path, line_of(char::REPLACEMENT_CHARACTER), cause, "save it again, as UTF-8"));
     }
     // Joined files hold a mark for each part, and DOS ended a file with Ctrl-Z.
-    if text.contains('\u{feff}') {
-        text.retain(|letter| letter != '\u{feff}');
-    }
-    text.truncate(text.trim_end_matches('\x1a').len());
+    let text = decoded.trim_end_matches('\x1a').replace('\u{feff}', "");
+    drop(bytes);
     Ok(with_plain_line_ends(text))
 }
 
-fn binary(path: &Path, bytes: &[u8]) -> Diagnostic {
-    let line = 1 + bytes.iter().take_while(|&&byte| byte != 0).filter(|&&byte| byte == b'\n').count();
-    Diagnostic::new(
-        format!("{}:{line}: a NUL byte, so this is a binary or damaged file", path.display()),
-        "give a plain text file",
-    )
+/// The detector is shown only the first word beyond ASCII. It is slow on a whole table, and is made for
+/// prose: it takes a header that holds `µm` twice for Chinese.
+fn encoding_of(bytes: &[u8]) -> &'static Encoding {
+    /// Any domain of Western Europe makes Windows-1252 the favourite.
+    const WESTERN_DOMAIN: &[u8] = b"de";
+    let (ascii, rest) = bytes.split_at(Encoding::ascii_valid_up_to(bytes));
+    let ends_word = |byte: &u8| *byte < b'@';
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(ascii.rsplit(ends_word).next().unwrap_or_default(), false);
+    detector.feed(rest.split_inclusive(ends_word).next().unwrap_or_default(), true);
+    detector.guess(Some(WESTERN_DOMAIN), Utf8Detection::Allow)
 }
 
-#[derive(Clone, Copy)]
-struct WideEncoding {
-    unit_bytes: usize,
-    big_endian: bool,
-}
-
-fn wide_encoding(bytes: &[u8]) -> Option<WideEncoding> {
-    let (unit_bytes, big_endian) = match bytes {
-        [0xff, 0xfe, 0, 0, ..] => (4, false),
-        [0, 0, 0xfe, 0xff, ..] => (4, true),
-        [0xff, 0xfe, ..] | [1..0x80, 0, 1..0x80, 0, ..] => (2, false),
-        [0xfe, 0xff, ..] | [0, 1..0x80, 0, 1..0x80, ..] => (2, true),
-        _ => return None,
-    };
-    Some(WideEncoding { unit_bytes, big_endian })
-}
-
-impl WideEncoding {
-    fn decode(self, bytes: &[u8]) -> Option<String> {
-        if !bytes.len().is_multiple_of(self.unit_bytes) {
-            return None;
-        }
-        let append = |unit: u32, &byte: &u8| unit << 8 | u32::from(byte);
-        let units = bytes.chunks_exact(self.unit_bytes).map(|unit| {
-            if self.big_endian { unit.iter().fold(0, append) } else { unit.iter().rev().fold(0, append) }
-        });
-        match self.unit_bytes {
-            2 => char::decode_utf16(units.map(|unit| unit as u16)).map(|letter| letter.ok()).collect(),
-            _ => units.map(char::from_u32).collect(),
-        }
-    }
-}
-
-/// Reads as Windows-1252 whatever is not UTF-8.
-fn western(bytes: &[u8]) -> String {
-    let letter = |&byte: &u8| match byte {
-        0x80..0xa0 => WINDOWS_1252.chars().nth(usize::from(byte - 0x80)).unwrap_or('\u{fffd}'),
-        _ => char::from(byte),
-    };
-    bytes
-        .utf8_chunks()
-        .flat_map(|chunk| chunk.valid().chars().chain(chunk.invalid().iter().map(letter)))
-        .collect()
+fn not_text(path: &Path, line: usize) -> Diagnostic {
+    let cause =
+        "a NUL byte, so this is not text: it is binary, damaged, UTF-32, or UTF-16 without a byte-order mark";
+    refusal(path, Some(line), cause, "give a plain text file, saved as UTF-8")
 }
 
 /// Any number of CRs before an LF belong to it, and a CR alone ends a line.
@@ -141,14 +102,10 @@ fn with_plain_line_ends(text: String) -> String {
     }
     let mut plain = String::with_capacity(text.len());
     for piece in text.split_inclusive('\n') {
-        let line = piece.strip_suffix('\n').map(|line| line.trim_end_matches('\r'));
-        match line.unwrap_or(piece) {
-            old_mac if old_mac.contains('\r') => plain.push_str(&old_mac.replace('\r', "\n")),
-            whole => plain.push_str(whole),
-        }
-        plain.extend(line.map(|_| '\n'));
+        plain
+            .extend(piece.strip_suffix('\n').map_or([piece, ""], |line| [line.trim_end_matches('\r'), "\n"]));
     }
-    plain
+    plain.replace('\r', "\n")
 }
 
 #[cfg(test)]
@@ -163,18 +120,23 @@ mod tests {
     fn every_encoding_gives_the_same_text() {
         let text = "t;Höhe €\n1;2\n";
         let marked = format!("\u{feff}{text}");
-        let files: [Vec<u8>; 8] = [
+        let files: [Vec<u8>; 4] = [
             marked.clone().into(),
             b"t;H\xf6he \x80\n1;2\n\x1a".into(),
             marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
             marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-            marked.chars().flat_map(|letter| u32::from(letter).to_le_bytes()).collect(),
-            marked.chars().flat_map(|letter| u32::from(letter).to_be_bytes()).collect(),
         ];
         for bytes in files {
             assert_eq!(decoded(&bytes).unwrap(), text, "{bytes:?}");
+        }
+    }
+
+    #[test]
+    fn a_few_signs_of_windows_1252_are_not_taken_for_another_script() {
+        for text in
+            ["t (µs),x (µm),y (µm)", "a (m/s²)", "20°C", "kg/m³", "maître", "café", "Ø20", "1\u{a0}500,5"]
+        {
+            assert_eq!(decoded(&encoding_rs::WINDOWS_1252.encode(text).0).unwrap(), text);
         }
     }
 
@@ -185,13 +147,19 @@ mod tests {
 
     #[test]
     fn what_is_not_text_is_named() {
-        assert!(decoded(b"PK\x03\x04\x14\0").unwrap_err().contains("workbook"));
-        assert!(decoded(b"t,u\n0,1\n\0\0\0").unwrap_err().starts_with("f.csv:3: a NUL byte"));
-        assert!(decoded(b"\xff\xfet\0,").unwrap_err().contains("cut or damaged"));
-    }
-
-    #[test]
-    fn an_endless_device_is_refused_at_its_start() {
+        let wide =
+            "f.csv:1: a NUL byte, so this is not text: it is binary, damaged, UTF-32, or UTF-16 without";
+        for (bytes, message) in [
+            (&b"PK\x03\x04\x14\0"[..], "f.csv: it is a workbook"),
+            (b"t,u\n0,1\n\0\0\0", "f.csv:3: a NUL byte"),
+            (b"\xff\xfet\0,", "f.csv:1: the file is cut or damaged"),
+            (b"t\0,\0u\0", wide),
+            (b"\0t\0,\0u", wide),
+            (b"\xff\xfe\0\0t\0\0\0", wide),
+            (b"\0\0\xfe\xff\0\0\0t", wide),
+        ] {
+            assert!(decoded(bytes).unwrap_err().starts_with(message), "{:?}", decoded(bytes));
+        }
         assert!(read(Path::new("/dev/zero")).unwrap_err().to_string().contains("NUL"));
     }
 }

@@ -4,26 +4,23 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
-use super::stream::{STANDARD_OUTPUT, Stream, open_stream};
-use super::target::{final_path, folder_of, is_stream};
 use bs_diagnostic::{Diagnostic, Result};
+
+use super::stream::{STANDARD_OUTPUT, Stream};
+use super::target::{final_path, folder_of, is_stream};
 
 /// If anything fails, the old file stays as it was.
 pub fn write_atomically(path: &Path, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    let written = match is_stream(path) {
-        true => open_stream(path).and_then(|stream| buffered(Stream(stream), write)),
-        false => replace(&final_path(path), write),
-    };
-    written.map_err(|error| Diagnostic::writing(path, &error))
+    write_to(Some(path), write)
 }
 
 /// The same, or to standard output where there is no path.
 pub fn write_to(path: Option<&Path>, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<()> {
-    match path {
-        Some(path) => write_atomically(path, write),
-        None => buffered(Stream(io::stdout().lock()), write)
-            .map_err(|error| Diagnostic::writing(STANDARD_OUTPUT.as_ref(), &error)),
-    }
+    let written = match path {
+        Some(path) if !is_stream(path) => replace(&final_path(path), write),
+        _ => Stream::open(path).and_then(|stream| buffered(stream, write)),
+    };
+    written.map_err(|error| Diagnostic::writing(path.unwrap_or(STANDARD_OUTPUT.as_ref()), &error))
 }
 
 fn buffered(sink: impl Write, write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {

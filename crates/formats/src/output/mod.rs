@@ -2,14 +2,12 @@
 
 mod atomic;
 mod csv;
-mod npy;
 mod report;
 mod reread;
 mod rows;
 mod state;
 mod stream;
 mod target;
-mod vtu;
 
 pub use atomic::{write_atomically, write_to};
 pub use report::{Cell, Report};

@@ -2,10 +2,12 @@
 
 use std::path::Path;
 
-use bs_diagnostic::push_number;
+use bs_diagnostic::{Diagnostic, Result, push_number};
 
-use super::{csv, has_extension, npy, write_to};
-use bs_diagnostic::{Diagnostic, Result};
+use super::atomic::write_to;
+use super::csv;
+use super::target::has_extension;
+use crate::npy;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Cell {
@@ -44,10 +46,8 @@ impl Report {
         if path.is_some_and(|path| has_extension(path, "npy")) {
             let cells = self.rows.iter().flatten();
             if cells.clone().any(|cell| matches!(cell, Cell::Text(_))) {
-                notes.push(Diagnostic::note(
-                    ".npy holds only numbers, so text is written as NaN",
-                    ".csv would keep it",
-                ));
+                let cause = ".npy holds only numbers, so text is written as NaN";
+                notes.push(Diagnostic::note(cause, ".csv would keep it"));
             }
             let values = cells.map(|cell| cell.number().unwrap_or(f64::NAN));
             return write_to(path, |out| npy::write(out, (self.rows.len(), self.header.len()), values));

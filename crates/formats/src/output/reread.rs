@@ -4,38 +4,33 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
-use super::{Mark, has_extension, npy};
 use bs_diagnostic::{Diagnostic, Result};
+
+use super::rows::Mark;
+use super::target::has_extension;
+use crate::npy;
 
 /// Hands each row before the mark to `take`. The file has been verified, so it is in our own spelling.
 pub fn reread_rows(path: &Path, mark: &Mark, width: usize, take: impl FnMut(&[f64])) -> Result<()> {
-    let rows = File::open(path).map(|file| BufReader::new(file.take(mark.length)));
-    rows.and_then(|rows| match has_extension(path, "npy") {
-        true => npy_rows(rows, width, take),
-        false => csv_rows(rows, take),
-    })
-    .map_err(|error| {
+    read_rows(path, mark, width, take).map_err(|error| {
         let cause = format!("cannot read the earlier rows of {}: {error}", path.display());
         Diagnostic::new(cause, "resume without --plot")
     })
 }
 
-fn npy_rows(mut rows: impl BufRead, width: usize, mut take: impl FnMut(&[f64])) -> io::Result<()> {
-    rows.read_exact(&mut [0; npy::HEADER_LENGTH])?;
-    let (mut row, mut bytes) = (vec![0.0; width], [0; 8]);
-    while !rows.fill_buf()?.is_empty() {
-        for value in &mut row {
-            rows.read_exact(&mut bytes)?;
-            *value = f64::from_le_bytes(bytes);
+fn read_rows(path: &Path, mark: &Mark, width: usize, mut take: impl FnMut(&[f64])) -> io::Result<()> {
+    let mut rows = BufReader::new(File::open(path)?.take(mark.length));
+    if has_extension(path, "npy") {
+        rows.read_exact(&mut [0; npy::HEADER_LENGTH])?;
+        let mut row = vec![[0; 8]; width];
+        while !rows.fill_buf()?.is_empty() {
+            rows.read_exact(row.as_flattened_mut())?;
+            take(&Vec::from_iter(row.iter().copied().map(f64::from_le_bytes)));
         }
-        take(&row);
-    }
-    Ok(())
-}
-
-fn csv_rows(rows: impl BufRead, mut take: impl FnMut(&[f64])) -> io::Result<()> {
-    for line in rows.lines().skip(1) {
-        take(&Vec::from_iter(line?.split(',').map(|cell| cell.parse().unwrap_or(f64::NAN))));
+    } else {
+        for row in csv::Reader::from_reader(rows).records() {
+            take(&Vec::from_iter(row?.iter().map(|cell| cell.parse().unwrap_or(f64::NAN))));
+        }
     }
     Ok(())
 }

@@ -1,16 +1,17 @@
 //! The rows of a run, streamed as CSV or `.npy`, with marks from which a resumed run goes on.
 
-use std::fs::{File, OpenOptions};
+use std::fs::{File, TryLockError};
 use std::io::{self, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 
+use bs_diagnostic::{Diagnostic, Result};
 use ring::digest::{Context, SHA256};
 use serde::{Deserialize, Serialize};
 
-use super::stream::{STANDARD_OUTPUT, Stream, open_stream};
-use super::target::is_stream;
-use super::{csv, has_extension, npy};
-use bs_diagnostic::{Diagnostic, Result};
+use super::csv;
+use super::stream::{STANDARD_OUTPUT, Stream};
+use super::target::{has_extension, is_stream};
+use crate::npy;
 
 const BUFFER_LENGTH: usize = 1 << 16;
 
@@ -36,24 +37,18 @@ pub struct RowWriter {
 
 enum Sink {
     File(File),
-    Stream(Box<dyn Write + Send>),
+    Stream(Stream),
 }
 
 /// Two runs that wrote one file would spoil it. Where the file system has no locks, that goes unchecked.
 fn open_alone(path: &Path) -> Result<File> {
-    let file = OpenOptions::new()
-        .write(true)
-        .create(true)
-        .truncate(false)
-        .open(path)
-        .map_err(|error| Diagnostic::writing(path, &error))?;
-    match file.try_lock() {
-        Err(std::fs::TryLockError::WouldBlock) => Err(Diagnostic::new(
-            format!("another run is writing {}", path.display()),
-            "stop that run first, or name another file",
-        )),
-        _ => Ok(file),
+    let file = File::options().write(true).create(true).truncate(false).open(path);
+    let file = file.map_err(|error| Diagnostic::writing(path, &error))?;
+    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+        let cause = format!("another run is writing {}", path.display());
+        return Err(Diagnostic::new(cause, "stop that run first, or name another file"));
     }
+    Ok(file)
 }
 
 impl RowWriter {
@@ -72,24 +67,17 @@ impl RowWriter {
     /// Replaces the file, or prints where there is no path. `header` names every column, `t` included.
     pub fn create(path: Option<&Path>, header: &[String]) -> Result<RowWriter> {
         let name = path.unwrap_or(STANDARD_OUTPUT.as_ref());
+        let failed = |error| Diagnostic::writing(name, &error);
         let sink = match path {
-            None => Ok(Sink::Stream(Box::new(Stream(io::stdout())))),
-            Some(path) if !is_stream(path) => {
-                let file = open_alone(path)?;
-                file.set_len(0).map(|()| Sink::File(file))
-            }
-            Some(path) => open_stream(path).map(|stream| Sink::Stream(Box::new(Stream(stream)))),
+            Some(path) if !is_stream(path) => Sink::File(open_alone(path)?),
+            _ => Sink::Stream(Stream::open(path).map_err(failed)?),
         };
-        let mut writer =
-            RowWriter::new(name, sink.map_err(|error| Diagnostic::writing(name, &error))?, header);
-        match &mut writer.sink {
-            Sink::File(file) if writer.is_npy => {
-                file.write_all(&npy::header(0, header.len()))
-                    .map_err(|error| Diagnostic::writing(name, &error))?;
-                writer.length = npy::HEADER_LENGTH as u64;
-            }
+        let mut writer = RowWriter::new(name, sink, header);
+        match writer.sink {
+            Sink::File(_) if writer.is_npy => writer.length = npy::HEADER_LENGTH as u64,
             _ => csv::push_header(&mut writer.waiting, header),
         }
+        writer.cut_to_length().map_err(failed)?;
         Ok(writer)
     }
 
@@ -100,26 +88,24 @@ impl RowWriter {
 
     /// Verifies the file, cuts it back to the mark and goes on from there.
     pub fn resume(path: &Path, header: &[String], mark: &Mark) -> Result<RowWriter> {
-        let (mut file, hash) = (open_alone(path)?, hash_up_to(path, mark)?);
-        let counted = if has_extension(path, "npy") {
-            count_npy_rows(&mut file, mark.length, header.len())
-        } else {
-            Ok(())
-        };
-        let cut = counted.and_then(|()| file.set_len(mark.length)).and_then(|()| file.seek(SeekFrom::End(0)));
-        let sink = cut.map(|_| Sink::File(file)).map_err(|error| Diagnostic::writing(path, &error))?;
-        Ok(RowWriter { length: mark.length, hash, ..RowWriter::new(path, sink, header) })
+        let sink = Sink::File(open_alone(path)?);
+        let hash = hash_up_to(path, mark)?;
+        let mut writer = RowWriter { length: mark.length, hash, ..RowWriter::new(path, sink, header) };
+        writer.cut_to_length().map_err(|error| Diagnostic::writing(path, &error))?;
+        Ok(writer)
     }
 
     fn new(path: &Path, sink: Sink, header: &[String]) -> RowWriter {
+        let is_npy = has_extension(path, "npy");
+        let hash = Context::new(&SHA256);
         RowWriter {
-            path: path.to_owned(),
+            path: path.into(),
             sink,
-            is_npy: has_extension(path, "npy"),
+            is_npy,
             width: header.len(),
             waiting: Vec::new(),
             length: 0,
-            hash: Context::new(&SHA256),
+            hash,
         }
     }
 
@@ -151,12 +137,24 @@ impl RowWriter {
         };
         if let Err(error) = file.write_all(&self.waiting) {
             // A full disk must not leave half a number that reads as a whole one.
-            file.set_len(self.length).and_then(|()| file.seek(SeekFrom::End(0))).ok();
+            self.cut_to_length().ok();
             return Err(error);
         }
         self.hash.update(&self.waiting);
         self.length += self.waiting.len() as u64;
-        if self.is_npy { count_npy_rows(file, self.length, self.width) } else { Ok(()) }
+        if self.is_npy { self.cut_to_length() } else { Ok(()) }
+    }
+
+    /// Ends the file after the rows that count, says so in an `.npy` header, and leaves the cursor there.
+    fn cut_to_length(&mut self) -> io::Result<()> {
+        let Sink::File(file) = &mut self.sink else { return Ok(()) };
+        if self.is_npy {
+            let rows = self.length.saturating_sub(npy::HEADER_LENGTH as u64) / (8 * self.width as u64);
+            file.rewind()?;
+            file.write_all(&npy::header(rows, self.width))?;
+        }
+        file.set_len(self.length)?;
+        file.seek(SeekFrom::End(0)).map(drop)
     }
 
     /// Puts the rows so far safely on the disk. A pipe or standard output has the mark of an empty file.
@@ -173,14 +171,6 @@ impl RowWriter {
     }
 }
 
-/// Rewrites the header for a file of this length, and leaves the cursor at that length.
-fn count_npy_rows(file: &mut File, length: u64, width: usize) -> io::Result<()> {
-    let rows = length.saturating_sub(npy::HEADER_LENGTH as u64) / (8 * width as u64);
-    file.rewind()?;
-    file.write_all(&npy::header(rows, width))?;
-    file.seek(SeekFrom::Start(length)).map(drop)
-}
-
 fn digest(hash: &Context) -> [u8; 32] {
     let digest = hash.clone().finish();
     std::array::from_fn(|index| digest.as_ref()[index])
@@ -188,10 +178,9 @@ fn digest(hash: &Context) -> [u8; 32] {
 
 fn hash_up_to(path: &Path, mark: &Mark) -> Result<Context> {
     let refuse = |cause: &str| {
-        Diagnostic::new(
-            format!("cannot continue {}: {cause}", path.display()),
-            "give --out the file that this run was writing, or leave --out out to print the later rows",
-        )
+        let cure =
+            "give --out the file that this run was writing, or leave --out out to print the later rows";
+        Diagnostic::new(format!("cannot continue {}: {cause}", path.display()), cure)
     };
     if is_stream(path) || mark.length == 0 {
         return Err(refuse("only rows that went to a real file can be continued"));

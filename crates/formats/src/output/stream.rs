@@ -1,6 +1,6 @@
 //! Pipes and devices, whose reader may keep a write waiting for ever.
 
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,9 +22,19 @@ pub fn is_awaiting_reader() -> bool {
 }
 
 /// A writer whose waits an interrupt can end.
-pub(super) struct Stream<W>(pub(super) W);
+pub(super) struct Stream(Box<dyn Write + Send>);
 
-impl<W: Write> Write for Stream<W> {
+impl Stream {
+    /// Standard output where there is no path.
+    pub(super) fn open(path: Option<&Path>) -> io::Result<Stream> {
+        Ok(Stream(match path {
+            Some(path) => Box::new(awaiting_reader(|| File::options().append(true).open(path))?),
+            None => Box::new(io::stdout()),
+        }))
+    }
+}
+
+impl Write for Stream {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         awaiting_reader(|| self.0.write(bytes))
     }
@@ -32,8 +42,4 @@ impl<W: Write> Write for Stream<W> {
     fn flush(&mut self) -> io::Result<()> {
         awaiting_reader(|| self.0.flush())
     }
-}
-
-pub(super) fn open_stream(path: &Path) -> io::Result<File> {
-    awaiting_reader(|| OpenOptions::new().append(true).open(path))
 }

@@ -20,10 +20,8 @@ pub fn check_targets(targets: &[(&str, &Path, &[&str])], inputs: &[PathBuf]) -> 
         // A pipe or device has no extension to go by, and gets the text format.
         let takes_text = is_stream(path) && extensions.iter().any(|format| ["csv", "json"].contains(format));
         if !(extensions.is_empty() || takes_text || extensions.iter().any(|end| has_extension(path, end))) {
-            return Err(refuse(
-                "unknown format",
-                &format!("end the name with .{}", extensions.join(" or .")),
-            ));
+            let cure = format!("end the name with .{}", extensions.join(" or ."));
+            return Err(refuse("unknown format", &cure));
         }
         if is_stream(path) {
             continue;
@@ -37,10 +35,8 @@ pub fn check_targets(targets: &[(&str, &Path, &[&str])], inputs: &[PathBuf]) -> 
         let file = final_path(path);
         let folder = folder_of(&file);
         if !folder.is_dir() {
-            return Err(refuse(
-                &format!("there is no folder {}", folder.display()),
-                "create the folder first",
-            ));
+            let cause = format!("there is no folder {}", folder.display());
+            return Err(refuse(&cause, "create the folder first"));
         }
         may_write(&file).map_err(|error| refuse(&error.to_string(), "choose a place where you may write"))?;
     }

@@ -1,91 +1,75 @@
 //! A record's time column: its unit, its order, and timestamps.
 
-use bs_diagnostic::number_text;
+use bs_diagnostic::{Result, number_text};
 
-use super::Reader;
+use super::columns::RecordTable;
 use super::tokens::decimal;
 use super::unit::per_second;
+use crate::message::shown;
+use crate::table::Table;
 use crate::table::heading::{is_no_unit, name_and_unit};
-use crate::table::shown;
-use bs_diagnostic::Result;
 
-impl Reader<'_> {
-    /// In seconds, and increasing. None for timestamps, for which an interval stands in.
-    pub(super) fn times(&self, column: usize) -> Result<Option<Vec<f64>>> {
-        if self.holds_timestamps(column) {
-            return self.pass_over_timestamps(column).map(|()| None);
-        }
-        let mut times = self.table.numbers(column)?;
-        if let Some(ticks) = self.headed_ticks(column)?.or(self.preamble.ticks_per_second) {
-            times.iter_mut().for_each(|time| *time /= ticks);
-        }
-        let Some(row) = (1..times.len()).find(|&row| times[row] <= times[row - 1]) else {
-            return Ok(Some(times));
-        };
-        let (earlier, later) = (number_text(times[row - 1]), number_text(times[row]));
-        if earlier != later {
-            let cure = "sort the rows by time, or split the file into its records";
-            return Err(self.table.refuse(
-                row,
-                format!("time goes backwards, from {earlier} to {later}"),
-                cure,
-            ));
-        }
-        let is_copy =
-            (0..self.table.width()).all(|at| self.table.get(row, at) == self.table.get(row - 1, at));
-        let cure = match is_copy {
-            true => "take out the repeated row, or give the times more digits",
-            false => {
-                "for a sudden step, make this time slightly later; if the times were rounded, give them more digits"
-            }
-        };
-        Err(self.table.refuse(row, format!("time stands still at {later}"), cure))
+/// In seconds, and increasing. None for timestamps, for which an interval stands in.
+pub(super) fn times(record: &RecordTable, column: usize) -> Result<Option<Vec<f64>>> {
+    if record.holds_timestamps(column) {
+        return pass_over_timestamps(record, column).map(|()| None);
     }
+    let mut times = record.table.numbers(column)?;
+    if let Some(ticks) = headed_ticks(record, column)?.or(record.preamble.ticks_per_second) {
+        times.iter_mut().for_each(|time| *time /= ticks);
+    }
+    check_order(record.table, &times)?;
+    Ok(Some(times))
+}
 
-    /// Such as `2024-01-02T10:00:00.02Z` or `00:01.25`.
-    pub(super) fn holds_timestamps(&self, column: usize) -> bool {
-        let is_stamp = |row| {
-            let text = self.table.cells(row).swap_remove(column).text;
-            text.starts_with(|first: char| first.is_ascii_digit()) && text.contains(':')
-        };
-        [0, self.table.row_count() - 1].into_iter().all(is_stamp)
+fn check_order(table: &Table, times: &[f64]) -> Result<()> {
+    let Some(row) = (1..times.len()).find(|&row| times[row] <= times[row - 1]) else { return Ok(()) };
+    let [earlier, later] = [times[row - 1], times[row]].map(number_text);
+    if earlier != later {
+        let cure = "sort the rows by time, or split the file into its records";
+        return Err(table.refuse(row, format!("time goes backwards, from {earlier} to {later}"), cure));
     }
+    let is_copy = (0..table.width()).all(|column| table.get(row, column) == table.get(row - 1, column));
+    let cure = match is_copy {
+        true => "take out the repeated row, or give the times more digits",
+        false => "for a sudden step, make this time slightly later; give rounded times more digits",
+    };
+    Err(table.refuse(row, format!("time stands still at {later}"), cure))
+}
 
-    fn pass_over_timestamps(&self, column: usize) -> Result<()> {
-        let name = self.table.column_name(column);
-        if self.options.dt.is_none() && self.preamble.intervals.is_empty() {
-            let cure = "if the samples are evenly spaced, give dt (dt = 0.02, or --dt 0.02); else write the times as seconds";
-            return Err(self.table.refuse(0, format!("{name} holds timestamps, which are not read"), cure));
-        }
-        self.note(format!(
-            "the timestamps in {name} are not read: the samples are taken as dt apart, with none missing"
-        ));
-        Ok(())
+fn pass_over_timestamps(record: &RecordTable, column: usize) -> Result<()> {
+    let name = record.table.column_name(column);
+    if record.file.options.dt.is_none() && record.preamble.intervals.is_empty() {
+        let cure = "if the samples are evenly spaced, give dt (dt = 0.02, or --dt 0.02); else write the times as seconds";
+        return Err(record.table.refuse(0, format!("{name} holds timestamps, which are not read"), cure));
     }
+    let cause = format!("the timestamps in {name} are not read: the samples are taken as dt apart");
+    record.file.note(cause, "check that none is missing");
+    Ok(())
+}
 
-    /// How many of the unit in the column's heading make a second.
-    fn headed_ticks(&self, column: usize) -> Result<Option<f64>> {
-        let (Some(heading), Some(line)) = (self.header.get(column), self.table.header_line) else {
-            return Ok(None);
-        };
-        let (name, bracketed) = name_and_unit(heading);
-        let Some(unit) = bracketed.filter(|unit| !is_no_unit(unit)) else {
-            return Ok(name.trim_start_matches("time").rsplit([' ', '_', '/']).next().and_then(per_second));
-        };
-        if unit.contains(char::is_numeric) && !unit.contains("since") {
-            let cause = format!("the unit of time in {} is not known here", shown(heading));
-            let cure = "write it as in \"time (ms)\" or \"time (0.01 s)\"";
-            return scaled_ticks(&unit).map(Some).ok_or_else(|| self.refuse(line, cause, cure));
-        }
-        let ticks = unit.split([' ', '_', '/', ',', '.']).find_map(per_second);
-        if ticks.is_none() && self.preamble.ticks_per_second.is_none() {
-            self.note(format!(
-                "the unit of time in {} is not known here, so it is taken as seconds",
-                shown(heading)
-            ));
-        }
-        Ok(ticks)
+/// How many of the unit in the column's heading make a second.
+fn headed_ticks(record: &RecordTable, column: usize) -> Result<Option<f64>> {
+    let Some(heading) = record.header.get(column) else { return Ok(None) };
+    let (name, bracketed) = name_and_unit(heading);
+    let Some(unit) = bracketed.filter(|unit| !is_no_unit(unit)) else {
+        return Ok(name.trim_start_matches("time").rsplit([' ', '_', '/']).next().and_then(per_second));
+    };
+    let unknown = format!("the unit of time in {} is not known here", shown(heading));
+    if unit.contains(char::is_numeric) && !unit.contains("since") {
+        let cure = "write it as in \"time (ms)\" or \"time (0.01 s)\"";
+        return scaled_ticks(&unit)
+            .map(Some)
+            .ok_or_else(|| record.file.refuse(record.table.header_line, unknown, cure));
     }
+    let ticks = unit.split([' ', '_', '/', ',', '.']).find_map(per_second);
+    if ticks.is_none() && record.preamble.ticks_per_second.is_none() {
+        record.file.note(
+            format!("{unknown}, so it is taken as seconds"),
+            "head it as in \"time (ms)\" if it is another",
+        );
+    }
+    Ok(ticks)
 }
 
 /// The ticks in a second, for a unit with a factor: `1/100 s`, `0.01 s` or `x10 ms`.

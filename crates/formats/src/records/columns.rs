@@ -1,13 +1,24 @@
 //! Which column of a record's table holds the time, and which the samples.
 
-use super::Reader;
+use bs_diagnostic::Result;
+
+use super::file::RecordFile;
+use super::preamble::Preamble;
 use super::unit::{Quantity, Unit};
 use crate::table::heading::{is_time, name_and_unit};
 use crate::table::{Table, number};
-use bs_diagnostic::Result;
+
+/// A table that is read as a record.
+pub(super) struct RecordTable<'a> {
+    pub(super) file: &'a RecordFile<'a>,
+    pub(super) table: &'a Table,
+    /// Empty where there is none to trust.
+    pub(super) header: &'a [String],
+    pub(super) preamble: Preamble,
+}
 
 /// The table's header, unless it is more likely a title that happens to have one part for each column.
-pub(super) fn trusted_header(table: &Table, is_column_given: bool) -> &[String] {
+fn trusted_header(table: &Table, is_column_given: bool) -> &[String] {
     const PROSE: [&str; 4] = ["in", "of", "series", "history"];
     let header = &table.header[..];
     let has_time = header.iter().any(|name| is_time(name));
@@ -31,13 +42,18 @@ fn is_component(heading: &str) -> bool {
 }
 
 /// Whether these look like times. A few out of order do not count against them: those get their own message.
-pub(super) fn rise(values: impl Iterator<Item = f64> + Clone) -> bool {
+fn rise(values: impl Iterator<Item = f64> + Clone) -> bool {
     let steps = values.clone().zip(values.skip(1));
     let (falls, all) = steps.fold((0, 0), |(falls, all), (a, b)| (falls + usize::from(b <= a), all + 1));
     all > 0 && falls <= (all + 15) / 20
 }
 
-impl Reader<'_> {
+impl<'a> RecordTable<'a> {
+    pub(super) fn new(file: &'a RecordFile, table: &'a Table) -> RecordTable<'a> {
+        let header = trusted_header(table, file.options.column.is_some());
+        RecordTable { file, table, header, preamble: Preamble::of_lines(table.preamble().lines().zip(1..)) }
+    }
+
     pub(super) fn time_column(&self) -> Result<Option<usize>> {
         let headed = || (0..self.header.len()).filter(|&column| is_time(&self.header[column]));
         match headed().find(|&column| self.is_numeric(column)).or(headed().next()) {
@@ -50,24 +66,19 @@ impl Reader<'_> {
         let table = self.table;
         let rises = |column| rise((0..table.row_count()).filter_map(|row| table.get(row, column)));
         let first = usize::from(self.is_named_counter(0));
-        if let Some(stamps) =
-            (0..table.width().saturating_sub(1)).take(2).find(|&column| self.holds_timestamps(column))
-        {
+        let mut leading_columns = (0..table.width().saturating_sub(1)).take(2);
+        if let Some(stamps) = leading_columns.find(|&column| self.holds_timestamps(column)) {
             return Ok(Some(stamps));
         }
         let holds_samples =
             self.header.get(first).is_some_and(|name| Quantity::headed(name).is_some() || is_component(name));
         // A ramp that runs on from row to row has a rising first column too.
-        let is_ramp = || self.header.is_empty() && rise(self.numbers_in_reading_order());
+        let is_ramp = || self.header.is_empty() && rise(table.numbers_in_reading_order());
         if first + 1 >= table.width() || holds_samples || !rises(first) || is_ramp() {
             return Ok(None);
         }
-        if self.header.is_empty()
-            && table.width() > 2
-            && table.row_count() > 9
-            && self.counts_rows(0)
-            && rises(1)
-        {
+        let may_be_counter = self.header.is_empty() && table.row_count() > 9 && self.counts_rows(0);
+        if may_be_counter && table.width() > 2 && rises(1) {
             let cause = "the time could be in column 1 or in column 2";
             return Err(table.refuse(0, cause, "add a header row that names one of them time"));
         }
@@ -76,8 +87,9 @@ impl Reader<'_> {
 
     /// The user's choice, else the first that is headed as the wanted quantity, else the first after time.
     pub(super) fn value_column(&self, time: Option<usize>) -> Result<usize> {
-        let (table, wanted) = (self.table, self.options.wanted);
-        if let Some(name) = &self.options.column {
+        let table = self.table;
+        let wanted = self.file.options.wanted;
+        if let Some(name) = &self.file.options.column {
             let column = table.find_column(name)?;
             if Some(column) == time {
                 let cause = format!("{} holds the time", table.column_name(column));
@@ -104,18 +116,22 @@ impl Reader<'_> {
         let Some(&column) = choices.first() else {
             return Err(table.refuse(0, format!("no column holds {wanted}"), "add one beside the time"));
         };
-        if choices.len() > 1 {
-            let name = table.column_name(column);
-            self.note(format!(
-                "reading {name}, the first of {} that could be meant; set column to choose",
-                choices.len()
-            ));
+        if let count @ 2.. = choices.len() {
+            let cause =
+                format!("reading {}, the first of {count} that could be meant", table.column_name(column));
+            self.file.note(cause, "set column to choose");
         }
         Ok(column)
     }
 
     pub(super) fn is_numeric(&self, column: usize) -> bool {
         (0..self.table.row_count().min(100)).any(|row| self.table.get(row, column).is_some())
+    }
+
+    /// Such as `2024-01-02T10:00:00.02Z` or `00:01.25`.
+    pub(super) fn holds_timestamps(&self, column: usize) -> bool {
+        let texts = [0, self.table.row_count() - 1].map(|row| self.table.text(row, column));
+        texts.iter().all(|text| text.starts_with(|first: char| first.is_ascii_digit()) && text.contains(':'))
     }
 
     /// A column that numbers the rows, as pandas writes one.

@@ -1,51 +1,61 @@
 //! The times of a record's samples, from its time column, its header or the user.
 
-use bs_diagnostic::number_text;
+use bs_diagnostic::{Result, number_text};
 
-use super::Reader;
-use bs_diagnostic::Result;
+use super::columns::RecordTable;
+use super::file::RecordFile;
+use super::preamble::Stated;
 
-impl Reader<'_> {
-    /// The interval is `None` where the times are uneven.
-    pub(super) fn times_and_interval(
-        &self,
-        times: Option<Vec<f64>>,
-        count: usize,
-    ) -> Result<(Vec<f64>, Option<f64>)> {
-        if let Some(dt) = self.options.dt.filter(|dt| !(dt.is_normal() && *dt > 0.0)) {
-            let cure = "give the seconds between samples, above zero";
-            return Err(self.refuse_file(format!("dt is {}", number_text(dt)), cure));
+/// The interval is `None` where the times are uneven.
+pub(super) fn times_and_interval(
+    file: &RecordFile,
+    stated: &[Stated<f64>],
+    times: Option<Vec<f64>>,
+    count: usize,
+) -> Result<(Vec<f64>, Option<f64>)> {
+    match (times, agreed_interval(file, stated)?) {
+        (None, Some(dt)) => Ok((even_times(dt, count), Some(dt))),
+        (None, None) => {
+            let cure = "give dt, the seconds between samples (dt = 0.02, or --dt 0.02)";
+            Err(file.refuse(None, "it has no time column, and states no interval", cure))
         }
-        match (times, self.reconcile("dt", self.options.dt, &self.preamble.intervals, agree)?) {
-            (None, Some(dt)) => Ok((even_times(dt, count), Some(dt))),
-            (None, None) => Err(self.refuse_file(
-                "it has no time column, and states no interval",
-                "give dt, the seconds between samples (dt = 0.02, or --dt 0.02)",
-            )),
-            (Some(times), stated) => {
-                let mean = rounded((times[count - 1] - times[0]) / (count - 1) as f64);
-                stated.map_or(Ok(()), |dt| self.check_steps(&times, mean, dt))?;
-                let dt = first_stray(&times, mean, 0.01).is_none().then_some(mean);
-                Ok((times, dt))
-            }
+        (Some(times), _) => {
+            let mean = mean_step(&times);
+            let dt = first_stray(&times, mean, 0.01).is_none().then_some(mean);
+            Ok((times, dt))
         }
     }
+}
 
-    fn check_steps(&self, times: &[f64], mean: f64, dt: f64) -> Result<()> {
-        // Times that were printed with few digits stray a little from any interval.
-        let Some(row) = first_stray(times, dt, 0.3).or((!agree(&dt, &mean)).then_some(1)) else {
-            return Ok(());
-        };
-        let (step, dt) = (number_text(rounded(times[row] - times[row - 1])), number_text(dt));
-        let cure = match self.options.dt {
-            Some(_) => {
-                "leave dt out; or, if that column only counts the samples, name it sample in a header row"
-            }
-            None => "look for a missing row, or correct the header",
-        };
-        let row = row * self.table.row_count() / times.len();
-        Err(self.table.refuse(row, format!("time steps by {step} here, but dt is {dt}"), cure))
+/// A table's times must fit any interval that its header or the user gives.
+pub(super) fn check_steps(
+    RecordTable { file, table, preamble, .. }: &RecordTable,
+    times: &[f64],
+) -> Result<()> {
+    let Some(dt) = agreed_interval(file, &preamble.intervals)? else { return Ok(()) };
+    // Times that were printed with few digits stray a little from any interval.
+    let Some(sample) = first_stray(times, dt, 0.3).or((!agree(&dt, &mean_step(times))).then_some(1)) else {
+        return Ok(());
+    };
+    let [step, dt] = [rounded(times[sample] - times[sample - 1]), dt].map(number_text);
+    let cure = match file.options.dt {
+        Some(_) => "leave dt out; or, if that column only counts the samples, name it sample in a header row",
+        None => "look for a missing row, or correct the header",
+    };
+    let row = sample * table.row_count() / times.len();
+    Err(table.refuse(row, format!("time steps by {step} here, but dt is {dt}"), cure))
+}
+
+fn agreed_interval(file: &RecordFile, stated: &[Stated<f64>]) -> Result<Option<f64>> {
+    if let Some(dt) = file.options.dt.filter(|dt| !(dt.is_normal() && *dt > 0.0)) {
+        let cure = "give the seconds between samples, above zero";
+        return Err(file.refuse(None, format!("dt is {}", number_text(dt)), cure));
     }
+    file.reconcile("dt", file.options.dt, stated, agree)
+}
+
+fn mean_step(times: &[f64]) -> f64 {
+    rounded((times[times.len() - 1] - times[0]) / (times.len() - 1) as f64)
 }
 
 /// The first sample whose step differs from `dt` by more than that share of it.

@@ -3,57 +3,55 @@
 use super::tokens::{Tokens, decimal};
 use super::unit::{Quantity, Unit};
 
+/// A longer line is data, or prose that states nothing.
+const LONGEST_LINE: usize = 1000;
+
 /// A fact, and the line that states it.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) struct Stated<T> {
     pub(super) value: T,
     pub(super) line: usize,
 }
 
 /// A header may repeat itself, and not always agree.
+#[derive(Default)]
 pub(super) struct Preamble {
     pub(super) intervals: Vec<Stated<f64>>,
     pub(super) count: Option<Stated<usize>>,
     pub(super) units: Vec<Stated<Unit>>,
     pub(super) quantities: Vec<Stated<Quantity>>,
-    /// K-NET's samples are counts with an offset, and this many gal each.
-    pub(super) gal_per_count: Option<f64>,
     /// For a time column whose own name gives no unit.
     pub(super) ticks_per_second: Option<f64>,
 }
 
 impl Preamble {
-    pub(super) fn read(text: &str) -> Preamble {
-        const LONGEST_LINE: usize = 1000;
+    /// Each line comes with its number.
+    pub(super) fn of_lines<'a>(lines: impl Iterator<Item = (&'a str, usize)>) -> Preamble {
         const MOST_LINES: usize = 10_000;
-        let text = text.to_lowercase();
-        let numbered = text.lines().zip(1..).filter(|(text, _)| (1..=LONGEST_LINE).contains(&text.len()));
-        let lines: Vec<(Tokens, usize)> =
-            numbered.take(MOST_LINES).map(|(text, line)| (Tokens::of(text), line)).collect();
+        let lines = lines.filter(|(text, _)| (1..=LONGEST_LINE).contains(&text.len())).take(MOST_LINES);
+        let lower_case = Vec::from_iter(lines.map(|(text, line)| (text.to_lowercase(), line)));
+        let lines = Vec::from_iter(lower_case.iter().map(|(text, line)| (Tokens::of(text), *line)));
         let intervals = stated(&lines, Tokens::interval);
-        let gal_per_count = stated(&lines, Tokens::gal_per_count).pop().map(|stated| stated.value);
-        let count_of_k_net = |tokens: &Tokens| {
-            gal_per_count.and(Some((tokens.duration()? / intervals.first()?.value).round() as usize))
-        };
-        let count = stated(&lines, Tokens::keyed_count)
-            .pop()
-            .or_else(|| stated(&lines, Tokens::leading_count).pop())
-            .or_else(|| stated(&lines, count_of_k_net).pop());
+        let count =
+            stated(&lines, Tokens::keyed_count).pop().or_else(|| stated(&lines, Tokens::leading_count).pop());
         let ticks_per_second = stated(&lines, Tokens::ticks_per_second).pop().map(|stated| stated.value);
 
         // Peaks are often quoted in another unit than the samples have.
         let lines: Vec<_> = lines.into_iter().filter(|(tokens, _)| !tokens.is_about_a_peak()).collect();
         let keyed_units = stated(&lines, |tokens| keyed_unit(tokens.line));
         let units = if keyed_units.is_empty() { stated(&lines, loose_unit) } else { keyed_units };
-        Preamble {
-            intervals,
-            count,
-            units,
-            quantities: stated(&lines, Tokens::quantity),
-            gal_per_count,
-            ticks_per_second,
-        }
+        Preamble { intervals, count, units, quantities: stated(&lines, Tokens::quantity), ticks_per_second }
     }
+}
+
+/// The first line in whose words `find` finds a figure. The words are in lower case.
+pub(super) fn find_stated<'a, T>(
+    lines: impl Iterator<Item = (&'a str, usize)>,
+    find: impl Fn(&[&str]) -> Option<T>,
+) -> Option<Stated<T>> {
+    let mut lines = lines.filter(|(text, _)| text.len() <= LONGEST_LINE);
+    lines
+        .find_map(|(text, line)| Some(Stated { value: find(&Tokens::of(&text.to_lowercase()).words)?, line }))
 }
 
 fn stated<'a, T>(lines: &[(Tokens<'a>, usize)], find: impl Fn(&Tokens<'a>) -> Option<T>) -> Vec<Stated<T>> {
@@ -65,10 +63,8 @@ fn keyed_unit(line: &str) -> Option<Unit> {
     line.match_indices("unit").find_map(|(at, _)| {
         let rest = line[at + 4..].strip_prefix('s').unwrap_or(&line[at + 4..]);
         let words = unit_words(rest.strip_prefix(|letter: char| !letter.is_alphabetic())?);
-        let skipped = words
-            .iter()
-            .take_while(|word| ["of", "are", "is"].contains(word) || Quantity::named(word).is_some());
-        let words = &words[skipped.count()..];
+        let is_filler = |word: &&&str| ["of", "are", "is"].contains(word) || Quantity::named(word).is_some();
+        let words = &words[words.iter().take_while(is_filler).count()..];
         words.strip_prefix(&["in"]).and_then(leading_unit).or_else(|| leading_unit(words))
     })
 }
@@ -82,12 +78,8 @@ fn loose_unit(tokens: &Tokens) -> Option<Unit> {
         line.split(['(', '[']).skip(1).filter_map(|rest| Unit::parse(rest.split_once([')', ']'])?.0));
     let is_named = |unit: &Unit| tokens.names(unit.quantity);
     // `Shear velocity (m/s): 300` gives the unit of its own number.
-    let ends_with_number = line
-        .trim_end_matches([' ', ',', ';'])
-        .rsplit([' ', ':', '=', ',', ';', '\t'])
-        .next()
-        .and_then(decimal)
-        .is_some();
+    let last_word = line.trim_end_matches([' ', ',', ';']).rsplit([' ', ':', '=', ',', ';', '\t']).next();
+    let ends_with_number = last_word.and_then(decimal).is_some();
     after_in
         .chain(bracketed.filter(|_| !ends_with_number))
         .find(|unit| unit.quantity == Quantity::Acceleration || is_named(unit))

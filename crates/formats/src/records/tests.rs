@@ -6,40 +6,40 @@ use super::*;
 const G: f64 = 9.80665;
 const SAMPLES: [f64; 7] = [0.0, 0.25, -0.5, 0.125, -0.0625, 0.375, 0.1];
 const WRAPPED: &str = "0.0 0.25 -0.5\n0.125 -0.0625 0.375\n0.1\n";
+const KNOWN: &str = "unit=g dt=0.02";
 
-fn options(keys: &[(&str, &str)]) -> RecordOptions {
-    let key = |name| keys.iter().find(|(key, _)| *key == name).map(|(_, value)| value.to_string());
-    RecordOptions {
-        column: key("column"),
-        dt: key("dt").map(|dt| dt.parse().unwrap()),
-        unit: key("unit"),
-        wanted: key("wanted").map_or(Quantity::Acceleration, |name| Quantity::named(&name).unwrap()),
-        length_unit: key("length").unwrap_or("m".into()),
-    }
+/// The keys are written as in `KNOWN`.
+fn load_with_notes(text: &str, keys: &str) -> Result<(LoadedRecord, String), String> {
+    let key = |name: &str| keys.split(' ').find_map(|key| key.strip_prefix(name)).map(String::from);
+    let options = &RecordOptions {
+        column: key("column="),
+        dt: key("dt=").map(|dt| dt.parse().unwrap()),
+        unit: key("unit="),
+        wanted: key("wanted=").map_or(Quantity::Acceleration, |name| Quantity::named(&name).unwrap()),
+        length_unit: key("length=").unwrap_or("m".into()),
+    };
+    let file = RecordFile { path: Path::new("f"), options, notes: Default::default() };
+    let loaded = super::load(&file, text.into()).map_err(|error| error.to_string())?;
+    Ok((loaded, file.notes.into_inner().iter().map(Diagnostic::to_string).collect()))
 }
 
-fn load(text: &str, keys: &[(&str, &str)]) -> Result<LoadedRecord, String> {
-    from_bytes(Path::new("f"), text.into(), &options(keys))
-        .map(|(loaded, _)| loaded)
-        .map_err(|error| error.to_string())
+fn load(text: &str, keys: &str) -> Result<LoadedRecord, String> {
+    load_with_notes(text, keys).map(|(loaded, _)| loaded)
 }
 
-/// The samples, one a line, with `T` standing for the time, `M` for it in milliseconds and `A` for the value.
+/// A line for each sample, with `T` as its time, `M` as that in ms, `I` as its index and `A` as its value.
 fn rows(pattern: &str) -> String {
-    let row = |(n, value): (usize, &f64)| {
-        let time = (n as f64 / 50.0).to_string();
-        pattern
-            .replace('T', &time)
-            .replace('M', &(20 * n).to_string())
-            .replace('I', &n.to_string())
-            .replace('A', &value.to_string())
-            + "\n"
+    let row = |(n, &value): (usize, &f64)| {
+        let figures = [('T', n as f64 / 50.0), ('M', 20.0 * n as f64), ('I', n as f64), ('A', value)];
+        figures
+            .iter()
+            .fold(format!("{pattern}\n"), |row, (sign, figure)| row.replace(*sign, &figure.to_string()))
     };
     SAMPLES.iter().enumerate().map(row).collect()
 }
 
 #[track_caller]
-fn assert_reads(text: &str, keys: &[(&str, &str)], factor: f64) {
+fn assert_reads(text: &str, keys: &str, factor: f64) {
     let times = vec![0.0, 0.02, 0.04, 0.06, 0.08, 0.1, 0.12];
     let expected = Record { times, values: SAMPLES.map(|value| value * factor).into() };
     assert_eq!(load(text, keys).map(|loaded| loaded.record), Ok(expected), "\n{text}");
@@ -48,18 +48,12 @@ fn assert_reads(text: &str, keys: &[(&str, &str)], factor: f64) {
 #[test]
 fn strong_motion_headers() {
     for (header, factor) in [
-        (
-            "Quake 05, 1/18/1994, Air Force Base, 90\nACCELERATION TIME SERIES IN UNITS OF G\nNPTS=   7, DT=   .0200 SEC",
-            G,
-        ),
+        ("Quake 05, 1/18/1994, Air Force Base, 90\nIN UNITS OF G\nNPTS=   7, DT=   .0200 SEC", G),
         ("ACCELERATION TIME HISTORY IN UNITS OF G. FILTER POINTS: HP=0.1 Hz\n7    0.0200    NPTS, DT", G),
-        (
-            "7 points at equal spacing of 0.02 sec\n3 points across in a row\nThe units are (g)\n*** Data ***",
-            G,
-        ),
+        ("7 points at equal spacing of 0.02 sec\n3 points across\nThe units are (g)\n*** Data ***", G),
         ("Time Increment (s) : 0.02\nNumber of Data : 7\nPGA (g) : 0.05\nSeries in m/s/s", 1.0),
         (
-            "STATION_ELEVATION_M: 70\nSAMPLING_INTERVAL_S: 0.020000\nNDATA: 7\nUNITS: cm/s^2\nDATA_TYPE: ACCELERATION",
+            "ELEVATION_M: 70\nSAMPLING_INTERVAL_S: 0.02\nNDATA: 7\nUNITS: cm/s^2\nDATA_TYPE: ACCELERATION",
             0.01,
         ),
         ("# Height (m)\n# sampling rate: 50 Hz\n# unit = gal", 0.01),
@@ -72,48 +66,65 @@ fn strong_motion_headers() {
         ("UNITS OF G\n7 .02 NPTS,DT", G),
         ("dt = 1/50 s, acceleration in g", G),
     ] {
-        assert_reads(&format!("{header}\n{WRAPPED}"), &[], factor);
-        assert_reads(&format!("{header}\n{}", rows("A")), &[], factor);
+        assert_reads(&format!("{header}\n{WRAPPED}"), "", factor);
+        assert_reads(&format!("{header}\n{}", rows("A")), "", factor);
     }
-    assert_reads("NPTS=7, DT=.02, UNITS OF G\n.0E+00 .25E+00-.5E+00 .125\n-.625D-01 .375 .1 .0\n", &[], G);
+    assert_reads("NPTS=7, DT=.02, UNITS OF G\n.0E+00 .25E+00-.5E+00 .125\n-.625D-01 .375 .1 .0\n", "", G);
+    // Pairs of time and value may run on too.
+    assert_reads("0 0 .02 .25 .04 -.5\n.06 .125 .08 -.0625 .1 .375\n.12 .1\n", "unit=g", G);
+}
+
+#[test]
+fn the_titles_of_a_peer_file_say_nothing_about_its_samples() {
+    for title in ["Quake, 1978, T", "time acc (cm/s2)", "Displacement record, dt=5, \"NPTS=3", ""] {
+        for figures in ["NPTS=  7, DT= .0200 SEC,", "7  0.0200  NPTS, DT"] {
+            let header = format!("PEER\n{title}\nACCELERATION TIME SERIES IN UNITS OF G\n{figures}");
+            assert_reads(&format!("{header}\n{WRAPPED}*** End Data ***\n"), "", G);
+        }
+    }
 }
 
 #[test]
 fn tables_with_and_without_a_time_column() {
+    let peer = "PEER\nQuake\nACCELERATION TIME SERIES IN UNITS OF G\nNPTS= 7, DT= .02 SEC\n";
     for (header, pattern, keys, factor) in [
-        ("time,acc (g)\n", "T,A", &[][..], G),
-        ("acc (g),time\n", "A,T", &[("unit", "g"), ("dt", "0.02")], G),
-        ("Time [s],Velocity [m/s],Acceleration [cm/s2]\n", "T,9,A", &[], 0.01),
-        ("t,remark,NS\nms,,gal\n", "M,fine,A", &[], 0.01),
-        ("Time (s)  Acc (g)\n", "T A", &[("length", "in")], G / 0.0254),
-        (",time_ms,acc_g\n", "I,M,A", &[], G),
-        ("Time (ms)   Acceleration (g)\n", "M\tA", &[], G),
-        ("# time unit: ms\n# acceleration unit: g\n", "M A", &[], G),
-        ("TimeMs,g\n", "M,A", &[], G),
-        ("sample,acc (g)\n", "I,A", &[("dt", "0.02")], G),
-        ("NS (g),EW (g)\n", "9,A", &[("dt", "0.02"), ("column", "ew")], G),
-        ("dt,0.02\nunit,g\n", "T,A", &[], G),
-        ("", "T\tA", &[("unit", "m/s2")], 1.0),
-        ("", "T 9 A", &[("unit", "g"), ("column", "3")], G),
-        ("", "9 A", &[("unit", "g"), ("column", "2"), ("dt", "0.02")], G),
-        ("", "A,checked", &[("unit", "g"), ("dt", "0.02")], G),
-        ("", "A", &[("unit", "g"), ("dt", "0.02")], G),
-        ("t,b1.v,b1.u\n", "T,9,A", &[("wanted", "disp"), ("length", "mm")], 1.0),
-        ("t,x (cm)\n", "T,A", &[("wanted", "disp"), ("length", "mm")], 10.0),
-        ("t,disp (mils)\n", "T,A", &[("wanted", "disp")], 2.54e-5),
-        ("t,sa1.u\n", "T,A", &[("wanted", "disp")], 1.0),
-        ("t,x (dm)\n", "T,A", &[("wanted", "disp")], 0.1),
-        ("Zeit,Weg (Millimeter)\n", "T,A", &[("wanted", "disp")], 1e-3),
-        ("time (1/50 s),acc (g)\n", "I,A", &[], G),
-        ("time [x20 ms],acc (g)\n", "I,A", &[], G),
-        ("time (ms since 1970),acc (g)\n", "M,A", &[], G),
-        ("t,frequency (Hz),acc (g)\n", "T,9,A", &[], G),
-        ("time,acc (g)\n", "00:0I.50,A", &[("dt", "0.02")], G),
-        ("", "2024-01-02 10:00:0I A", &[("unit", "g"), ("dt", "0.02")], G),
-        ("", "2024-01-02t10:00:0IZ,A", &[("unit", "g"), ("dt", "0.02")], G),
-        ("########\n# a banner\n########\n", "A", &[("unit", "g"), ("dt", "0.02")], G),
-        ("time,acc (g)\n", "T,A\n########", &[], G),
-        ("t,u,F\n", "T,9,A", &[("wanted", "force"), ("length", "mm")], 1.0),
+        ("time,acc (g)\n", "T,A", "", G),
+        ("acc (g),time\n", "A,T", KNOWN, G),
+        ("Time [s],Velocity [m/s],Acceleration [cm/s2]\n", "T,9,A", "", 0.01),
+        ("t,remark,NS\nms,,gal\n", "M,fine,A", "", 0.01),
+        ("Time (s)  Acc (g)\n", "T A", "length=in", G / 0.0254),
+        (",time_ms,acc_g\n", "I,M,A", "", G),
+        ("Time (ms)   Acceleration (g)\n", "M\tA", "", G),
+        ("# time unit: ms\n# acceleration unit: g\n", "M A", "", G),
+        ("TimeMs,g\n", "M,A", "", G),
+        ("sample,acc (g)\n", "I,A", "dt=0.02", G),
+        ("NS (g),EW (g)\n", "9,A", "dt=0.02 column=ew", G),
+        ("dt,0.02\nunit,g\n", "T,A", "", G),
+        (peer, "A", "", G),
+        (peer, "T A", "", G),
+        (peer, "T A 9", "", G),
+        (peer, "T,A", "", G),
+        ("", "T\tA", "unit=m/s2", 1.0),
+        ("", "T 9 A", "unit=g column=3", G),
+        ("", "9 A", "unit=g column=2 dt=0.02", G),
+        ("", "A,checked", KNOWN, G),
+        ("", "A", KNOWN, G),
+        ("t,b1.v,b1.u\n", "T,9,A", "wanted=disp length=mm", 1.0),
+        ("t,x (cm)\n", "T,A", "wanted=disp length=mm", 10.0),
+        ("t,disp (mils)\n", "T,A", "wanted=disp", 2.54e-5),
+        ("t,sa1.u\n", "T,A", "wanted=disp", 1.0),
+        ("t,x (dm)\n", "T,A", "wanted=disp", 0.1),
+        ("Zeit,Weg (Millimeter)\n", "T,A", "wanted=disp", 1e-3),
+        ("time (1/50 s),acc (g)\n", "I,A", "", G),
+        ("time [x20 ms],acc (g)\n", "I,A", "", G),
+        ("time (ms since 1970),acc (g)\n", "M,A", "", G),
+        ("t,frequency (Hz),acc (g)\n", "T,9,A", "", G),
+        ("time,acc (g)\n", "00:0I.50,A", "dt=0.02", G),
+        ("", "2024-01-02 10:00:0I A", KNOWN, G),
+        ("", "2024-01-02t10:00:0IZ,A", KNOWN, G),
+        ("########\n# a banner\n########\n", "A", KNOWN, G),
+        ("time,acc (g)\n", "T,A\n########", "", G),
+        ("t,u,F\n", "T,9,A", "wanted=force length=mm", 1.0),
     ] {
         assert_reads(&format!("{header}{}", rows(pattern)), keys, factor);
     }
@@ -128,145 +139,129 @@ fn a_series_is_cut_out_of_a_file_of_several() {
         )
     };
     let (ours, other) = (channel(WRAPPED), channel("9 9 9\n9 9 9\n9\n"));
-    assert_reads(&ours, &[], 0.01);
-    assert_reads(&other, &[("wanted", "disp"), ("length", "cm")], 1.0);
-    assert_reads(&format!("{other}{ours}"), &[("column", "2")], 0.01);
-    assert!(load(&format!("{other}{ours}"), &[]).unwrap_err().contains("2 channels"));
+    assert_reads(&ours, "", 0.01);
+    assert_reads(&other, "wanted=disp length=cm", 1.0);
+    assert_reads(&format!("{other}{ours}"), "column=2", 0.01);
+    assert!(load(&format!("{other}{ours}"), "").unwrap_err().contains("2 channels"));
+    assert_reads(&format!("{ours}{}", channel("9 ***** 9\n")), "column=1", 0.01);
+    let cosmos = format!(
+        "Corrected\n 1 2 3\n 7 acceleration pts, approx 1 secs, units=cm/sec2(04)\n{WRAPPED}End-of-data\n"
+    );
+    assert_reads(&cosmos, "dt=0.02", 0.01);
 }
 
 #[test]
 fn full_fields_are_parted_by_the_stated_format() {
     let text = "3 points of accel data equally spaced at .005 sec, in cm/sec2. (2f10.6)\n 99.500000100.250000\n-12.125000\n";
-    assert_eq!(load(text, &[("length", "cm")]).unwrap().record.values, [99.5, 100.25, -12.125]);
+    assert_eq!(load(text, "length=cm").unwrap().record.values, [99.5, 100.25, -12.125]);
 }
 
 #[test]
 fn a_first_line_of_count_and_interval_is_no_sample() {
     let samples = "0.5\n-1.5\n".repeat(6);
-    let info = |count| {
-        load(&format!("{count} 0.01\n{samples}"), &[("unit", "g")]).map(|loaded| loaded.info.to_string())
-    };
+    let info =
+        |count| load(&format!("{count} 0.01\n{samples}"), "unit=g").map(|loaded| loaded.info.to_string());
     assert_eq!(info(12).unwrap(), "12 samples, dt 0.01, unit g, peak -1.5 at t = 0.01");
     assert!(info(20).unwrap_err().contains("promises 20 samples"));
+    let timed: String = (1..=12).map(|n| format!("0.{n:02} -{n}\n")).collect();
+    let loaded = load(&format!("12 0.01\n{timed}"), "unit=g column=2").unwrap();
+    assert_eq!(loaded.info.to_string(), "12 samples, dt 0.01, unit g, peak -12 at t = 0.12");
 }
 
 #[test]
 fn counts_of_k_net_are_scaled_and_centred() {
     let text = "Station Height(m) 12\nSampling Freq(Hz) 2Hz\nDuration Time(s) 3\nScale Factor 2000(gal)/8000\n\
                 Max. Acc. (gal) 2\nMemo.\n 100 104 92 100\n 102 102\n";
-    let loaded = load(text, &[("length", "cm")]).unwrap();
+    let loaded = load(text, "length=cm").unwrap();
     assert_eq!(loaded.record.values, [0.0, 1.0, -2.0, 0.0, 0.5, 0.5]);
     assert_eq!(loaded.info.to_string(), "6 samples, dt 0.5, unit gal, peak -2 at t = 1");
 }
 
 #[test]
-fn pairs_of_time_and_value_may_run_on() {
-    let text = "0 0 .02 .25 .04 -.5\n.06 .125 .08 -.0625 .1 .375\n.12 .1\n";
-    assert_reads(text, &[("unit", "g")], G);
-}
-
-#[test]
 fn choices_made_for_the_user_are_told() {
-    let notes =
-        |text: &str, keys| from_bytes(Path::new("f"), text.into(), &options(keys)).unwrap().1.concat();
-    assert!(
-        notes("t,NS (g),EW (g)\n0,1,2\n1,2,1\n", &[]).contains("reading column \"NS (g)\", the first of 2")
-    );
-    assert!(notes("t,F (kN)\n0,1\n1,2\n", &[("wanted", "force")]).contains("stay in kN"));
-    assert!(notes("t,a (g)\n1700000000,1\n1700000001,2\n", &[]).contains("zero until then"));
-    assert!(notes("t,a (g)\n-0.2,1\n-0.1,2\n", &[]).contains("feels none of it"));
-    assert!(notes("time (ticks),a (g)\n0,1\n0.1,2\n", &[]).contains("taken as seconds"));
-    let motion = &[("wanted", "disp")];
-    assert!(notes("t,x (cubits)\n0,1\n1,0\n", motion).contains("taken as they stand"));
-    assert!(notes("t,x\n0,0\n1,-4\n2,1\n", motion).contains("ends at 25% of its peak"));
-    assert_eq!(notes("t,x (-)\n0,0\n1,-4\n2,0.03\n", motion), "");
-    assert_eq!(notes("t,a (g),v (m/s)\n0,1,2\n0.1,2,1\n", &[]), "");
+    for (text, keys, note) in [
+        ("t,NS (g),EW (g)\n0,1,2\n1,2,1\n", "", "reading column \"NS (g)\", the first of 2"),
+        ("t,F (kN)\n0,1\n1,2\n", "wanted=force", "stay in kN"),
+        ("t,a (g)\n1700000000,1\n1700000001,2\n", "", "zero until then"),
+        ("t,a (g)\n-0.2,1\n-0.1,2\n", "", "feels none of it"),
+        ("time (ticks),a (g)\n0,1\n0.1,2\n", "", "taken as seconds"),
+        ("t,x (cubits)\n0,1\n1,0\n", "wanted=disp", "taken as they stand"),
+        ("t,x\n0,0\n1,-4\n2,1\n", "wanted=disp", "ends at 25% of its peak"),
+        ("t,x (-)\n0,0\n1,-4\n2,0.03\n", "wanted=disp", ""),
+        ("t,a (g),v (m/s)\n0,1,2\n0.1,2,1\n", "", ""),
+    ] {
+        let (_, notes) = load_with_notes(text, keys).unwrap();
+        assert!(notes.contains(note) && notes.is_empty() == note.is_empty(), "{text}\n{notes}");
+    }
 }
 
 #[test]
-fn days_are_converted_and_north_south_is_no_time() {
-    assert_eq!(load("time (days),a (g)\n0,1\n0.5,2\n", &[]).unwrap().info.dt, Some(43_200.0));
-    let keys = [("unit", "m/s2"), ("dt", "0.02")];
-    assert_eq!(load("NS,EW\n1,5\n2,4\n3,6\n", &keys).unwrap().record.values, [1.0, 2.0, 3.0]);
-}
-
-#[test]
-fn uneven_times_are_kept() {
-    let loaded = load("t,a (m/s2)\n0,0\n0.5,2\n2,-1\n", &[]).unwrap();
-    assert_eq!((loaded.info.dt, loaded.record.at(1.0)), (None, 1.0));
+fn times_are_kept_as_they_stand() {
+    for (text, keys, times, dt) in [
+        ("time (days),a (g)\n0,1\n0.5,2\n1,3\n", "", [0.0, 43_200.0, 86_400.0], Some(43_200.0)),
+        ("t,a (g)\n0,1\n0.5,2\n2,3\n", "", [0.0, 0.5, 2.0], None),
+        // North-south is no time, though it rises.
+        ("NS,EW\n1,5\n2,4\n3,6\n", KNOWN, [0.0, 0.02, 0.04], Some(0.02)),
+    ] {
+        let LoadedRecord { record, info } = load(text, keys).unwrap();
+        assert_eq!((record.times, record.values, info.dt), (times.into(), vec![G, 2.0 * G, 3.0 * G], dt));
+    }
 }
 
 #[test]
 fn doubtful_records_are_refused() {
-    let known = [("unit", "g"), ("dt", "0.02")];
     let peer = |count, samples| format!("IN UNITS OF G\nNPTS= {count}, DT= .02\n{samples}");
     let fixed_width = "1.25E-03\n".repeat(9);
     for (text, keys, message) in [
-        (rows("A"), &known[..1], "f: it has no time column"),
-        (rows("A"), &[], "ft/s2\nerror: f: it has no time column"),
-        (rows("T A"), &[], "f: it states no unit"),
-        (format!("UNITS OF G x 100\n{}", rows("T A")), &[], "f: it states no unit"),
-        (rows("T A"), &[("unit", "cm")], "f: \"cm\" is no unit of acceleration"),
-        (rows("A"), &[("unit", "g"), ("dt", "-1")], "f: dt is -1"),
-        (rows("T A"), &[("unit", "g"), ("dt", "0.01")], "f:2: time steps by 0.02 here, but dt is 0.01"),
-        (rows("T A"), &[("unit", "g"), ("column", "1")], "f:1: column 1 holds the time"),
-        (format!("time\n{}", rows("T")), &known, "f:2: no column holds acceleration"),
-        ("1 2 3\n4 5 6\n7 8 9\n".into(), &known[..1], "f:1: these 3 columns"),
+        (rows("A"), "unit=g", "f: it has no time column"),
+        (rows("A"), "", "known here\n  it has no time column"),
+        (rows("T A"), "", "f: it states no unit"),
+        (format!("UNITS OF G x 100\n{}", rows("T A")), "", "f: it states no unit"),
+        (rows("T A"), "unit=cm", "f: \"cm\" is no unit of acceleration"),
+        (rows("A"), "unit=g dt=-1", "f: dt is -1"),
+        (rows("T A"), "unit=g dt=0.01", "f:2: time steps by 0.02 here, but dt is 0.01"),
+        (rows("T A"), "unit=g column=1", "f:1: column 1 holds the time"),
+        (format!("time\n{}", rows("T")), KNOWN, "f:2: no column holds acceleration"),
+        ("1 2 3\n4 5 6\n7 8 9\n".into(), "unit=g", "f:1: these 3 columns"),
         (
             (0..10).map(|n| format!("{n} 0.{n} 5\n")).collect(),
-            &known[..1],
+            "unit=g",
             "f:1: the time could be in column 1 or",
         ),
-        ("0,1,2,3,4,5,6,7,8\n0,.5,0,.5,0,.5,0,.5,0\n".into(), &known, "f:1: the time seems to run along"),
-        (rows("A A"), &known, "f:1: these 2 columns could be one series"),
-        (format!("Test rig north\n{}", rows("A A A")), &known, "f:2: these 3 columns"),
-        (peer(7, WRAPPED), &[("dt", "0.01")], "f:2: dt is given as 0.01, but the header says 0.02"),
-        (peer(7, WRAPPED), &[("unit", "gal")], "f:1: unit is given as gal, but the header says g"),
-        (peer(7, WRAPPED), &[("wanted", "force")], "f:1: this record holds acceleration"),
-        (peer(9, WRAPPED), &[], "f:2: the header promises 9 samples, but the file has 7"),
-        (peer(6, WRAPPED), &[], "f:2: the header promises 6 samples, but the file has 7"),
-        (peer(9, "0.5 0.1 0.5\n0.1 0.5E-"), &[], "line 2 promises 9 samples"),
-        (peer(6, "0.5 0.1\n0.1 O.5\n0.2 0.1\n"), &[], "f:4: \"O.5\" in column 2 is not a number"),
-        (format!("dt=0.01\n{}", peer(7, WRAPPED)), &[], "f:3: the header gives the dt as 0.02 here"),
-        (format!("DISPLACEMENT TIME HISTORY\n{}", rows("A")), &known, "f:1: this record holds displacement"),
-        (format!("t,velocity\n{}", rows("T,A")), &known, "f:1: column \"velocity\" holds velocity"),
-        (
-            "0.5 0.1 0.2\n0.1 0.2\n0.3 0.1 0.2\n0.1 0.2 0.3\n0.1\n".into(),
-            &known,
-            "f:2: this row has 2 samples",
-        ),
-        ("t a b\n0 1.5 2\n1 2\n2 1 2\n3 1 2\n".into(), &known[..1], "f:3: column \"b\" has no value"),
-        ("t,a\n0,1\n2,1\n1,1\n".into(), &known[..1], "f:4: time goes backwards, from 2 to 1"),
-        ("t,a\n0,1\n1,1\n1,2\n".into(), &known[..1], "f:4: time stands still"),
-        ("t,a\n0,1\n1,1\n1,2\n".into(), &known[..1], "make this time slightly later"),
-        ("t,a\n0,1\n1,1\n1,1\n".into(), &known[..1], "take out the repeated row"),
-        (
-            format!("{}-1.04", "0.25\n-2E-06\n".repeat(5)),
-            &known,
-            "f:11: the file ends in \"-1.04\", which is far",
-        ),
-        (
-            format!("{}-1.04", "0.025\n-0.01\n".repeat(5)),
-            &known,
-            "f:11: the file ends in \"-1.04\", which is far",
-        ),
-        (
-            format!("Period (s),acc (g)\n{}", rows("T,A")),
-            &[],
-            "f:1: column \"Period (s)\" makes this a spectrum",
-        ),
-        (format!("T (s),Sa (g)\n{}", rows("T,A")), &[], "makes this a spectrum"),
-        (format!("frequency (Hz),acc (g)\n{}", rows("T,A")), &[], "makes this a spectrum"),
-        (format!("time (10^-2 s),acc (g)\n{}", rows("I,A")), &[], "f:1: the unit of time in"),
-        (format!("time,acc (g)\n{}", rows("00:0I.5,A")), &[], "f:2: column \"time\" holds timestamps"),
-        ("0,1,2,3,4\n.1,.5,0,.5,0\n".into(), &known[..1], "f:1: the time seems to run along"),
-        ("time,0,1,2,3,4\nacc,.1,.5,0,.5,0\n".into(), &known[..1], "f:1: the time seems to run along"),
-        ("0.1\n########\n0.2\n0.3\n".into(), &known, "f:2: this row starts with ###"),
-        ("acc\n########\n0.2\n0.3\n".into(), &known, "f:2: this row starts with ###"),
-        ("t,a\n0,1\n0.02,2\n#####,3\n".into(), &known, "f:4: this row starts with ###"),
-        ("t,a\n0,1.5\n".into(), &known[..1], "f:2: a record needs at least two samples"),
-        (format!("{fixed_width}1.25E-0"), &known, "f:10: the file ends in \"1.25E-0\""),
-        (format!("18\n{fixed_width}{fixed_width}"), &known, "f:1: 18 could be a sample, or the count"),
+        ("0,1,2,3,4,5,6,7,8\n0,.5,0,.5,0,.5,0,.5,0\n".into(), KNOWN, "f:1: the time seems to run along"),
+        (rows("A A"), KNOWN, "f:1: these 2 columns could be one series"),
+        (format!("Test rig north\n{}", rows("A A A")), KNOWN, "f:2: these 3 columns"),
+        (peer(7, WRAPPED), "dt=0.01", "f:2: dt is given as 0.01, but the header says 0.02"),
+        (peer(7, WRAPPED), "unit=gal", "f:1: unit is given as gal, but the header says g"),
+        (peer(7, WRAPPED), "wanted=force", "f:1: this record holds acceleration"),
+        (peer(9, WRAPPED), "", "f:2: the header promises 9 samples, but the file has 7"),
+        (peer(6, WRAPPED), "", "f:2: the header promises 6 samples, but the file has 7"),
+        (peer(9, "0.5 0.1 0.5\n0.1 0.5E-"), "", "line 2 promises 9 samples"),
+        (peer(6, "0.5 0.1\n0.1 O.5\n0.2 0.1\n"), "", "f:4: \"O.5\" in column 2 is not a number"),
+        (format!("dt=0.01\n{}", peer(7, WRAPPED)), "", "f:3: the header gives the dt as 0.02 here"),
+        (format!("DISPLACEMENT TIME HISTORY\n{}", rows("A")), KNOWN, "f:1: this record holds displacement"),
+        (format!("t,velocity\n{}", rows("T,A")), KNOWN, "f:1: column \"velocity\" holds velocity"),
+        (".5 .1 .2\n.1 .2\n.3 .1 .2\n.1 .2 .3\n.1\n".into(), KNOWN, "f:2: this row has 2 samples"),
+        ("t a b\n0 1.5 2\n1 2\n2 1 2\n3 1 2\n".into(), "unit=g", "f:3: column \"b\" has no value"),
+        ("t,a\n0,1\n2,1\n1,1\n".into(), "unit=g", "f:4: time goes backwards, from 2 to 1"),
+        ("t,a\n0,1\n1,1\n1,2\n".into(), "unit=g", "f:4: time stands still"),
+        ("t,a\n0,1\n1,1\n1,2\n".into(), "unit=g", "make this time slightly later"),
+        ("t,a\n0,1\n1,1\n1,1\n".into(), "unit=g", "take out the repeated row"),
+        ("0.25\n-2E-06\n".repeat(5) + "-1.04", KNOWN, "f:11: the file ends in \"-1.04\", which is far"),
+        ("0.025\n-0.01\n".repeat(5) + "-1.04", KNOWN, "f:11: the file ends in \"-1.04\", which is far"),
+        (format!("Period (s),acc (g)\n{}", rows("T,A")), "", "f:1: column \"Period (s)\" makes this a"),
+        (format!("T (s),Sa (g)\n{}", rows("T,A")), "", "makes this a spectrum"),
+        (format!("frequency (Hz),acc (g)\n{}", rows("T,A")), "", "makes this a spectrum"),
+        (format!("time (10^-2 s),acc (g)\n{}", rows("I,A")), "", "f:1: the unit of time in"),
+        (format!("time,acc (g)\n{}", rows("00:0I.5,A")), "", "f:2: column \"time\" holds timestamps"),
+        ("0,1,2,3,4\n.1,.5,0,.5,0\n".into(), "unit=g", "f:1: the time seems to run along"),
+        ("time,0,1,2,3,4\nacc,.1,.5,0,.5,0\n".into(), "unit=g", "f:1: the time seems to run along"),
+        ("0.1\n########\n0.2\n0.3\n".into(), KNOWN, "f:2: this row starts with ###"),
+        ("acc\n########\n0.2\n0.3\n".into(), KNOWN, "f:2: this row starts with ###"),
+        ("t,a\n0,1\n0.02,2\n#####,3\n".into(), KNOWN, "f:4: this row starts with ###"),
+        ("t,a\n0,1.5\n".into(), "unit=g", "f:2: a record needs at least two samples"),
+        (format!("{fixed_width}1.25E-0"), KNOWN, "f:10: the file ends in \"1.25E-0\""),
+        (format!("18\n{fixed_width}{fixed_width}"), KNOWN, "f:1: 18 could be a sample, or the count"),
     ] {
         let found = load(&text, keys).unwrap_err();
         assert!(found.contains(message) && found.contains("\n  help: "), "{text}\n{found}");
@@ -277,7 +272,7 @@ fn doubtful_records_are_refused() {
 fn peer_file(samples: &[f64], across: usize) -> String {
     let field = |value: &f64| format!("{:>12}", format!("{value:.6e}"));
     let lines = samples.chunks(across).map(|row| row.iter().map(field).collect::<String>() + "\n");
-    format!("A QUAKE, 1994, 360\nACCELERATION IN UNITS OF M/S2\nNPTS= {}, DT= .01 SEC\n", samples.len())
+    format!("PEER\nA QUAKE, 1994, T\nACCELERATION IN UNITS OF M/S2\nNPTS= {}, DT= .01 SEC\n", samples.len())
         + &lines.collect::<String>()
 }
 
@@ -292,13 +287,13 @@ proptest! {
 
     #[test]
     fn wrapped_samples_read_back(samples in samples(), across in 1..10_usize) {
-        prop_assert_eq!(load(&peer_file(&samples, across), &[]).map(|loaded| loaded.record.values), Ok(samples));
+        prop_assert_eq!(load(&peer_file(&samples, across), "").map(|loaded| loaded.record.values), Ok(samples));
     }
 
     #[test]
     fn a_file_that_lost_samples_is_refused(samples in samples(), across in 1..10_usize, cut: prop::sample::Index) {
         let text = peer_file(&samples, across);
-        prop_assert!(load(&text[..cut.index(text.len() - 12)], &[]).is_err());
+        prop_assert!(load(&text[..cut.index(text.len() - 12)], "").is_err());
     }
 
     #[test]
@@ -314,16 +309,16 @@ proptest! {
             if timed { format!("{n} {value}\n") } else { format!("{value}\n") }
         };
         let text: String = samples.iter().enumerate().map(row).collect();
-        let message = load(&text, &[("unit", "g"), ("dt", "1")]).unwrap_err();
+        let message = load(&text, "unit=g dt=1").unwrap_err();
         prop_assert!(message.starts_with(&format!("f:{}: ", place + 1)), "{}", message);
     }
 
     #[test]
     fn any_text_gives_a_usable_record_or_a_cure(
         text in "([0-9]|[-.,; \"é(]|\n|\n[0-9] |e308|t|acc|\\(g\\)|dt=|NPTS=|units | in |1 accel pts, ){0,50}",
-        keys in prop::sample::subsequence(&[("unit", "g"), ("dt", "1"), ("column", "2")], 0..=3),
+        keys in prop::sample::subsequence(&["unit=g", "dt=1", "column=2"], 0..=3),
     ) {
-        match load(&text, &keys) {
+        match load(&text, &keys.join(" ")) {
             Ok(LoadedRecord { record, .. }) => {
                 prop_assert!(record.times.len() == record.values.len() && record.times.is_sorted_by(|a, b| a < b));
                 prop_assert!(record.values.iter().all(|value| value.is_finite()));

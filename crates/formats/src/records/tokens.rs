@@ -1,58 +1,29 @@
 //! The figures that one line of a record's header may state.
 
 use super::unit::{Quantity, per_second};
-use crate::table::number::{self, Reading};
+use crate::table::number;
 
-const INTERVALS: [&str; 14] = [
-    "dt",
-    "δt",
-    "delta t",
-    "deltat",
-    "time increment",
-    "time step",
-    "timestep",
-    "time interval",
-    "sampling interval",
-    "sample interval",
-    "sampling period",
-    "sample period",
-    "equal spacing",
-    "spaced at",
-];
-const RATES: [&str; 7] = [
-    "sampling frequency",
-    "sampling freq",
-    "sampling rate",
-    "sample rate",
-    "samplerate",
-    "samples per second",
-    "fs",
-];
-const COUNTS: [&str; 7] = [
-    "npts",
-    "ndata",
-    "number of data points",
-    "number of data",
-    "number of points",
-    "number of samples",
-    "number of values",
-];
+// The phrases that come before each figure.
+const INTERVALS: &str = "dt, δt, delta t, deltat, time increment, time step, timestep, time interval, \
+    sampling interval, sample interval, sampling period, sample period, equal spacing, spaced at";
+const RATES: &str =
+    "sampling frequency, sampling freq, sampling rate, sample rate, samplerate, samples per second, fs";
+const COUNTS: &str = "npts, ndata, number of data points, number of data, number of points, number of samples, number of values";
 
 /// A line's runs of letters and its numbers, without the signs between them.
 pub(super) struct Tokens<'a> {
     /// In lower case.
     pub(super) line: &'a str,
-    words: Vec<&'a str>,
+    pub(super) words: Vec<&'a str>,
 }
 
 impl<'a> Tokens<'a> {
     pub(super) fn of(line: &'a str) -> Tokens<'a> {
-        let (mut tokens, mut rest) = (Vec::new(), line);
+        let mut tokens = Vec::new();
+        let mut rest = line;
         while let Some(first) = rest.chars().next() {
             let length = match first {
-                _ if first.is_alphabetic() => {
-                    rest.find(|letter: char| !letter.is_alphabetic()).unwrap_or(rest.len())
-                }
+                _ if first.is_alphabetic() => rest.len() - rest.trim_start_matches(char::is_alphabetic).len(),
                 // A comma separates, except in `DT= ,02`.
                 ',' if !line[..line.len() - rest.len()].ends_with([' ', '=']) => 0,
                 _ => number_length(rest),
@@ -64,14 +35,14 @@ impl<'a> Tokens<'a> {
     }
 
     /// The number that follows one of the phrases, and the words around it that may be its unit.
-    fn after(&self, phrases: &[&str]) -> Option<(&'a str, &[&'a str])> {
+    fn after(&self, phrases: &str) -> Option<(&'a str, &[&'a str])> {
         let is_filler =
             |word: &&&str| ["of", "is", "in", "hz", "khz"].contains(word) || per_second(word).is_some();
         (0..self.words.len()).find_map(|start| {
-            let starts_here = |phrase: &&&str| {
+            let starts_here = |phrase: &&str| {
                 phrase.split(' ').enumerate().all(|(n, word)| self.words.get(start + n) == Some(&word))
             };
-            let rest = &self.words[start + phrases.iter().find(starts_here)?.split(' ').count()..];
+            let rest = &self.words[start + phrases.split(", ").find(starts_here)?.split(' ').count()..];
             let at = rest.iter().take_while(is_filler).count();
             let number = rest.get(at).filter(|number| decimal(number).is_some())?;
             Some((*number, &rest[..rest.len().min(at + 2)]))
@@ -86,14 +57,14 @@ impl<'a> Tokens<'a> {
 
     pub(super) fn interval(&self) -> Option<f64> {
         let interval = self
-            .after(&INTERVALS)
+            .after(INTERVALS)
             .and_then(|(number, words)| Some(decimal(number)? / ticks(words).unwrap_or(1.0)));
         let old_peer = self.old_peer_line().map(|(_, dt)| dt);
         old_peer.or(interval).or_else(|| self.interval_from_rate()).filter(|dt| dt.is_finite() && *dt > 0.0)
     }
 
     fn interval_from_rate(&self) -> Option<f64> {
-        let Some((number, words)) = self.after(&RATES) else {
+        let Some((number, words)) = self.after(RATES) else {
             return (0..self.words.len()).find_map(|start| match self.words[start..] {
                 [rate, "sps", ..]
                 | [rate, "samples", "per", "second" | "sec", ..]
@@ -109,7 +80,7 @@ impl<'a> Tokens<'a> {
     pub(super) fn keyed_count(&self) -> Option<usize> {
         match self.words[..] {
             ["samples" | "points", count] => whole(count),
-            _ => self.old_peer_line().map(|(count, _)| count).or_else(|| whole(self.after(&COUNTS)?.0)),
+            _ => self.old_peer_line().map(|(count, _)| count).or_else(|| whole(self.after(COUNTS)?.0)),
         }
     }
 
@@ -121,16 +92,6 @@ impl<'a> Tokens<'a> {
             [count, quantity, "pts" | "points", ..] => Quantity::named(quantity).and(whole(count)),
             _ => None,
         }
-    }
-
-    /// `Scale Factor 2000(gal)/8388608`
-    pub(super) fn gal_per_count(&self) -> Option<f64> {
-        let ["scale", "factor", gal, "gal", counts] = self.words[..] else { return None };
-        Some(decimal(gal)? / decimal(counts)?)
-    }
-
-    pub(super) fn duration(&self) -> Option<f64> {
-        decimal(self.after(&["duration time"])?.0)
     }
 
     /// `time in ms`, `time unit: ms`, but not `time (ms): 20`.
@@ -186,17 +147,13 @@ pub(super) fn decimal(number: &str) -> Option<f64> {
     if let Some(rate) = number.strip_prefix("1/") {
         return Some(1.0 / whole(rate)? as f64);
     }
-    Some(match number::read(number)? {
-        Reading::Whole(value) | Reading::Point(value) | Reading::Comma(value) => value,
-        // `1.000` is one, as an interval; `1,000` is a thousand, as a rate.
-        Reading::Either { point, .. } => point,
-    })
+    // `1.000` is one, as an interval; `1,000` is a thousand, as a rate.
+    number::read(number).map(|reading| reading.values()[0])
 }
 
 fn whole(number: &str) -> Option<usize> {
-    let value = match number::read(number)? {
-        Reading::Either { point, comma } => point.max(comma),
-        Reading::Whole(value) | Reading::Point(value) | Reading::Comma(value) => value,
-    };
+    // In a count, any mark groups thousands.
+    let [with_point, with_comma] = number::read(number)?.values();
+    let value = with_point.max(with_comma);
     (value.fract() == 0.0).then_some(value as usize)
 }

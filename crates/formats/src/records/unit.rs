@@ -2,6 +2,9 @@
 
 use std::fmt;
 
+use bs_diagnostic::{Diagnostic, Result};
+
+use crate::message::shown;
 use crate::table::heading::name_and_unit;
 use crate::table::number::half_width;
 
@@ -15,25 +18,20 @@ pub enum Quantity {
     Force,
 }
 
-/// How each quantity's name begins, in English, German, French, Spanish and Italian.
-const STEMS: [(Quantity, &[&str]); 4] = [
-    (Quantity::Acceleration, &["accel", "accél", "acel", "beschl"]),
-    (Quantity::Velocity, &["veloc", "geschw", "vitesse"]),
-    (Quantity::Displacement, &["displ", "verschieb", "déplac", "desplaz", "spostam"]),
-    (Quantity::Force, &["force", "kraft", "fuerza", "forza"]),
-];
-
 impl Quantity {
-    /// The word is in lower case.
+    /// By how a word in lower case begins, in English, German, French, Spanish and Italian.
     pub(super) fn named(word: &str) -> Option<Quantity> {
+        let begins = |stems: &[&str]| stems.iter().any(|stem| word.starts_with(stem));
         match word {
             "acc" | "accn" | "accx" | "accy" | "accz" => Some(Quantity::Acceleration),
             "vel" => Some(Quantity::Velocity),
             "dis" | "disp" | "weg" => Some(Quantity::Displacement),
-            _ => STEMS
-                .iter()
-                .find(|(_, stems)| stems.iter().any(|stem| word.starts_with(stem)))
-                .map(|found| found.0),
+            _ if begins(&["accel", "accél", "acel", "beschl"]) => Some(Quantity::Acceleration),
+            _ if begins(&["veloc", "geschw", "vitesse"]) => Some(Quantity::Velocity),
+            _ if begins(&["displ", "verschieb", "déplac", "desplaz", "spostam"]) => {
+                Some(Quantity::Displacement)
+            }
+            _ => begins(&["force", "kraft", "fuerza", "forza"]).then_some(Quantity::Force),
         }
     }
 
@@ -52,13 +50,12 @@ impl Quantity {
 
     /// Its usual symbols. They pick a column, but rule none out: V may be a vertical acceleration.
     pub(super) fn has_symbol(self, name: &str) -> bool {
-        let symbols: &[&str] = match self {
-            Quantity::Acceleration => &["a", "ag", "a_g"],
-            Quantity::Velocity => &["v"],
-            Quantity::Displacement => &["u", "d", "ug", "u_g"],
-            Quantity::Force => &["f", "p", "load"],
-        };
-        symbols.contains(&name)
+        match self {
+            Quantity::Acceleration => ["a", "ag", "a_g"].contains(&name),
+            Quantity::Velocity => name == "v",
+            Quantity::Displacement => ["u", "d", "ug", "u_g"].contains(&name),
+            Quantity::Force => ["f", "p", "load"].contains(&name),
+        }
     }
 
     pub(super) fn usual_units(self) -> &'static str {
@@ -98,52 +95,46 @@ impl fmt::Display for Unit {
     }
 }
 
-/// Spellings, the first being ours, and the size.
-type Spellings = (&'static [&'static str], f64);
+/// The spellings of a unit, the first being ours, and its size.
+type Spellings = (&'static str, f64);
 
 const LENGTHS: [Spellings; 9] = [
-    (&["m", "meter", "meters", "metre", "metres"], 1.0),
-    (&["dm", "decimeter", "decimeters", "decimetre", "decimetres", "dezimeter"], 0.1),
-    (&["cm", "centimeter", "centimeters", "centimetre", "centimetres", "zentimeter"], 0.01),
-    (&["mm", "millimeter", "millimeters", "millimetre", "millimetres"], 1e-3),
-    (
-        &["µm", "μm", "um", "micron", "microns", "micrometer", "micrometers", "micrometre", "micrometres"],
-        1e-6,
-    ),
-    (&["nm"], 1e-9),
-    (&["in", "inch", "inches", "zoll"], 0.0254),
-    (&["mil", "mils", "thou"], 2.54e-5),
-    (&["ft", "foot", "feet"], 0.3048),
+    ("m meter meters metre metres", 1.0),
+    ("dm decimeter decimeters decimetre decimetres dezimeter", 0.1),
+    ("cm centimeter centimeters centimetre centimetres zentimeter", 0.01),
+    ("mm millimeter millimeters millimetre millimetres", 1e-3),
+    ("µm μm um micron microns micrometer micrometers micrometre micrometres", 1e-6),
+    ("nm", 1e-9),
+    ("in inch inches zoll", 0.0254),
+    ("mil mils thou", 2.54e-5),
+    ("ft foot feet", 0.3048),
 ];
 const ACCELERATIONS: [Spellings; 5] = [
-    (&["g", "g's", "gs"], STANDARD_GRAVITY),
-    (&["mg", "milli-g", "millig"], STANDARD_GRAVITY / 1000.0),
-    (&["%g"], STANDARD_GRAVITY / 100.0),
-    (&["g/10"], STANDARD_GRAVITY / 10.0),
-    (&["gal", "gals"], 0.01),
+    ("g g's gs", STANDARD_GRAVITY),
+    ("mg milli-g millig", STANDARD_GRAVITY / 1000.0),
+    ("%g", STANDARD_GRAVITY / 100.0),
+    ("g/10", STANDARD_GRAVITY / 10.0),
+    ("gal gals", 0.01),
 ];
 const FORCES: [Spellings; 5] = [
-    (&["N", "newton", "newtons"], 1.0),
-    (&["kN"], 1e3),
-    (&["MN"], 1e6),
-    (&["lbf", "lb", "lbs"], 4.448_221_615_260_5),
-    (&["kip", "kips"], 4_448.221_615_260_5),
+    ("N newton newtons", 1.0),
+    ("kN", 1e3),
+    ("MN", 1e6),
+    ("lbf lb lbs", 4.448_221_615_260_5),
+    ("kip kips", 4_448.221_615_260_5),
 ];
 
 impl Unit {
     pub(super) fn parse(text: &str) -> Option<Unit> {
         let letters = text.chars().map(half_width).filter(|letter| !" ^*·⋅.(){}[]\"_".contains(*letter));
-        let mut plain = letters.collect::<String>().to_lowercase();
-        for (from, to) in
-            [("²", "2"), ("¹", "1"), ("⁻", "-"), ("\u{2212}", "-"), ("squared", "2"), ("per", "/")]
-        {
-            plain = plain.replace(from, to);
-        }
-        let plain = plain.replace("second", "s").replace("sec", "s");
+        let plain = letters.collect::<String>().to_lowercase();
+        let plain = plain.replace('²', "2").replace('¹', "1").replace(['⁻', '\u{2212}'], "-");
+        let plain =
+            plain.replace("squared", "2").replace("per", "/").replace("second", "s").replace("sec", "s");
         let find = |units: &[Spellings], text: &str, quantity, suffix: &str| {
-            let (names, size) =
-                units.iter().find(|(names, _)| names.iter().any(|name| name.eq_ignore_ascii_case(text)))?;
-            Some(Unit { name: format!("{}{suffix}", names[0]), quantity, size: *size })
+            let is_text = |name: &str| name.eq_ignore_ascii_case(text);
+            let &(names, size) = units.iter().find(|(names, _)| names.split(' ').any(is_text))?;
+            Some(Unit { name: format!("{}{suffix}", names.split(' ').next()?), quantity, size })
         };
         let per_time = |spellings: &[&str], quantity| {
             spellings.iter().find_map(|end| find(&LENGTHS, plain.strip_suffix(end)?, quantity, spellings[0]))
@@ -155,6 +146,17 @@ impl Unit {
             .or_else(|| per_time(&["/s", "s-1"], Quantity::Velocity))
     }
 
+    /// One that the user names.
+    pub(super) fn given(quantity: Quantity, text: &str) -> Result<Unit> {
+        let cause = format!("{} is no unit of {quantity}", shown(text));
+        Unit::of(quantity, text)
+            .ok_or_else(|| Diagnostic::new(cause, format!("give {}", quantity.usual_units())))
+    }
+
+    fn of(quantity: Quantity, text: &str) -> Option<Unit> {
+        Unit::parse(text).filter(|unit| unit.quantity == quantity)
+    }
+
     /// The unit in `acc (g)`, `acc (NS, g)`, `acc_cm_s2` or `acceleration in g`.
     pub(super) fn headed(heading: &str) -> Option<Unit> {
         let (name, bracketed) = name_and_unit(heading);
@@ -162,20 +164,16 @@ impl Unit {
             let last = text.rsplit([',', ';']).next()?.trim();
             Unit::parse(last.strip_prefix("in ").unwrap_or(last)).or_else(|| Unit::parse(last))
         });
-        let alone = || {
-            Unit::parse(name.trim_start_matches("a/")).filter(|unit| unit.quantity == Quantity::Acceleration)
-        };
+        let alone = || Unit::of(Quantity::Acceleration, name.trim_start_matches("a/"));
         // Without brackets, `a_g` may be the ground's acceleration and `acc_n` the northward one.
         in_brackets.or_else(alone).or_else(|| {
             let quantity = name.split(|letter: char| !letter.is_alphabetic()).find_map(Quantity::named)?;
-            let (before, unit) = name.match_indices([' ', '_', ',', '/']).take(8).find_map(|(at, _)| {
-                Some((&name[..at], Unit::parse(&name[at + 1..]).filter(|unit| unit.quantity == quantity)?))
-            })?;
-            let has_factor = before
-                .rsplit([' ', '_'])
-                .next()
-                .is_some_and(|word| word.contains("10") || word.contains("0."));
-            (!has_factor).then_some(unit)
+            let (before, unit) = name
+                .match_indices([' ', '_', ',', '/'])
+                .take(8)
+                .find_map(|(at, _)| Some((&name[..at], Unit::of(quantity, &name[at + 1..])?)))?;
+            let word_before = before.rsplit([' ', '_']).next()?;
+            (!word_before.contains("10") && !word_before.contains("0.")).then_some(unit)
         })
     }
 }
@@ -200,14 +198,8 @@ mod tests {
 
     #[test]
     fn spellings_of_one_unit() {
-        for text in
-            ["cm/s2", "CM/SEC/SEC", "cm/s^2", "cm/sec**2", "cm/s²", "cm s-2", "cm·s⁻²", "Gal", "cm/(s*s)"]
-        {
-            assert_eq!(
-                Unit::parse(text).map(|unit| (unit.quantity, unit.size)),
-                Some((Quantity::Acceleration, 0.01)),
-                "{text}"
-            );
+        for text in "cm/s2|CM/SEC/SEC|cm/s^2|cm/sec**2|cm/s²|cm s-2|cm·s⁻²|Gal|cm/(s*s)".split('|') {
+            assert_eq!(Unit::of(Quantity::Acceleration, text).map(|unit| unit.size), Some(0.01), "{text}");
         }
         for text in ["", "counts", "0.1 g", "cm/s3", "ms"] {
             assert_eq!(Unit::parse(text), None, "{text}");
@@ -216,18 +208,9 @@ mod tests {
 
     #[test]
     fn units_in_headings() {
-        let name = |heading| Unit::headed(heading).map(|unit| unit.name);
-        for (heading, unit) in [
-            ("NS（g）", "g"),
-            ("a/g", "g"),
-            ("acc (NS, gal)", "gal"),
-            ("acc_x_m_s2", "m/s2"),
-            ("Displacement in mm", "mm"),
-        ] {
-            assert_eq!(name(heading).as_deref(), Some(unit), "{heading}");
-        }
-        for heading in ["a_g", "acc_n", "acc (NS)", "acc (0.01 g)", "acc 10^-3 g"] {
-            assert_eq!(name(heading), None, "{heading}");
-        }
+        let name = |heading| Unit::headed(heading).map(|unit| unit.name).unwrap_or_default();
+        let headings = ["NS（g）", "a/g", "acc (NS, gal)", "acc_x_m_s2", "Displacement in mm"];
+        assert_eq!(headings.map(name), ["g", "g", "gal", "m/s2", "mm"]);
+        assert_eq!(["a_g", "acc_n", "acc (NS)", "acc (0.01 g)", "acc 10^-3 g"].map(name), [""; 5]);
     }
 }

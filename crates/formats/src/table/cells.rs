@@ -1,11 +1,18 @@
 //! Splitting a line into its cells.
+//!
+//! The csv crate's parser is asked for one cell at a time. Given a whole file it would miss a quote after a
+//! space, as in `1, "2,5"`, and let a stray quote in a title swallow the rows below.
 
 use std::borrow::Cow;
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
+use csv_core::{ReadFieldResult, Reader, ReaderBuilder, Terminator};
 
 use super::number;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Separator {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Separator {
     /// One ASCII character between each two cells.
     Sign(char),
     /// Any run of white space, or none before the sign of a number that fills its field.
@@ -23,6 +30,17 @@ impl Separator {
         })
     }
 
+    /// The cells up to the last that is not empty.
+    pub(super) fn filled_cells(self, line: &str) -> Vec<String> {
+        let mut cells: Vec<String> = self.split(line).map(String::from).collect();
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
+        cells
+    }
+
+    pub(crate) fn leading_numbers(self, line: &str) -> usize {
+        self.split(line).take_while(|cell| number::read(cell).is_some()).count()
+    }
+
     /// Whether a quoted cell goes on past the end of this text.
     pub(super) fn leaves_quote_open(self, line: &str) -> bool {
         line.contains('"')
@@ -35,39 +53,48 @@ impl Separator {
         line.chars().all(|letter| is_filler(letter) || letter == '"') && line.trim() != "\"\""
     }
 
+    /// The cell, and the rest of the line if a separator follows it.
     fn first_cell(self, line: &str) -> Option<(Cow<'_, str>, Option<&str>)> {
         let line =
             line.trim_start_matches(|letter: char| letter.is_whitespace() && self != Separator::Sign(letter));
-        if let Some(quoted) = line.strip_prefix('"').and_then(|inside| self.quoted_cell(inside)) {
-            return Some(quoted);
-        }
-        let (cell, rest) = match self {
-            Separator::Sign(sign) => match line.bytes().position(|byte| char::from(byte) == sign) {
-                Some(end) => (&line[..end], Some(&line[end + 1..])),
-                None => (line, None),
-            },
-            Separator::Space if line.is_empty() || line.starts_with("# ") => return None,
-            Separator::Space => {
-                let (cell, rest) = line.split_at(word_length(line));
-                (cell, Some(rest))
+        match self {
+            Separator::Space if line.is_empty() || line.starts_with("# ") => None,
+            Separator::Space if !line.starts_with('"') => {
+                let (word, rest) = line.split_at(word_length(line));
+                Some((word.trim_end().into(), Some(rest)))
             }
-        };
-        Some((cell.trim_end().into(), rest))
+            _ => Some(self.csv_cell(line)),
+        }
     }
 
-    /// `None` where the quote does not close at the end of a cell, and so is only a character.
-    fn quoted_cell(self, inside: &str) -> Option<(Cow<'_, str>, Option<&str>)> {
-        let mut end = inside.find('"')?;
-        while inside[end + 1..].starts_with('"') {
-            end += 2 + inside[end + 2..].find('"')?;
+    /// A cell keeps its quotes unless they enclose all of it.
+    fn csv_cell(self, line: &str) -> (Cow<'_, str>, Option<&str>) {
+        thread_local! {
+            /// A parser takes far longer to build than to read a cell. Each comes with its output buffer.
+            static PARSERS: RefCell<BTreeMap<Separator, (Reader, Vec<u8>)>> = RefCell::default();
         }
-        let (cell, after) = (inside[..end].trim(), &inside[end + 1..]);
-        let rest = match self {
-            _ if after.trim_start_matches(' ').is_empty() => None,
-            Separator::Sign(sign) => Some(after.trim_start_matches(' ').strip_prefix(sign)?),
-            Separator::Space => Some(after.strip_prefix(char::is_whitespace)?),
+        PARSERS.with_borrow_mut(|parsers| {
+            let (parser, unquoted) = parsers.entry(self).or_insert_with(|| (self.parser(), Vec::new()));
+            unquoted.resize(unquoted.len().max(line.len()), 0);
+            parser.reset();
+            let (result, read, written) = parser.read_field(line.as_bytes(), unquoted);
+            let (raw, rest) = match result {
+                ReadFieldResult::Field { .. } => (line[..read - 1].trim_end(), Some(&line[read..])),
+                _ => (line.trim_end(), None),
+            };
+            if raw.starts_with('"') && raw.ends_with('"') && raw.matches('"').count().is_multiple_of(2) {
+                return (String::from_utf8_lossy(&unquoted[..written]).trim().to_owned().into(), rest);
+            }
+            (raw.into(), rest)
+        })
+    }
+
+    fn parser(self) -> Reader {
+        let (delimiter, terminator) = match self {
+            Separator::Sign(sign) => (sign as u8, b'\n'),
+            Separator::Space => (b' ', b'\t'),
         };
-        Some((if cell.contains('"') { cell.replace("\"\"", "\"").into() } else { cell.into() }, rest))
+        ReaderBuilder::new().delimiter(delimiter).terminator(Terminator::Any(terminator)).build()
     }
 }
 
@@ -104,15 +131,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn quotes_hold_separators_and_quotes() {
-        let cells: Vec<_> = Separator::Sign(',').split(r#" a , "b,""c""" ,,5" pipe,"d"e,"#).collect();
-        assert_eq!(cells, ["a", "b,\"c\"", "", "5\" pipe", "\"d\"e", ""]);
-    }
-
-    #[test]
-    fn stuck_numbers_come_apart_and_dates_do_not() {
-        let cells: Vec<_> =
-            Separator::Space.split(" 1.5E-06-2.5E-06-.5 1.0-100-2.0-101\t2009-04-06 ").collect();
-        assert_eq!(cells, ["1.5E-06", "-2.5E-06", "-.5", "1.0-100", "-2.0-101", "2009-04-06"]);
+    fn quotes_hold_separators_and_stuck_numbers_come_apart() {
+        let cells = |separator: Separator, line| Vec::from_iter(separator.split(line)).join("|");
+        assert_eq!(
+            cells(Separator::Sign(','), r#" a , "b,""c""" ,,5" pipe,"d"e,"#),
+            r#"a|b,"c"||5" pipe|"d"e|"#
+        );
+        assert_eq!(cells(Separator::Space, " 1.5E-06-2.5E-06-.5\t\"a b\"\t1"), "1.5E-06|-2.5E-06|-.5|a b|1");
+        assert_eq!(cells(Separator::Space, "1.0-100-2.0-101 2009-04-06 "), "1.0-100|-2.0-101|2009-04-06");
     }
 }

@@ -1,30 +1,13 @@
 //! Choosing one decimal mark for a whole table, from the cells that leave no doubt.
 
-use bs_diagnostic::number_text;
+use bs_diagnostic::{Result, number_text};
 
-use super::Source;
 use super::cells::Separator;
-use super::number::Reading;
-use bs_diagnostic::Result;
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum DecimalMark {
-    Point,
-    Comma,
-}
-
-impl DecimalMark {
-    pub(super) fn value(self, reading: Reading) -> f64 {
-        match (reading, self) {
-            (Reading::Whole(value) | Reading::Point(value) | Reading::Comma(value), _) => value,
-            (Reading::Either { point, .. }, DecimalMark::Point) => point,
-            (Reading::Either { comma, .. }, DecimalMark::Comma) => comma,
-        }
-    }
-}
+use super::number::{DecimalMark, Reading};
+use super::source::Source;
 
 /// The first cell of a kind, and how many there are.
-struct Witness {
+struct Example {
     line: u32,
     cell: String,
     reading: Reading,
@@ -33,12 +16,12 @@ struct Witness {
 
 #[derive(Default)]
 pub(super) struct Evidence {
-    point: Option<Witness>,
-    comma: Option<Witness>,
+    point: Option<Example>,
+    comma: Option<Example>,
     /// Like `1.234`.
-    doubtful_point: Option<Witness>,
+    doubtful_point: Option<Example>,
     /// Like `1,234`.
-    doubtful_comma: Option<Witness>,
+    doubtful_comma: Option<Example>,
 }
 
 impl Evidence {
@@ -50,7 +33,7 @@ impl Evidence {
             Reading::Either { point, comma } if point.abs() < comma.abs() => &mut self.doubtful_point,
             Reading::Either { .. } => &mut self.doubtful_comma,
         };
-        kind.get_or_insert_with(|| Witness { line, cell: cell.to_owned(), reading, count: 0 }).count += 1;
+        kind.get_or_insert_with(|| Example { line, cell: cell.to_owned(), reading, count: 0 }).count += 1;
     }
 
     /// Whether the choice of mark changes any value.
@@ -58,18 +41,16 @@ impl Evidence {
         self.doubtful_point.is_some() || self.doubtful_comma.is_some()
     }
 
-    pub(super) fn verdict(&self, source: &Source, separator: Separator) -> Result<DecimalMark> {
+    pub(super) fn verdict(&self, source: &Source) -> Result<DecimalMark> {
         // Spreadsheets use semicolons where the comma is the decimal mark.
-        let expects_comma = separator == Separator::Sign(';');
+        let expects_comma = source.separator == Separator::Sign(';');
         let doubtful = match (&self.point, &self.comma, &self.doubtful_point, &self.doubtful_comma) {
             // A spreadsheet leaves the points in cells that it took for text.
             (Some(_), Some(_), None, None) if expects_comma => return Ok(DecimalMark::Comma),
             (Some(point), Some(comma), ..) => {
                 let (odd, usual) = if point.count < comma.count { (point, comma) } else { (comma, point) };
-                let cause = format!(
-                    "{:?} has another decimal mark than {:?} on line {}",
-                    odd.cell, usual.cell, usual.line
-                );
+                let Example { cell, line, .. } = usual;
+                let cause = format!("{:?} has another decimal mark than {cell:?} on line {line}", odd.cell);
                 return Err(source.refuse(odd.line, cause, "use either points or commas throughout"));
             }
             (Some(_), ..) | (None, None, None, None) => return Ok(DecimalMark::Point),
@@ -78,13 +59,13 @@ impl Evidence {
             (.., Some(_), None) if !expects_comma => return Ok(DecimalMark::Point),
             (.., Some(doubtful), _) | (.., Some(doubtful)) => doubtful,
         };
-        let values = [DecimalMark::Point, DecimalMark::Comma].map(|mark| mark.value(doubtful.reading));
-        let [small, large] = if values[0].abs() < values[1].abs() { values } else { [values[1], values[0]] };
-        let (cell, small, large) = (&doubtful.cell, number_text(small), number_text(large));
-        Err(source.refuse(
-            doubtful.line,
-            format!("{cell:?} could be {small} or {large}, and no other cell shows the decimal mark"),
-            format!("write it as {cell}0 for the first, or take out the thousands separators for the second"),
-        ))
+        let mut values = doubtful.reading.values();
+        values.sort_by(|a, b| a.abs().total_cmp(&b.abs()));
+        let [small, large] = values.map(number_text);
+        let cell = &doubtful.cell;
+        let cause = format!("{cell:?} could be {small} or {large}, and no other cell shows the decimal mark");
+        let cure =
+            format!("write it as {cell}0 for the first, or take out the thousands separators for the second");
+        Err(source.refuse(doubtful.line, cause, &cure))
     }
 }

@@ -3,7 +3,7 @@
 use super::number::{half_width, is_missing_value};
 
 /// The name and the unit in `Acceleration [g]` or `mass (kg)`, in lower case and with ASCII's signs.
-pub fn name_and_unit(heading: &str) -> (String, Option<String>) {
+pub(crate) fn name_and_unit(heading: &str) -> (String, Option<String>) {
     let heading = heading.chars().map(half_width).collect::<String>().to_lowercase();
     match heading.strip_suffix([')', ']']).and_then(|open| open.rsplit_once(['(', '['])) {
         Some((name, unit)) => (name.trim().to_owned(), Some(unit.trim().to_owned())),
@@ -11,30 +11,16 @@ pub fn name_and_unit(heading: &str) -> (String, Option<String>) {
     }
 }
 
-pub fn is_time(heading: &str) -> bool {
-    const NAMES: [&str; 14] = [
-        "t",
-        "time",
-        "times",
-        "timestamp",
-        "seconds",
-        "sec",
-        "secs",
-        "zeit",
-        "temps",
-        "tiempo",
-        "tempo",
-        "время",
-        "时间",
-        "時間",
-    ];
+pub(crate) fn is_time(heading: &str) -> bool {
+    const NAMES: [&str; 7] = ["t", "time", "times", "timestamp", "seconds", "sec", "secs"];
+    const FOREIGN_NAMES: [&str; 7] = ["zeit", "temps", "tiempo", "tempo", "время", "时间", "時間"];
     const OF_TIME: [&str; 4] = ["history", "series", "step", "increment"];
     let (name, unit) = name_and_unit(heading);
     let words: Vec<&str> = name.split([' ', '_', '/', ',']).filter(|word| !word.is_empty()).collect();
     match words[..] {
         [_, second, ..] if OF_TIME.contains(&second) => false,
         ["elapsed" | "relative" | "rel", "time", ..] | ["s"] => true,
-        [first, ..] if NAMES.contains(&first) => true,
+        [first, ..] if NAMES.contains(&first) || FOREIGN_NAMES.contains(&first) => true,
         _ => unit.is_some_and(|unit| ["s", "sec", "seconds", "ms"].contains(&unit.as_str())),
     }
 }
@@ -61,8 +47,13 @@ pub(super) fn is_unit(cell: &str) -> bool {
         || is_ratio && !is_missing_value(cell)
 }
 
-pub fn is_no_unit(cell: &str) -> bool {
+pub(crate) fn is_no_unit(cell: &str) -> bool {
     ["", "-", "\u{2013}"].contains(&cell.trim_matches(['(', ')', '[', ']']))
+}
+
+/// Whether the heading ends in brackets that hold a unit, known or not.
+pub(crate) fn has_unit(heading: &str) -> bool {
+    name_and_unit(heading).1.is_some_and(|unit| !is_no_unit(&unit))
 }
 
 /// Writes each unit into its heading, as `mass (kg)`.

@@ -1,13 +1,11 @@
 //! The one reader of tables: CSV and its kin as people save them, and `.npy`.
 
 mod cells;
-mod column;
 mod decimal;
 mod header;
-pub(super) mod heading;
+pub(crate) mod heading;
 mod layout;
-mod npy;
-pub(super) mod number;
+pub(crate) mod number;
 mod separator;
 mod shape;
 mod source;
@@ -18,16 +16,15 @@ use std::borrow::Cow;
 use std::fmt::Display;
 use std::path::Path;
 
-use bs_diagnostic::number_text;
-pub(super) use npy::SIGNATURE as NPY;
-pub(super) use source::shown;
+use bs_diagnostic::{Diagnostic, Result, number_text};
+pub(crate) use cells::Separator;
 
-use self::cells::Separator;
-use self::decimal::{DecimalMark, Evidence};
-use self::layout::{Layout, Sheet};
-use self::source::{Line, Source};
-use super::text;
-use bs_diagnostic::{Diagnostic, Result};
+use self::decimal::Evidence;
+use self::layout::Layout;
+use self::number::DecimalMark;
+use self::source::Source;
+use crate::message::{refusal, shown};
+use crate::{npy, text};
 
 /// At least one row of data. Rows and columns count from 0, and leave out those that are wholly empty.
 pub struct Table {
@@ -36,10 +33,8 @@ pub struct Table {
     pub header_line: Option<usize>,
     /// A last row of sums, which is left out.
     pub totals_line: Option<usize>,
+    /// Its rows are those of the data. A `.npy` has none.
     source: Source,
-    separator: Separator,
-    /// Empty for `.npy`.
-    lines: Vec<Line>,
     /// Each row's cells up to its last filled one; not finite where a cell is no number.
     values: Vec<f64>,
     /// Where each row starts in `values`, and where the last ends.
@@ -57,65 +52,53 @@ pub struct Cell<'a> {
 impl Table {
     pub fn read(path: &Path) -> Result<Table> {
         match text::read_bytes(path)? {
-            bytes if bytes.starts_with(NPY) => Table::from_npy(path, &bytes),
+            bytes if bytes.starts_with(npy::SIGNATURE) => Table::from_npy(path, &bytes),
             bytes => Table::from_text(path, text::decode(path, bytes)?),
         }
     }
 
-    pub(super) fn from_npy(path: &Path, bytes: &[u8]) -> Result<Table> {
-        let matrix = npy::read(bytes).map_err(|cause| {
-            Diagnostic::new(
-                format!("cannot read {}: {cause}", path.display()),
-                "save a matrix of floats with numpy.save",
-            )
-        })?;
-        if matrix.values.is_empty() {
-            return Err(no_rows(path));
-        }
-        Ok(Table {
-            header: Vec::new(),
-            header_line: None,
-            totals_line: None,
-            source: Source { path: path.to_owned(), text: String::new() },
-            separator: Separator::Sign(','),
-            lines: Vec::new(),
-            row_starts: (0..=matrix.values.len() as u32).step_by(matrix.width).collect(),
-            values: matrix.values,
-            places: (0..matrix.width).collect(),
-        })
+    pub(crate) fn from_npy(path: &Path, bytes: &[u8]) -> Result<Table> {
+        let cure = "save a matrix of floats with numpy.save";
+        let (width, values) = npy::read(bytes).map_err(|cause| refusal(path, None, cause, cure))?;
+        Ok(Table::from_numbers(path, Vec::new(), width, values))
     }
 
-    pub(super) fn from_text(path: &Path, text: String) -> Result<Table> {
-        let source = Source { path: path.to_owned(), text };
-        let (comments, mut lines) = source.lines();
-        let stated = lines.first().and_then(|line| separator::stated(source.text_of(line)));
-        lines.drain(..usize::from(stated.is_some()));
-        let separator = stated.map_or_else(|| separator::detect(&source, &lines), Ok)?;
-        source.join_quoted(&mut lines, separator);
-        lines.retain(|line| !separator.is_blank(source.text_of(line)));
-        if lines.is_empty() {
-            return Err(no_rows(path));
-        }
-        let sheet = Sheet { source: &source, separator, lines: &lines, comments: &comments };
-        let layout = sheet.layout();
+    /// The values come row by row.
+    pub(crate) fn from_numbers(path: &Path, header: Vec<String>, width: usize, values: Vec<f64>) -> Table {
+        let source = Source::new(path, String::new(), 1);
+        let row_starts = (0..=values.len() as u32).step_by(width).collect();
+        let places = (0..width).collect();
+        Table { header, header_line: None, totals_line: None, source, values, row_starts, places }
+    }
+
+    /// Finds the separator, the header and the data by itself.
+    pub(crate) fn from_text(path: &Path, text: String) -> Result<Table> {
+        let mut source = Source::new(path, text, 1);
+        let stated = source.rows.first().and_then(|line| separator::stated(source.text_of(line)));
+        source.rows.drain(..usize::from(stated.is_some()));
+        source.separate_by(stated.map_or_else(|| separator::detect(&source), Ok)?);
+        Table::from_layout(layout::find(&source), source)
+    }
+
+    /// Numbers between spaces, from `first_line` of a file whose format leaves nothing to guess.
+    pub(crate) fn from_spaced_numbers(path: &Path, text: String, first_line: usize) -> Result<Table> {
+        let source = Source::new(path, text, first_line as u32);
+        Table::from_layout(layout::without_header(&source), source)
+    }
+
+    fn from_layout(layout: Layout, mut source: Source) -> Result<Table> {
         if layout.data.is_empty() {
-            return Err(no_rows(path));
+            let cure = "check that it is the right file, and whole";
+            return Err(refusal(&source.path, None, "it has no rows of data", cure));
         }
-        if let Some(line) = sheet.overflowed_row(&layout) {
-            return Err(source.refuse(
-                line,
-                "this row starts with ###, as a spreadsheet shows a number that is wider than its column",
-                "widen the column and save it again; if the line is only a decoration, take it out",
-            ));
-        }
-        lines.truncate(layout.data.end);
-        lines.drain(..layout.data.start);
-        let Layout { header, header_line, totals_line, .. } = layout;
+        layout::check_overflow(&source, &layout)?;
+        let Layout { header, header_line, totals_line, data } = layout;
+        source.rows.truncate(data.end);
+        source.rows.drain(..data.start);
         let (values, row_starts, places) = Default::default();
-        let mut table =
-            Table { header, header_line, totals_line, source, separator, lines, values, row_starts, places };
+        let mut table = Table { header, header_line, totals_line, source, values, row_starts, places };
         let evidence = table.read_cells(DecimalMark::Point)?;
-        if evidence.verdict(&table.source, separator)? == DecimalMark::Comma && evidence.has_doubt() {
+        if evidence.verdict(&table.source)? == DecimalMark::Comma && evidence.has_doubt() {
             table.read_cells(DecimalMark::Comma)?;
         }
         table.fit_header()?;
@@ -127,22 +110,19 @@ impl Table {
         let mut is_used: Vec<bool> = self.header.iter().map(|name| !name.is_empty()).collect();
         self.values.clear();
         self.row_starts = vec![0];
-        for line in &self.lines {
+        for line in &self.source.rows {
             let start = self.values.len();
-            let cells = self.separator.split(self.source.text_of(line)).enumerate();
+            let cells = self.source.separator.split(self.source.text_of(line)).enumerate();
             for (place, cell) in cells.filter(|(_, cell)| !cell.is_empty()) {
                 let reading =
                     number::read(&cell).inspect(|&reading| evidence.add(line.number, &cell, reading));
                 if reading.is_none() && is_bracketed_number(&cell) {
                     let cause = format!("{} could be negative, as in accounts, or positive", shown(&cell));
-                    return Err(self.source.refuse(
-                        line.number,
-                        cause,
-                        "write it with a minus sign, or without brackets",
-                    ));
+                    let cure = "write it with a minus sign, or without brackets";
+                    return Err(self.source.refuse(line.number, cause, cure));
                 }
                 self.values.resize(start + place, f64::NAN);
-                self.values.push(reading.map_or(f64::NAN, |reading| mark.value(reading)));
+                self.values.push(reading.map_or(f64::NAN, |reading| reading.values()[mark as usize]));
                 is_used.resize(is_used.len().max(place + 1), false);
                 is_used[place] = true;
             }
@@ -166,7 +146,7 @@ impl Table {
         if let Some(row) = (0..self.row_count()).find(|&row| self.row_width(row) > named) {
             let cause =
                 format!("this row has {} cells, but the header has {names}", self.row_values(row).len());
-            let cure = match self.separator {
+            let cure = match self.source.separator {
                 Separator::Sign(',') => {
                     "name every column, write decimals with a point, and quote text that holds a comma"
                 }
@@ -188,13 +168,13 @@ impl Table {
 
     /// The row's line in the file, from 1.
     pub fn line(&self, row: usize) -> usize {
-        self.lines.get(row).map_or(row + 1, |line| line.number as usize)
+        self.source.rows.get(row).map_or(row + 1, |line| line.number as usize)
     }
 
     /// One cell for each column.
     pub fn cells(&self, row: usize) -> Vec<Cell<'_>> {
-        let mut texts: Vec<Cow<str>> = match self.lines.get(row) {
-            Some(line) => self.separator.split(self.source.text_of(line)).collect(),
+        let mut texts: Vec<Cow<str>> = match self.source.rows.get(row) {
+            Some(line) => self.source.separator.split(self.source.text_of(line)).collect(),
             None => self.row_values(row).iter().map(|&value| number_text(value).into()).collect(),
         };
         let cell = |(column, &place): (usize, &usize)| Cell {
@@ -212,20 +192,18 @@ impl Table {
     /// The same, with a message for a cell that holds none.
     pub fn number(&self, row: usize, column: usize) -> Result<f64> {
         self.get(row, column).ok_or_else(|| {
-            let (name, cells) = (self.column_name(column), self.cells(row));
-            match &*cells[column].text {
-                "" => self.refuse(
-                    row,
-                    format!("{name} has no value"),
-                    "fill it in, or take out the row if the file was cut here",
-                ),
-                text => self.refuse(
-                    row,
-                    format!("{} in {name} is not a number", shown(text)),
-                    "mend the value, or start the line with # if it is a remark",
-                ),
+            let (name, text) = (self.column_name(column), self.text(row, column));
+            if text.is_empty() {
+                let cure = "fill it in, or take out the row if the file was cut here";
+                return self.refuse(row, format!("{name} has no value"), cure);
             }
+            let cure = "mend the value, or start the line with # if it is a remark";
+            self.refuse(row, format!("{} in {name} is not a number", shown(&text)), cure)
         })
+    }
+
+    pub(crate) fn text(&self, row: usize, column: usize) -> Cow<'_, str> {
+        self.cells(row).swap_remove(column).text
     }
 
     /// A whole column, every cell of which must be a number.
@@ -233,44 +211,86 @@ impl Table {
         (0..self.row_count()).map(|row| self.number(row, column)).collect()
     }
 
+    /// The header in lower case and without units, to match against keys.
+    pub fn keys(&self) -> Vec<String> {
+        self.header.iter().map(|name| heading::name_and_unit(name).0).collect()
+    }
+
+    /// Finds a column by its name, in any case and with or without its unit, or by its number from 1.
+    pub fn find_column(&self, wanted: &str) -> Result<usize> {
+        let wanted = wanted.trim();
+        let keys = self.keys();
+        let lower = wanted.to_lowercase();
+        let mut matches: Vec<usize> = (0..keys.len())
+            .filter(|&column| keys[column] == lower || self.header[column].to_lowercase() == lower)
+            .collect();
+        if matches.iter().any(|&column| self.header[column] == wanted) {
+            matches.retain(|&column| self.header[column] == wanted);
+        }
+        let number = wanted.parse::<usize>().ok().filter(|number| (1..=self.width()).contains(number));
+        let problem = match (&matches[..], number) {
+            (&[column], _) => return Ok(column),
+            (_, Some(number)) => return Ok(number - 1),
+            ([], None) => "no column",
+            (_, None) => "several columns",
+        };
+        let names: String = self.header.iter().take(12).map(|name| shown(name) + ", ").collect();
+        let or = if names.is_empty() { "" } else { "or " };
+        let cure = format!("give {names}{or}a number from 1 to {}", self.width());
+        Err(refusal(&self.source.path, None, format!("it has {problem} {}", shown(wanted)), &cure))
+    }
+
+    pub fn column_name(&self, column: usize) -> String {
+        match self.header.get(column).filter(|name| !name.is_empty()) {
+            Some(name) => format!("column {}", shown(name)),
+            None => format!("column {}", column + 1),
+        }
+    }
+
     /// A message that points at the row.
     pub fn refuse(&self, row: usize, cause: impl Display, cure: impl Display) -> Diagnostic {
-        self.source.refuse(self.line(row) as u32, cause, cure)
+        refusal(&self.source.path, Some(self.line(row)), cause, &cure.to_string())
     }
 
     /// How many columns the row reaches.
-    pub(super) fn row_width(&self, row: usize) -> usize {
+    pub(crate) fn row_width(&self, row: usize) -> usize {
         let cells = self.row_values(row).len();
         self.places.partition_point(|&place| place < cells)
     }
 
+    /// How many cells there are up to the last filled one of each row.
+    pub(crate) fn cell_count(&self) -> usize {
+        (0..self.row_count()).map(|row| self.row_width(row)).sum()
+    }
+
+    pub(crate) fn numbers_in_reading_order(&self) -> impl Iterator<Item = f64> + Clone {
+        let numbers_of = move |row| (0..self.row_width(row)).filter_map(move |column| self.get(row, column));
+        (0..self.row_count()).flat_map(numbers_of)
+    }
+
+    /// All the text of the file.
+    pub(crate) fn whole_text(&self) -> &str {
+        &self.source.text
+    }
+
     /// All the text above the first row of data.
-    pub(super) fn preamble(&self) -> &str {
-        &self.source.text[..self.lines.first().map_or(0, |line| line.start as usize)]
+    pub(crate) fn preamble(&self) -> &str {
+        &self.source.text[..self.source.rows.first().map_or(0, |line| line.start as usize)]
     }
 
     /// Whether the last row stops without a line end, as it would in a cut file.
-    pub(super) fn ends_in_mid_line(&self) -> bool {
-        self.lines.last().is_some_and(|line| {
-            line.start as usize + self.source.text_of(line).len() == self.source.text.len()
-        })
+    pub(crate) fn ends_in_mid_line(&self) -> bool {
+        self.source.rows.last().is_some_and(|line| line.end as usize == self.source.text.len())
     }
 
     /// Where only spaces separate cells, a title of the right number of words passes for a header.
-    pub(super) fn is_spaced(&self) -> bool {
-        self.separator == Separator::Space
+    pub(crate) fn is_spaced(&self) -> bool {
+        self.source.separator == Separator::Space
     }
 
     fn row_values(&self, row: usize) -> &[f64] {
         &self.values[self.row_starts[row] as usize..self.row_starts[row + 1] as usize]
     }
-}
-
-fn no_rows(path: &Path) -> Diagnostic {
-    Diagnostic::new(
-        format!("{} has no rows of data", path.display()),
-        "check that it is the right file, and whole",
-    )
 }
 
 /// Nobody can see that two names differ by a no-break space.

@@ -1,8 +1,15 @@
 //! One cell as a number, in the spellings of spreadsheets, word processors and Fortran.
 
+/// As an index, it picks from `Reading::values`.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum DecimalMark {
+    Point,
+    Comma,
+}
+
 /// A number, and what its spelling says about the decimal mark.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Reading {
+pub(crate) enum Reading {
     Whole(f64),
     Point(f64),
     Comma(f64),
@@ -13,17 +20,26 @@ pub enum Reading {
     },
 }
 
+impl Reading {
+    /// The value if the decimal mark is a point, and if it is a comma.
+    pub(crate) fn values(self) -> [f64; 2] {
+        match self {
+            Reading::Whole(value) | Reading::Point(value) | Reading::Comma(value) => [value; 2],
+            Reading::Either { point, comma } => [point, comma],
+        }
+    }
+}
+
 /// Only finite numbers count.
-pub fn read(cell: &str) -> Option<Reading> {
+pub(crate) fn read(cell: &str) -> Option<Reading> {
     match cell.parse::<f64>() {
         Ok(value) if !value.is_finite() => None,
-        Ok(value) => Some(match cell.bytes().position(|byte| byte == b'.') {
-            None => Reading::Whole(value),
-            Some(point) if cell.len() - point != 4 => Reading::Point(value),
-            Some(_) => match with_mark(cell, ',') {
-                Some(comma) => Reading::Either { point: value, comma },
-                None => Reading::Point(value),
-            },
+        Ok(point) => Some(match cell.bytes().position(|byte| byte == b'.') {
+            None => Reading::Whole(point),
+            Some(at) if cell.len() - at != 4 => Reading::Point(point),
+            Some(_) => {
+                with_mark(cell, ',').map_or(Reading::Point(point), |comma| Reading::Either { point, comma })
+            }
         }),
         Err(_) if cell.starts_with(char::is_alphabetic) => None,
         Err(_) => read_unusual(cell),
@@ -36,15 +52,13 @@ fn read_unusual(cell: &str) -> Option<Reading> {
         plain.insert(sign, 'e');
     }
     match (with_mark(&plain, '.'), with_mark(&plain, ',')) {
-        (Some(point), Some(comma)) if point == comma && !plain.contains(['.', ',']) => {
-            Some(Reading::Whole(point))
-        }
+        (Some(whole), _) if !plain.contains(['.', ',']) => Some(Reading::Whole(whole)),
         (Some(point), Some(comma)) => Some(Reading::Either { point, comma }),
         (point, comma) => point.map(Reading::Point).or(comma.map(Reading::Comma)),
     }
 }
 
-pub(super) fn plain_letter(letter: char) -> char {
+fn plain_letter(letter: char) -> char {
     match letter {
         'D' | 'd' | 'E' => 'e',
         '\u{2212}' | '\u{2010}'..='\u{2014}' => '-',
@@ -54,7 +68,7 @@ pub(super) fn plain_letter(letter: char) -> char {
 }
 
 /// East Asian keyboards type ASCII's signs at full width.
-pub fn half_width(letter: char) -> char {
+pub(crate) fn half_width(letter: char) -> char {
     match letter {
         '\u{ff01}'..='\u{ff5e}' => char::from((u32::from(letter) - 0xfee0) as u8),
         _ => letter,
@@ -84,10 +98,8 @@ fn with_mark(number: &str, mark: char) -> Option<f64> {
     };
     let has_digits =
         if fraction.is_empty() { mark == '.' && !whole.is_empty() } else { !mantissa.is_empty() };
-    if !(has_digits
-        && is_digits(fraction)
-        && (is_digits(whole) || [' ', '.', ','].into_iter().any(is_grouped)))
-    {
+    let is_whole = is_digits(whole) || [' ', '.', ','].into_iter().any(is_grouped);
+    if !(has_digits && is_whole && is_digits(fraction)) {
         return None;
     }
     let mut plain = String::with_capacity(number.len() + 2);
@@ -106,10 +118,8 @@ pub(super) fn is_missing_value(cell: &str) -> bool {
 
 /// Like `#N/A` or `#DIV/0!` at the start of the text, which is then no comment.
 pub(super) fn is_spreadsheet_error(text: &str) -> bool {
-    let Some(name) = text.strip_prefix('#').and_then(|rest| rest.split([',', ';', '\t', ' ', '|']).next())
-    else {
-        return false;
-    };
+    let Some(rest) = text.strip_prefix('#') else { return false };
+    let name = rest.split([',', ';', '\t', ' ', '|']).next().unwrap_or_default();
     ["N/A", "NV"].contains(&name)
         || name.ends_with(['!', '?']) && !name.contains(char::is_lowercase) && name.len() > 3
 }
@@ -166,10 +176,7 @@ mod tests {
 
     #[test]
     fn near_misses_are_no_numbers() {
-        for cell in [
-            "", "-", ".", ",", "-e5", "1,", "1.0E", "1.5-20", "2-100", "1.2.3", "1,23,4", "1 2", "0.5-",
-            "nan", "1e999",
-        ] {
+        for cell in "|-|.|,|-e5|1,|1.0E|1.5-20|2-100|1.2.3|1,23,4|1 2|0.5-|nan|1e999".split('|') {
             assert_eq!(read(cell), None, "{cell}");
         }
     }

@@ -3,10 +3,11 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
+use bs_diagnostic::Result;
+
 use super::cells::Separator;
 use super::shape::{Shape, sample};
-use super::{Line, Source};
-use bs_diagnostic::Result;
+use super::source::{Line, Source};
 
 const TAB: Separator = Separator::Sign('\t');
 const COMMA: Separator = Separator::Sign(',');
@@ -21,13 +22,13 @@ pub(super) fn stated(line: &str) -> Option<Separator> {
     key.eq_ignore_ascii_case("sep").then_some(Separator::Sign(sign))
 }
 
-pub(super) fn detect(source: &Source, lines: &[Line]) -> Result<Separator> {
-    let texts: Vec<&str> = sample(lines).map(|line| source.text_of(line)).collect();
+pub(super) fn detect(source: &Source) -> Result<Separator> {
+    let texts: Vec<&str> = sample(&source.rows).map(|line| source.text_of(line)).collect();
     let fits = CANDIDATES.map(|separator| (separator, Fit::of(&texts, separator)));
     let [.., (_, comma), (_, space)] = fits;
     let best = fits.into_iter().min_by_key(|&(_, fit)| Reverse(fit)).map_or(TAB, |(separator, _)| separator);
     if best == COMMA && comma.numeric_lines > 0 && space.numeric_lines >= comma.numeric_lines {
-        return one_column_or_two(source, lines);
+        return one_column_or_two(source);
     }
     Ok(best)
 }
@@ -51,13 +52,10 @@ impl Fit {
             widths.into_iter().map(|(width, lines)| (lines, width)).max().unwrap_or_default();
         let numeric_lines = shapes.iter().filter(|shape| shape.is_numeric()).count();
         let with_a_number = shapes.iter().filter(|shape| shape.numbers > 0).count();
+        // A year alone on a line must not decide for a table that has text in every row.
+        let are_enough = 8 * numeric_lines >= with_a_number.max(lines.len() / 2);
         Fit {
-            // A year alone on a line must not decide for a table that has text in every row.
-            numeric_lines: if 8 * numeric_lines >= with_a_number.max(lines.len() / 2) {
-                numeric_lines
-            } else {
-                0
-            },
+            numeric_lines: if are_enough { numeric_lines } else { 0 },
             // Spaces find numbers in any title, so only most lines having one counts.
             finds_numbers: 2 * with_a_number >= lines.len() || numeric_lines > 0 && width > 1,
             lines_of_one_width: if width > 1 { lines_of_one_width } else { 0 },
@@ -66,7 +64,8 @@ impl Fit {
 }
 
 /// Lines like `1,5` are pairs of whole numbers, or single numbers with a decimal comma.
-fn one_column_or_two(source: &Source, lines: &[Line]) -> Result<Separator> {
+fn one_column_or_two(source: &Source) -> Result<Separator> {
+    let lines = &source.rows;
     let is_numeric = |line: &Line| Shape::of(source.text_of(line), COMMA).is_numeric();
     let start = lines.iter().position(is_numeric).unwrap_or_default();
     let headings = lines[..start].last().map(|line| COMMA.split(source.text_of(line)).count());
@@ -79,16 +78,12 @@ fn one_column_or_two(source: &Source, lines: &[Line]) -> Result<Separator> {
         row.starts_with("-0,") || matches!(fraction.as_bytes(), [b'0', b'0'..=b'9', ..])
     };
     let has_decimals = rows().any(|(_, row)| is_decimal(row));
-    match headings {
-        _ if rows().any(|(_, row)| row.contains('.') || row.matches(',').count() > 1) && !has_decimals => {
-            Ok(COMMA)
-        }
-        Some(2..) if !has_decimals => Ok(COMMA),
-        None | Some(1) if has_decimals => Ok(TAB),
-        _ => Err(source.refuse(
-            line.number,
-            format!("{pair:?} could be two numbers, or one with a decimal comma"),
-            "add a first line that says sep=, for two, or sep=; for one",
-        )),
+    let has_columns = rows().any(|(_, row)| row.contains('.') || row.matches(',').count() > 1);
+    let cause = format!("{pair:?} could be two numbers, or one with a decimal comma");
+    let cure = "add a first line that says sep=, for two, or sep=; for one";
+    match headings.unwrap_or(1) {
+        1 if has_decimals => Ok(TAB),
+        headings if !has_decimals && (has_columns || headings > 1) => Ok(COMMA),
+        _ => Err(source.refuse(line.number, cause, cure)),
     }
 }

@@ -49,3 +49,9 @@ pub(super) fn sample<T>(lines: &[T]) -> impl Iterator<Item = &T> {
     const SIZE: usize = 200;
     lines.iter().step_by(lines.len().div_ceil(SIZE).max(1))
 }
+
+/// A line drawn with dashes or the like. A short run of stars is Fortran's number that did not fit.
+pub(super) fn is_rule(line: &str) -> bool {
+    let signs = line.chars().filter(|letter| "-=_".contains(*letter)).count();
+    line.chars().all(|letter| "-=_*+|,; \t".contains(letter)) && (signs >= 4 || line.len() > 16)
+}

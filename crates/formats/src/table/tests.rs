@@ -88,8 +88,8 @@ fn doubt_and_damage_get_their_line() {
         ("0.5\n\"\"\n0.5\n", "f:2: column 1 has no value"),
         ("0 0.5\nsecond part\n1 0.5\n", "f:2: \"second\""),
         ("1\n2\n3\nnext\n1,2.5\n1,2.5\n1,2.5\n1,2.5\n1,2.5\n", "f:4: \"next\""),
-        ("t,u\n\n", "f has no rows"),
-        ("# nothing\n", "f has no rows"),
+        ("t,u\n\n", "f: it has no rows"),
+        ("# nothing\n", "f: it has no rows"),
     ] {
         let found = columns(text).unwrap_err();
         assert!(found.starts_with(message) && found.contains("\n  help: "), "{text}\n{found}");
@@ -116,10 +116,8 @@ fn rows_that_only_resemble_units_or_totals_are_kept() {
 #[test]
 fn a_sweep_whose_first_case_failed_keeps_its_header() {
     for case in ["1", "a.at2"] {
-        let text = format!(
-            "case,u.peak,u.rms,error\n{case},,,it broke\n{}",
-            format!("{case},0.5,0.25,\n").repeat(3)
-        );
+        let rows = format!("{case},0.5,0.25,\n").repeat(3);
+        let text = format!("case,u.peak,u.rms,error\n{case},,,it broke\n{rows}");
         assert_eq!(parse(&text).unwrap().header, ["case", "u.peak", "u.rms", "error"]);
     }
 }
@@ -134,7 +132,7 @@ fn columns_are_found_by_name_or_number() {
 }
 
 fn npy_file(header: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
-    [NPY, &[1, 0, header.len() as u8, 0], header.as_bytes()].concat().into_iter().chain(data).collect()
+    [npy::SIGNATURE, &[1, 0, header.len() as u8, 0], header.as_bytes(), &Vec::from_iter(data)].concat()
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! VTK's unstructured grid, for ParaView: bodies as points at their rest places, springs as lines.
 
-use std::io::{self, Write};
+use std::io::{Result, Write};
 
 use bs_diagnostic::push_number;
 use bs_model::Model;
@@ -9,7 +9,7 @@ use bs_physics::{Field, GROUND, Motion};
 const VERTEX: usize = 1;
 const LINE: usize = 3;
 
-pub(super) fn write(out: &mut dyn Write, model: &Model, motion: &Motion) -> io::Result<()> {
+pub(crate) fn write(out: &mut dyn Write, model: &Model, motion: &Motion) -> Result<()> {
     let bodies = model.network.body_count();
     // The ground has no place, so its springs are not drawn.
     let lines = || model.network.springs.ends.iter().filter(|ends| !ends.contains(&GROUND));
@@ -46,7 +46,7 @@ fn vector(fields: &[Field], body: usize) -> [f64; 3] {
     std::array::from_fn(|axis| fields.get(axis).map_or(0.0, |field| field.get(body)))
 }
 
-fn write_vectors(out: &mut dyn Write, name: &str, vectors: impl Iterator<Item = [f64; 3]>) -> io::Result<()> {
+fn write_vectors(out: &mut dyn Write, name: &str, vectors: impl Iterator<Item = [f64; 3]>) -> Result<()> {
     writeln!(out, "<DataArray type=\"Float64\" Name=\"{name}\" NumberOfComponents=\"3\" format=\"ascii\">")?;
     let mut line = Vec::new();
     for vector in vectors {
@@ -65,14 +65,14 @@ fn write_integers(
     name: &str,
     kind: &str,
     mut values: impl Iterator<Item = usize>,
-) -> io::Result<()> {
+) -> Result<()> {
     writeln!(out, "<DataArray type=\"{kind}\" Name=\"{name}\" format=\"ascii\">")?;
     values.try_for_each(|value| writeln!(out, "{value}"))?;
     writeln!(out, "</DataArray>")
 }
 
 /// meshio refuses VTK's arrays of strings. So bodies are numbered, and named in elements that it skips.
-fn write_names(out: &mut dyn Write, model: &Model) -> io::Result<()> {
+fn write_names(out: &mut dyn Write, model: &Model) -> Result<()> {
     let mut bodies = 0..model.network.body_count();
     writeln!(out, "<DataArray type=\"Int64\" Name=\"body\" format=\"ascii\">")?;
     bodies.clone().try_for_each(|body| writeln!(out, "{}", body + 1))?;
@@ -81,17 +81,7 @@ fn write_names(out: &mut dyn Write, model: &Model) -> io::Result<()> {
 }
 
 fn escaped(text: &str) -> String {
-    let mut escaped = String::with_capacity(text.len());
-    for letter in text.chars() {
-        match letter {
-            '&' => escaped.push_str("&amp;"),
-            '<' => escaped.push_str("&lt;"),
-            '>' => escaped.push_str("&gt;"),
-            '"' => escaped.push_str("&quot;"),
-            // XML has no spelling for these.
-            '\0'..='\x1f' | '\u{fffe}' | '\u{ffff}' => escaped.push(' '),
-            _ => escaped.push(letter),
-        }
-    }
-    escaped
+    let text = text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;");
+    // XML has no spelling for these.
+    text.replace(|letter| matches!(letter, '\0'..='\x1f' | '\u{fffe}' | '\u{ffff}'), " ")
 }

@@ -1,20 +1,19 @@
-//! Reading NumPy's `.npy`: a vector or a matrix of plain numbers.
+//! NumPy's `.npy`: a vector or a matrix of plain numbers.
 
-pub const SIGNATURE: &[u8] = b"\x93NUMPY";
+use std::io::{self, Write};
 
-pub(super) struct Matrix {
-    pub(super) width: usize,
-    /// Row by row.
-    pub(super) values: Vec<f64>,
-}
+pub(crate) const SIGNATURE: &[u8] = b"\x93NUMPY";
 
-/// The error is a cause, to follow the file's name.
-pub(super) fn read(file: &[u8]) -> Result<Matrix, String> {
+/// The width, and the values row by row. The error is a cause, to follow the file's name.
+pub(crate) fn read(file: &[u8]) -> Result<(usize, Vec<f64>), String> {
     let (header, data) = split(file).ok_or("its .npy header is damaged")?;
     let field = |key: &str| Some(header.split_once(key)?.1.trim_start_matches(['\'', '"', ':', ' ']));
     let kind = field("descr").and_then(|rest| rest.split(['\'', '"']).next()).unwrap_or_default();
     let (size, convert) = element(kind).ok_or("it does not hold plain numbers")?;
     let (rows, width) = field("shape").and_then(shape).ok_or("it is neither a vector nor a matrix")?;
+    if rows == 0 {
+        return Err("it has no rows of data".into());
+    }
     let data = rows.checked_mul(width).and_then(|count| data.get(..count.checked_mul(size)?));
     let data = data.ok_or_else(|| format!("it is cut short of the {rows} rows that its header promises"))?;
     let by_column = field("fortran_order").is_some_and(|rest| rest.starts_with("True"));
@@ -27,7 +26,7 @@ pub(super) fn read(file: &[u8]) -> Result<Matrix, String> {
         }
         convert(u64::from_le_bytes(bytes))
     };
-    Ok(Matrix { width, values: (0..rows * width).map(value).collect() })
+    Ok((width, (0..rows * width).map(value).collect()))
 }
 
 fn split(file: &[u8]) -> Option<(&str, &[u8])> {
@@ -55,16 +54,36 @@ fn element(kind: &str) -> Option<(usize, Conversion)> {
 }
 
 fn shape(text: &str) -> Option<(usize, usize)> {
-    let lengths = text
-        .strip_prefix('(')?
-        .split_once(')')?
-        .0
-        .split(',')
-        .map(str::trim)
-        .filter(|length| !length.is_empty());
+    let (inside, _) = text.strip_prefix('(')?.split_once(')')?;
+    let lengths = inside.split(',').map(str::trim).filter(|length| !length.is_empty());
     match lengths.map(|length| length.parse().ok()).collect::<Option<Vec<usize>>>()?[..] {
         [rows] => Some((rows, 1)),
         [rows, width] if width > 0 => Some((rows, width)),
         _ => None,
     }
+}
+
+/// Long enough for any shape, so that a growing file can have its header rewritten in place.
+pub(crate) const HEADER_LENGTH: usize = 128;
+
+/// Of version 1.0, for a matrix of doubles.
+pub(crate) fn header(rows: u64, columns: usize) -> Vec<u8> {
+    let length = HEADER_LENGTH - SIGNATURE.len() - 4;
+    let fields = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({rows}, {columns}), }}");
+    [SIGNATURE, &[1, 0, length as u8, 0], format!("{fields:0$}\n", length - 1).as_bytes()].concat()
+}
+
+/// Zero has no sign, as in our text.
+pub(crate) fn bytes(value: f64) -> [u8; 8] {
+    (value + 0.0).to_le_bytes()
+}
+
+/// The values come row by row.
+pub(crate) fn write(
+    out: &mut dyn Write,
+    (rows, columns): (usize, usize),
+    mut values: impl Iterator<Item = f64>,
+) -> io::Result<()> {
+    out.write_all(&header(rows as u64, columns))?;
+    values.try_for_each(|value| out.write_all(&bytes(value)))
 }
