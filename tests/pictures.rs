@@ -142,32 +142,59 @@ fn a_spreadsheets_table_gives_the_same_picture() {
 }
 
 #[test]
-fn extreme_data_stay_on_the_page_at_any_size() {
-    let long = format!("t,{0},{0}2\n0,1,2\n1,2,3\n", "name ".repeat(200));
+fn extreme_data_stay_on_the_page_at_any_size_and_on_any_axes() {
+    let long = format!("t,{0},{0}2\n1,1,2\n2,2,3\n", "name ".repeat(200));
+    let wide = |name: fn(u32) -> String, value: f64| {
+        table(&format!("t,{}", Vec::from_iter((1..=300).map(name)).join(",")), 3, |row| {
+            [vec![row], vec![value; 300]].concat()
+        })
+    };
     let tables = [
-        "t,u\n0,3\n",
-        "t,u\n0,0\n1,0\n",
-        "t,u\n-1.7e308,1.7e308\n1.7e308,-1.7e308\n",
-        "t,u\n0,5e-324\n1e-320,0\n",
+        "t,u\n1,3\n",
+        "t,u\n0,0\n1,0\n2,1\n",
+        "t,u\n1,7\n2,7\n",
+        "t,u\n1,nan\n2,1\nnan,2\n3,inf\ninf,-inf\n",
+        "t,u\n1e-300,1e300\n1e300,1e-300\n",
+        "t,u\n-1.7e308,-1.7e308\n1.7e308,1.7e308\n",
+        "t,u\n0,0\n1e-320,5e-324\n",
         "t,u\n1,1\n1.0000000000000002,0.9999999999999999\n",
         "u\n1\n2\n",
         "body,u\nwheel,1\ncar,2\n",
         &long,
+        &wide(|line| format!("g1_{line}.ux"), 1e-300),
+        &wide(|row_of_map| format!("b{row_of_map}.u"), 1e300),
     ];
-    for (table, size) in
-        tables.into_iter().flat_map(|table| ["100x100", "1200x750", "8000x100"].map(|size| (table, size)))
-    {
-        let svg = drawn("plot", table, &["--size", size, "--title", &"word ".repeat(300)]);
-        let page: Vec<i64> =
-            attribute(&svg.0, "viewBox").split(' ').map(|side| side.parse().unwrap()).collect();
+    let title = "word ".repeat(300);
+    let options = ["--size 100x100", "--size 1200x750", "--size 8000x100", "--log-x --log-y"];
+    for (table, options) in tables.into_iter().flat_map(|table| options.map(|options| (table, options))) {
+        let scratch = Scratch::new();
+        scratch.write("table.csv", table);
+        for file in ["a.png", "a.svg"] {
+            let command = ["plot", "table.csv", "--title", &title, "--out", file].into_iter();
+            scratch.client(&Vec::from_iter(command.chain(options.split(' ')))).expect(0);
+        }
+        let svg = Svg(scratch.read("a.svg"));
+        let page = Vec::from_iter(attribute(&svg.0, "viewBox").split(' ').map(|side| side.parse().unwrap()));
         for text in svg.elements("text") {
             let [x, y] = ["x", "y"].map(|axis| attribute(text, axis).parse::<i64>().unwrap());
-            assert!((0..page[2]).contains(&x) && (0..page[3]).contains(&y), "{table}{size}: {text}");
+            assert!((1..page[2]).contains(&x) && (1..page[3]).contains(&y), "{table}{options}: {text}");
         }
-        assert!(
-            svg.0.contains(BLUE) && !svg.0.contains("NaN") && !svg.texts().contains(&"−0.0"),
-            "{table}{size}"
-        );
+        assert!([BLUE, "<image", "of 300 named"].iter().any(|data| svg.0.contains(data)), "{table}{options}");
+        assert!(!svg.texts().iter().any(|text| ["NaN", "inf", "−0.0"].contains(text)), "{table}{options}");
+    }
+}
+
+#[test]
+fn a_mesh_of_any_size_is_drawn() {
+    for (left, right) in [("0", "1e-150"), ("-1e150", "1e150"), ("1e15", "1.000000000000001e15")] {
+        for depth in ["", ", 0"] {
+            let model = format!(
+                "dimensions = {}\nbody = [{{ name = 'A', at = [{left}, 0{depth}], mass = 1 }}, \
+                 {{ name = 'B', at = [{right}, 0{depth}], mass = 1 }}]",
+                2 + usize::from(!depth.is_empty())
+            );
+            drawn("check", &model, &[]).shows(&["A", "B"]);
+        }
     }
 }
 
@@ -179,12 +206,13 @@ fn logarithmic_axes_label_decades_and_own_up_to_what_they_hide() {
 
 #[test]
 fn what_cannot_be_drawn_is_refused_and_the_old_picture_stays() {
-    let cases: [(&str, &[&str], &str); 7] = [
+    let cases: [(&str, &[&str], &str); 8] = [
         ("", &[], "no rows"),
         ("t,u\n", &[], "no rows"),
         ("t,u\n0,1\n", &["--columns", "w"], "no column"),
         ("t,u\n0,1\n", &["--x", "w*"], "no column"),
         ("t,u,who\n0,1,me\n1,2,you\n", &["--columns", "who"], "no numbers"),
+        ("t,u\n0,nan\n1,inf\n", &[], "number"),
         ("t,u\n0,-1\n1,0\n", &["--log-y"], "above zero"),
         ("t,u\n0,1\n", &["--size", "0x99999"], "100 to 8000"),
     ];
@@ -277,7 +305,7 @@ fn film(model: &str, stop: &str) -> (Vec<Vec<[u8; 3]>>, usize) {
 fn a_free_body_crosses_its_film_at_a_steady_speed() {
     let (frames, width) = film(r#"body = [{ name = "b", mass = 1, v0 = 1 }]"#, "0.2");
     let left_of_box = |frame: &Vec<[u8; 3]>| {
-        (0..frame.len()).filter(|&at| frame[at] == [207, 229, 245]).map(|at| at % width).min().unwrap() as f64
+        (frame.windows(5).position(|pixels| pixels == [[207, 229, 245]; 5]).unwrap() % width) as f64
     };
     let places: Vec<f64> = frames.iter().map(left_of_box).collect();
     assert_eq!(places.len(), 21);

@@ -2,21 +2,23 @@
 
 use std::path::Path;
 
+use bs_diagnostic::{Diagnostic, Result};
+use bs_formats::output::write_atomically;
 use bs_model::Model;
 
-use super::Style;
-use super::canvas::colour::INK;
-use super::canvas::{Align, Canvas, font, write_gif};
-use super::figure::numbers::steadily;
-use super::figure::{Axis, Extent, Figure, Frame, NORMAL, Panel};
-use super::shapes::{magnification, mesh_figure};
-use super::structure::{Diagram, Mesh, Place, Profile, Upright, View};
-use bs_diagnostic::{Diagnostic, Result};
+use crate::canvas::colour::INK;
+use crate::canvas::font::{self, NORMAL};
+use crate::canvas::{Canvas, HPos, gif};
+use crate::figure::numbers::to_resolution;
+use crate::figure::{Axis, Extent, Figure, Frame, Panel};
+use crate::shapes::{magnification, mesh_figure};
+use crate::structure::{Diagram, Mesh, Profile, View, upright};
+use crate::style::Style;
 
 enum Subject {
     /// A small model has a diagram above its profile.
     Chain(Profile, Option<Diagram>),
-    Mesh(Mesh, Upright),
+    Mesh(Mesh, Option<[usize; 3]>),
 }
 
 pub struct Animation {
@@ -35,7 +37,7 @@ impl Animation {
                 Profile::new(model),
                 Diagram::shows_all_of(&model.network).then(|| Diagram::new(model, false)),
             ),
-            _ => Subject::Mesh(Mesh::new(model), Upright::of(&model.network)),
+            _ => Subject::Mesh(Mesh::new(model), upright(&model.network)),
         };
         Animation { subject, times: Vec::new(), frames: Vec::new() }
     }
@@ -56,90 +58,60 @@ impl Animation {
 
     pub fn write(&self, path: &Path, title: &str, style: &Style) -> Result<()> {
         if self.frames.is_empty() {
-            return Err(Diagnostic::failure(
-                format!("no step was taken, so {} would have no frames", path.display()),
-                "",
-            ));
+            let cause = format!("no step was taken, so {} would have no frames", path.display());
+            return Err(Diagnostic::failure(cause, "run for at least one step, or leave out --animate"));
         }
+        let displacements = Extent::of(self.frames.iter().flatten().copied());
         match &self.subject {
             Subject::Chain(profile, diagram) => {
-                self.write_chain(path, profile, diagram.as_ref(), title, style)
+                let y = Axis { least: displacements, ..Axis::new("displacement") };
+                let height =
+                    diagram.as_ref().map_or(450.0, |it| 120.0 + 2.0 * it.size()[1].clamp(150.0, 300.0));
+                let figure = |u: &[f64]| {
+                    let graph = Panel::new(profile.axis.clone(), y.clone(), profile.series(u));
+                    let mut figure =
+                        Figure::grid(diagram.iter().map(|_| Panel::bare()).chain([graph]).collect(), 1);
+                    figure.page[1] = height;
+                    figure
+                };
+                self.film(path, title, style, figure, |canvas, top, u| {
+                    let Some(diagram) = diagram else { return };
+                    let travel = diagram.travel(top.area, &self.frames);
+                    diagram.draw(canvas, top.area, &Vec::from_iter(u.iter().map(|u| u * travel)));
+                })
             }
-            Subject::Mesh(mesh, upright) => self.write_mesh(path, mesh, *upright, title, style),
+            Subject::Mesh(mesh, upright) => {
+                let (factor, note) = magnification(mesh, displacements.magnitude());
+                let places = |u: &[f64]| Mesh::displaced(&mesh.rest, u, factor);
+                let view = View::new(*upright, self.frames.iter().flat_map(|u| places(u)));
+                let figure = |_: &[f64]| mesh_figure(mesh, &view, 0.0, note.clone());
+                self.film(path, title, style, figure, |canvas, frame, u| {
+                    view.draw_box(canvas, frame, true);
+                    mesh.draw(canvas, &view.on_page(&places(u), frame));
+                })
+            }
         }
     }
 
-    fn displacements(&self) -> Extent {
-        Extent::of(self.frames.iter().flatten().copied())
-    }
-
-    fn write_chain(
-        &self,
-        path: &Path,
-        profile: &Profile,
-        diagram: Option<&Diagram>,
-        title: &str,
-        style: &Style,
-    ) -> Result<()> {
-        let y = Axis { least: self.displacements(), ..Axis::new("displacement") };
-        let legend = profile.series(&vec![f64::NAN; profile.bodies.len()]);
-        let graph = Panel::new(profile.axis.clone(), y, legend);
-        let mut figure = Figure::stack(diagram.map(|_| Panel::bare()).into_iter().chain([graph]).collect());
-        figure.page[1] = diagram.map_or(450.0, |diagram| 120.0 + 2.0 * diagram.size()[1].clamp(150.0, 300.0));
-        let (stage, frames) = set_stage(figure, title, style);
-        let (top, graph) = (frames[0], frames[frames.len() - 1]);
-        let travel =
-            diagram.map_or(0.0, |diagram| diagram.travel(top.area, self.frames.iter().map(Vec::as_slice)));
-        self.film(path, &stage, &top, |canvas, u| {
-            graph.draw(canvas, &profile.series(u));
-            if let Some(diagram) = diagram {
-                diagram.draw(canvas, top.area, &u.iter().map(|u| u * travel).collect::<Vec<_>>());
-            }
-        })
-    }
-
-    fn write_mesh(
-        &self,
-        path: &Path,
-        mesh: &Mesh,
-        upright: Upright,
-        title: &str,
-        style: &Style,
-    ) -> Result<()> {
-        let (factor, note) = magnification(mesh, self.displacements().magnitude());
-        let places = |u: &[f64]| -> Vec<Place> { Mesh::displaced(&mesh.rest, u, factor) };
-        let view = View::new(upright, self.frames.iter().flat_map(|u| places(u)));
-        let mut figure = mesh_figure(mesh, &view, 0.0);
-        figure.notes.extend(note);
-        let (mut stage, frames) = set_stage(figure, title, style);
-        view.draw_box(&mut stage, &frames[0], true);
-        self.film(path, &stage, &frames[0], |canvas, u| {
-            mesh.draw(canvas, &Mesh::on_page(&places(u), &view, &frames[0]))
-        })
-    }
-
-    /// Draws each frame on a copy of `stage`, with the clock over the right of `top`.
+    /// Both closures are given a frame's displacements. `draw` adds to the first panel, as does the clock.
     fn film(
         &self,
         path: &Path,
-        stage: &Canvas,
-        top: &Frame,
-        draw: impl Fn(&mut Canvas, &[f64]),
+        title: &str,
+        style: &Style,
+        figure: impl Fn(&[f64]) -> Figure,
+        draw: impl Fn(&dyn Canvas, &Frame, &[f64]),
     ) -> Result<()> {
         let gap = Extent::of(self.times.iter().copied()).length() / self.times.len() as f64;
-        let clocks: Vec<String> = self.times.iter().map(|&t| format!("t = {}", steadily(t, gap))).collect();
-        let corner = [top.area.right - font::widest(&clocks, NORMAL), top.area.top - 11.0];
-        let frames = self.frames.iter().zip(&clocks).map(|(u, clock)| {
-            let mut canvas = stage.clone();
-            canvas.text(clock, corner, Align::Start, NORMAL, INK);
-            draw(&mut canvas, u);
-            canvas
-        });
-        write_gif(path, frames)
+        let clocks = Vec::from_iter(self.times.iter().map(|&t| format!("t = {}", to_resolution(t, gap))));
+        let clock_width = font::widest(&clocks, NORMAL);
+        let frame = |number: usize| {
+            figure(&self.frames[number]).film_frame(title, style, &|canvas, panels| {
+                let corner = [panels[0].area.right - clock_width, panels[0].headline()];
+                canvas.text(&clocks[number], corner, HPos::Left, NORMAL, INK);
+                draw(canvas, &panels[0], &self.frames[number]);
+            })
+        };
+        write_atomically(path, |out| gif::write(out, self.frames.len(), frame))
     }
-}
-
-/// What all frames share. It has fewer pixels than a still picture, to keep the file small.
-fn set_stage(figure: Figure, title: &str, style: &Style) -> (Canvas, Vec<Frame>) {
-    Figure { zoom: 1.0, ..figure }.draw(title, style)
 }

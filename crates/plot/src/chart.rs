@@ -1,8 +1,8 @@
 //! Chooses the panels that suit some columns: one for each kind of quantity, and a map for a long chain.
 
-use super::canvas::colour::FEW;
-use super::figure::{Axis, Extent, Figure, Map, Panel, Series, Ticks};
-use super::names::{Family, PHASE, grouped, kind, strip_shared_digits};
+use crate::canvas::colour::FEW;
+use crate::figure::{Axis, Extent, Figure, Map, Panel, Series, Ticks};
+use crate::names::{Family, PHASE, grouped, kind, strip_shared_digits};
 
 /// More members of one chain than this cannot be told apart as lines.
 const MOST_LINES: usize = 12;
@@ -11,7 +11,7 @@ const MOST_MAPS: usize = 4;
 const MOST_PANELS: usize = 12;
 
 /// The series are named after their columns. Only where `x` rises along them can they make a map.
-pub(super) fn of_columns(x: &Axis, columns: Vec<Series>, x_rises: bool) -> Figure {
+pub(crate) fn of_columns(x: &Axis, columns: Vec<Series>, x_rises: bool) -> Figure {
     let mut panels = Vec::new();
     for (kind, columns) in grouped(columns.into_iter().map(|column| (kind(&column.name), column))) {
         let (chains, lines) = if x_rises { long_chains(columns) } else { (Vec::new(), columns) };
@@ -26,7 +26,7 @@ pub(super) fn of_columns(x: &Axis, columns: Vec<Series>, x_rises: bool) -> Figur
 }
 
 /// A stack, or two side by side, of as many as stay readable.
-pub(super) fn arrange(mut panels: Vec<Panel>) -> Figure {
+pub(crate) fn arrange(mut panels: Vec<Panel>) -> Figure {
     let count = panels.len();
     panels.truncate(MOST_PANELS);
     match_colours(&mut panels);
@@ -48,14 +48,11 @@ fn match_colours(panels: &mut [Panel]) {
         let subject = |series: &Series| series.name.split('.').take(parts).collect::<Vec<_>>().join(".");
         let subjects = |series: &[Series]| grouped(series.iter().map(|series| (subject(series), ())));
         let all = grouped(panels.iter().flat_map(|panel| subjects(&panel.series)));
-        if all.len() <= FEW.len()
-            && panels.iter().all(|panel| subjects(&panel.series).len() == panel.series.len())
-        {
-            for series in
-                panels.iter_mut().flat_map(|panel| &mut panel.series).filter(|series| !series.name.is_empty())
-            {
-                series.colour =
-                    all.iter().position(|(name, _)| *name == subject(series)).map(|index| FEW[index]);
+        let are_distinct = |panel: &Panel| subjects(&panel.series).len() == panel.series.len();
+        if all.len() <= FEW.len() && panels.iter().all(are_distinct) {
+            let lines = panels.iter_mut().flat_map(|panel| &mut panel.series);
+            for line in lines.filter(|line| !line.name.is_empty()) {
+                line.colour = all.iter().position(|(name, _)| *name == subject(line)).map(|index| FEW[index]);
             }
             return;
         }

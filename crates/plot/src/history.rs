@@ -4,10 +4,12 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::figure::{Axis, Series};
-use super::names::{Family, grouped, kind};
-use super::{Style, chart};
 use bs_diagnostic::Result;
+
+use crate::chart;
+use crate::figure::{Axis, Series};
+use crate::names::{Family, grouped, kind};
+use crate::style::Style;
 
 /// Past this many columns, neighbours of one kind share a track.
 const MOST_TRACKS: usize = 500;
@@ -171,7 +173,7 @@ impl History {
                 .notes
                 .push(format!("{columns} columns; neighbours are drawn together, by their extremes."));
         }
-        figure.save(path, title, style)
+        figure.with_log_axes(style).save(path, title, style)
     }
 
     fn most_bins(&self) -> usize {

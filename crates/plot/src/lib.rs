@@ -1,6 +1,6 @@
 //! Pictures of runs, tables, reports and models.
 //!
-//! Each picture fills a `figure` with panels. The figure lays them out on a `canvas`, which becomes the file.
+//! Each picture fills a `figure` with panels. Plotters draws them on a `canvas`, which becomes the file.
 //!
 //! Internal to bodyspring: these items may change in any release.
 #![doc(hidden)]
@@ -30,9 +30,3 @@ pub use table::table;
 
 /// The extensions of a still picture.
 pub const EXTENSIONS: &[&str] = &["png", "svg"];
-
-/// At most `most` of the indices below `count`, evenly spread, with the first and the last.
-fn evenly(count: usize, most: usize) -> impl Iterator<Item = usize> {
-    let taken = count.min(most);
-    (0..taken).map(move |rank| rank * (count - 1) / (taken - 1).max(1))
-}

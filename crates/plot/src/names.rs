@@ -1,7 +1,7 @@
 //! What a column's name says about it. A saved table has nothing else to go by.
 
 /// The sort of quantity, as an axis is labelled with it. Columns of one kind share a panel.
-pub(super) fn kind(column: &str) -> Option<String> {
+pub(crate) fn kind(column: &str) -> Option<String> {
     // A lone capital, such as V for volts, is somebody else's name.
     let lower = column.to_lowercase();
     let (subject, measure) = lower.rsplit_once('.').unwrap_or(("", column));
@@ -23,10 +23,10 @@ pub(super) fn kind(column: &str) -> Option<String> {
     Some(kind.to_owned())
 }
 
-pub(super) const PHASE: &str = "phase (degrees)";
+pub(crate) const PHASE: &str = "phase (degrees)";
 
 /// A column's name as the label of an axis of its own.
-pub(super) fn axis_label(column: &str) -> String {
+pub(crate) fn axis_label(column: &str) -> String {
     match kind(column) {
         _ if column == "t" => "time".into(),
         Some(kind) if column.contains('.') && !column.contains(&kind) => format!("{kind}, {column}"),
@@ -35,7 +35,7 @@ pub(super) fn axis_label(column: &str) -> String {
 }
 
 /// Splits `b12` into `b` and 12. A grid's bodies, such as `g3_4`, are no chain's.
-pub(super) fn numbered(name: &str) -> Option<(&str, u32)> {
+pub(crate) fn numbered(name: &str) -> Option<(&str, u32)> {
     let stem = name.trim_end_matches(|character: char| character.is_ascii_digit());
     let in_grid =
         stem.strip_suffix('_').is_some_and(|row| row.ends_with(|character: char| character.is_ascii_digit()));
@@ -43,7 +43,7 @@ pub(super) fn numbered(name: &str) -> Option<(&str, u32)> {
 }
 
 /// The chain `c2` has bodies `c21`, `c22`, ... `c210`. If `places` are such, takes off that `2` and returns it.
-pub(super) fn strip_shared_digits(places: &mut [f64]) -> Option<String> {
+pub(crate) fn strip_shared_digits(places: &mut [f64]) -> Option<String> {
     let first = places.iter().copied().min_by(f64::total_cmp)?.floor().to_string();
     let shared = first.strip_suffix('1').filter(|shared| !shared.is_empty())?;
     let strip = |place: &f64| {
@@ -58,14 +58,14 @@ pub(super) fn strip_shared_digits(places: &mut [f64]) -> Option<String> {
 
 /// Columns that measure the same thing along one chain.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) struct Family {
+pub(crate) struct Family {
     stems: [String; 2],
     measure: String,
 }
 
 impl Family {
     /// A column's family and its place along the chain. A spring lies midway between its bodies.
-    pub(super) fn of(column: &str) -> Option<(Family, f64)> {
+    pub(crate) fn of(column: &str) -> Option<(Family, f64)> {
         let (subject, measure) = column.split_once('.').unwrap_or((column, ""));
         let (from, to) = subject.split_once('-').unwrap_or((subject, subject));
         let ((from, first), (to, second)) = match (numbered(from), numbered(to)) {
@@ -86,12 +86,12 @@ impl Family {
         Some((Family { stems: [from.into(), to.into()], measure: measure.into() }, place))
     }
 
-    pub(super) fn with_stems_ending_in(&self, digits: &str) -> Family {
+    pub(crate) fn with_stems_ending_in(&self, digits: &str) -> Family {
         Family { stems: self.stems.clone().map(|stem| stem + digits), measure: self.measure.clone() }
     }
 
     /// What the places count.
-    pub(super) fn place_label(&self) -> String {
+    pub(crate) fn place_label(&self) -> String {
         match &self.stems {
             [from, to] if from != to => format!("place along {from}-{to}"),
             [stem, _] if stem == "mode" || stem.is_empty() || self.measure.is_empty() => {
@@ -104,13 +104,13 @@ impl Family {
         }
     }
 
-    pub(super) fn measure(&self) -> &str {
+    pub(crate) fn measure(&self) -> &str {
         &self.measure
     }
 }
 
 /// Gathers equal keys, in the order in which they first appear.
-pub(super) fn grouped<K: Clone + Eq + std::hash::Hash, T>(
+pub(crate) fn grouped<K: Clone + Eq + std::hash::Hash, T>(
     items: impl IntoIterator<Item = (K, T)>,
 ) -> Vec<(K, Vec<T>)> {
     let mut places = std::collections::HashMap::new();

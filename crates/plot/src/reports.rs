@@ -2,27 +2,25 @@
 
 use std::path::Path;
 
-use super::Style;
-use super::chart;
-use super::figure::numbers::rounded;
-use super::figure::{Axis, Extent, Figure, Panel, Series, Ticks};
-use super::names::{PHASE, grouped};
 use bs_diagnostic::Result;
 use bs_formats::output::{Cell, Report};
 
+use crate::chart;
+use crate::figure::numbers::rounded;
+use crate::figure::{Axis, Extent, FEW_POINTS, Figure, Panel, Series, Ticks};
+use crate::names::{PHASE, grouped};
+use crate::style::Style;
+
 /// Column `y` against column `x`, in the order of `x`.
 fn curve<'a>(name: &str, rows: impl IntoIterator<Item = &'a Vec<Cell>>, [x, y]: [usize; 2]) -> Series {
-    let points =
-        rows.into_iter().filter_map(|row| Some([row[x].number()?, row[y].number().unwrap_or(f64::NAN)]));
-    let mut points: Vec<_> = points.collect();
-    points.sort_by(|a, b| a[0].total_cmp(&b[0]));
-    Series::samples(name, points)
+    let point = |row: &Vec<Cell>| Some([row[x].number()?, row[y].number().unwrap_or(f64::NAN)]);
+    Series::sorted(name, rows.into_iter().filter_map(point).collect())
 }
 
 pub fn response(path: &Path, report: &Report, title: &str, style: &Style) -> Result<()> {
     let curves = report.header.iter().enumerate().skip(1).map(|(y, name)| curve(name, &report.rows, [0, y]));
     let (phases, amplitudes): (Vec<_>, Vec<_>) = curves.partition(|curve| curve.name.ends_with(".phase"));
-    let frequency = Axis { tight: report.rows.len() > 40, ..Axis::new("frequency (Hz)") };
+    let frequency = Axis { tight: report.rows.len() > FEW_POINTS, ..Axis::new("frequency (Hz)") };
     let mut figure = chart::of_columns(&frequency, amplitudes.into_iter().chain(phases).collect(), true);
     for panel in &mut figure.panels {
         for series in &mut panel.series {
@@ -36,7 +34,7 @@ pub fn response(path: &Path, report: &Report, title: &str, style: &Style) -> Res
         }
     }
     figure.notes.push("Amplitudes are per unit input; a negative phase is a lag.".into());
-    figure.save(path, title, style)
+    figure.with_log_axes(style).save(path, title, style)
 }
 
 /// Takes out the jumps of a whole turn. Half a turn, at an undamped resonance, stays.
@@ -63,7 +61,7 @@ pub fn spectrum(
         row[..x].first().and_then(Cell::number).map(|ratio| format!("{}% damping", rounded(100.0 * ratio, 6)))
     };
     let families = grouped(report.rows.iter().map(|row| (damping(row).unwrap_or_default(), row)));
-    let period = Axis { tight: report.rows.len() > 40 * families.len(), ..Axis::new("period (s)") };
+    let period = Axis { tight: report.rows.len() > FEW_POINTS * families.len(), ..Axis::new("period (s)") };
     let panel = |y: usize| {
         let (name, per_time) = match report.header[y].as_str() {
             "sd" => ("Sd", ""),
@@ -74,7 +72,9 @@ pub fn spectrum(
         let curves = families.iter().map(|(name, rows)| curve(name, rows.iter().copied(), [x, y]));
         Panel::new(period.clone(), Axis { least: Extent::of([0.0]), ..Axis::new(label) }, curves.collect())
     };
-    Figure::stack((x + 1..report.header.len()).map(panel).collect()).save(path, title, style)
+    Figure::grid((x + 1..report.header.len()).map(panel).collect(), 1)
+        .with_log_axes(style)
+        .save(path, title, style)
 }
 
 #[cfg(test)]

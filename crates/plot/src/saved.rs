@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use super::sweep::STATISTICS;
-use super::{Style, reports, sweep};
 use bs_diagnostic::Result;
 use bs_formats::output::{Cell, Report};
 use bs_formats::table::Table;
+
+use crate::style::Style;
+use crate::sweep::STATISTICS;
+use crate::{reports, sweep};
 
 pub struct SavedReport {
     kind: Kind,

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-pub(super) const SIDES: std::ops::RangeInclusive<u32> = 100..=8000;
+pub(crate) const SIDES: std::ops::RangeInclusive<u32> = 100..=8000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Style {
@@ -16,12 +16,9 @@ pub struct Style {
     pub log_y: bool,
 }
 
-/// In pixels.
+/// Width and height, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Size {
-    pub(super) width: u32,
-    pub(super) height: u32,
-}
+pub struct Size(pub(crate) [u32; 2]);
 
 impl FromStr for Size {
     type Err = String;
@@ -29,7 +26,7 @@ impl FromStr for Size {
     fn from_str(text: &str) -> Result<Size, String> {
         let side = |side: &str| side.trim().parse().ok().filter(|side| SIDES.contains(side));
         text.split_once(['x', 'X', '×', ','])
-            .and_then(|(width, height)| Some(Size { width: side(width)?, height: side(height)? }))
+            .and_then(|(width, height)| Some(Size([side(width)?, side(height)?])))
             .ok_or_else(|| {
                 let (least, most) = SIDES.into_inner();
                 format!("give a width and a height from {least} to {most} pixels, as in 1600x1000")

@@ -2,24 +2,26 @@
 
 use std::path::Path;
 
-use bs_diagnostic::number_text;
-
-use super::canvas::colour::FEW;
-use super::figure::numbers::rounded;
-use super::figure::{Axis, Map, Panel, Series, Stroke, Ticks};
-use super::names::{grouped, kind};
-use super::{Style, chart};
 use bs_diagnostic::Result;
+use bs_diagnostic::number_text;
 use bs_formats::output::{Cell, Report};
+
+use crate::canvas::colour::FEW;
+use crate::chart;
+use crate::figure::numbers::rounded;
+use crate::figure::{Axis, Map, Panel, Series, Stroke};
+use crate::names::{grouped, kind};
+use crate::style::Style;
 
 const MOST_PANELS: usize = 6;
 /// In the order in which they get panels.
-pub(super) const STATISTICS: [&str; 3] = ["peak", "rms", "last"];
+pub(crate) const STATISTICS: [&str; 3] = ["peak", "rms", "last"];
 
 struct Parameter {
     name: String,
-    /// Each value once; rising if all are numbers.
-    values: Vec<Cell>,
+    /// Each value once, as its label and its place on an axis; rising if all are numbers.
+    values: Vec<(String, f64)>,
+    is_numeric: bool,
     /// Each case's index into `values`.
     of_case: Vec<usize>,
 }
@@ -40,63 +42,42 @@ impl Parameter {
             Cell::Empty => String::new(),
         };
         let groups = grouped(report.rows.iter().enumerate().map(|(case, row)| (key(&row[column]), case)));
-        let value = |(text, cases): (String, Vec<usize>)| match text.parse() {
-            Ok(number) if f64::is_finite(number) => (Cell::Number(number), cases),
-            _ => (Cell::Text(text), cases),
+        let number = |text: &str| text.parse().ok().filter(|number: &f64| number.is_finite());
+        let is_numeric = groups.iter().all(|(text, _)| number(text).is_some());
+        let placed = |(rank, (text, cases)): (u32, (String, Vec<usize>))| {
+            let place = number(&text).filter(|_| is_numeric).unwrap_or(rank.into());
+            (number(&text).map_or(text, |number| rounded(number, 6)), place, cases)
         };
-        let mut groups: Vec<_> = groups.into_iter().map(value).collect();
-        if groups.iter().all(|(value, _)| value.number().is_some()) {
-            groups.sort_by(|a, b| a.0.number().unwrap_or(0.0).total_cmp(&b.0.number().unwrap_or(0.0)));
+        let mut groups = Vec::from_iter((1..).zip(groups).map(placed));
+        groups.sort_by(|a, b| a.1.total_cmp(&b.1));
+        let (mut values, mut of_case) = (Vec::new(), vec![0; report.rows.len()]);
+        for (label, place, cases) in groups {
+            cases.iter().for_each(|&case| of_case[case] = values.len());
+            values.push((label, place));
         }
-        let mut of_case = vec![0; report.rows.len()];
-        for (index, (_, cases)) in groups.iter().enumerate() {
-            cases.iter().for_each(|&case| of_case[case] = index);
-        }
-        Parameter {
-            name: report.header[column].clone(),
-            values: groups.into_iter().map(|group| group.0).collect(),
-            of_case,
-        }
-    }
-
-    fn is_numeric(&self) -> bool {
-        self.values.iter().all(|value| value.number().is_some())
-    }
-
-    fn label(&self, index: usize) -> String {
-        match &self.values[index] {
-            Cell::Number(value) => rounded(*value, 6),
-            Cell::Text(text) => text.clone(),
-            Cell::Empty => String::new(),
-        }
+        Parameter { name: report.header[column].clone(), values, is_numeric, of_case }
     }
 
     /// Its values evenly spaced, whatever they are.
     fn named_axis(&self) -> Axis {
-        Axis::named(&self.name, (0..self.values.len()).map(|index| self.label(index)).collect())
+        Axis::named(&self.name, self.values.iter().map(|(label, _)| label.clone()).collect())
     }
 
     fn axis(&self) -> Axis {
-        let whole = self.values.iter().all(|value| value.number().is_some_and(|value| value.fract() == 0.0));
-        match self.is_numeric() {
-            true => {
-                Axis { ticks: if whole { Ticks::Whole } else { Ticks::Numbers }, ..Axis::new(&self.name) }
-            }
-            false => self.named_axis(),
-        }
+        let places = self.values.iter().map(|&(_, place)| place);
+        if self.is_numeric { Axis::for_values(&self.name, places) } else { self.named_axis() }
     }
 
     /// An outcome in some of the cases, along `axis`.
     fn curve(&self, name: String, outcome: &Outcome, cases: &[usize]) -> Series {
-        let numeric = self.is_numeric();
-        let place =
-            |index: usize| self.values[index].number().filter(|_| numeric).unwrap_or(index as f64 + 1.0);
-        let mut points: Vec<_> =
-            cases.iter().map(|&case| [place(self.of_case[case]), outcome.of_case[case]]).collect();
-        points.sort_by(|a, b| a[0].total_cmp(&b[0]));
-        let series = Series::samples(name, points);
+        let point = |&case: &usize| [self.values[self.of_case[case]].1, outcome.of_case[case]];
+        let series = Series::sorted(name, cases.iter().map(point).collect());
         // Nothing lies between two records or two seeds.
-        if numeric && self.name != "seed" { series } else { Series { stroke: Stroke::Dots, ..series } }
+        if self.is_numeric && self.name != "seed" {
+            series
+        } else {
+            Series { stroke: Stroke::Dots, ..series }
+        }
     }
 }
 
@@ -116,11 +97,8 @@ impl Outcome {
     }
 
     fn label(&self, subject: &str) -> String {
-        if self.statistic == "peak" {
-            format!("peak |{subject}|")
-        } else {
-            format!("{} {subject}", self.statistic)
-        }
+        let bar = if self.statistic == "peak" { "|" } else { "" };
+        format!("{} {bar}{subject}{bar}", self.statistic)
     }
 }
 
@@ -135,23 +113,14 @@ pub fn sweep(
 ) -> Result<()> {
     let columns = varied.iter().filter_map(|name| report.header.iter().position(|column| column == name));
     let mut parameters: Vec<_> = columns.map(|column| Parameter::new(report, column)).collect();
-    parameters.sort_by_key(|parameter| {
-        (
-            along == Some(&parameter.name),
-            parameter.values.len() > 1,
-            parameter.is_numeric(),
-            parameter.values.len(),
-        )
+    parameters.sort_by_key(|Parameter { name, values, is_numeric, .. }| {
+        (along == Some(name), values.len() > 1, *is_numeric, values.len())
     });
     let outcomes = Outcome::all_in(report);
     let mut notes = Vec::new();
-    let panels = match parameters.pop() {
-        None => Vec::new(),
-        Some(x) => {
-            parameters.retain(|other| other.values.len() > 1);
-            panels(&x, &parameters, &outcomes, &mut notes)
-        }
-    };
+    let x = parameters.pop();
+    parameters.retain(|other| other.values.len() > 1);
+    let panels = x.map_or_else(Vec::new, |x| panels(&x, &parameters, &outcomes, &mut notes));
     let failed = (0..report.rows.len())
         .filter(|&case| outcomes.iter().all(|outcome| outcome.of_case[case].is_nan()))
         .count();
@@ -160,7 +129,7 @@ pub fn sweep(
     }
     let mut figure = chart::arrange(panels);
     figure.notes.extend(notes);
-    figure.save(path, title, style)
+    figure.with_log_axes(style).save(path, title, style)
 }
 
 fn panels(x: &Parameter, others: &[Parameter], outcomes: &[Outcome], notes: &mut Vec<String>) -> Vec<Panel> {
@@ -187,10 +156,8 @@ fn by_kind(x: &Parameter, outcomes: &[Outcome]) -> Vec<Panel> {
         |outcome: &Outcome| outcome.label(&kind(&outcome.column).unwrap_or_else(|| outcome.column.clone()));
     let curves =
         outcomes.iter().map(|outcome| (label(outcome), x.curve(outcome.column.clone(), outcome, &cases)));
-    grouped(curves)
-        .into_iter()
-        .map(|(label, curves)| Panel::new(x.axis(), Axis::new(label), curves))
-        .collect()
+    let panel = |(label, curves)| Panel::new(x.axis(), Axis::new(label), curves);
+    grouped(curves).into_iter().map(panel).collect()
 }
 
 fn by_other_parameters(x: &Parameter, others: &[Parameter], outcome: &Outcome) -> Panel {
@@ -198,11 +165,9 @@ fn by_other_parameters(x: &Parameter, others: &[Parameter], outcome: &Outcome) -
     let mut settings = grouped((0..x.of_case.len()).map(|case| (setting(case), case)));
     settings.sort();
     let curve = |(setting, cases): (Vec<usize>, Vec<usize>)| {
-        let parts = others
-            .iter()
-            .zip(setting)
-            .map(|(other, index)| format!("{} = {}", other.name, other.label(index)));
-        x.curve(parts.collect::<Vec<_>>().join(", "), outcome, &cases)
+        let part =
+            |(other, index): (&Parameter, usize)| format!("{} = {}", other.name, other.values[index].0);
+        x.curve(Vec::from_iter(others.iter().zip(setting).map(part)).join(", "), outcome, &cases)
     };
     Panel::new(x.axis(), Axis::new(outcome.label(&outcome.column)), settings.into_iter().map(curve).collect())
 }

@@ -2,16 +2,16 @@
 
 use std::path::Path;
 
-use super::figure::{Axis, Extent, Scale, Series, Stroke, Ticks, keep_peaks};
-use super::names::axis_label;
-use super::{Style, chart};
 use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::table::Table;
 
+use crate::chart;
+use crate::figure::{Axis, Extent, FEW_POINTS, Panel, Scale, Series, Stroke, Ticks, keep_peaks};
+use crate::names::axis_label;
+use crate::style::Style;
+
 /// Into how many slices a long column is thinned at once, so that it is never held twice.
 const SLICES: f64 = 4000.0;
-/// Up to this many rows are marked with dots, unless they are a history.
-const FEW_ROWS: usize = 40;
 
 /// Draws `columns` against column `x`, or against the row's number. Rows are joined in their order,
 /// unless they are `scattered`.
@@ -26,7 +26,7 @@ pub fn table(
     let (mut axis, places) = horizontal(table, x);
     let rises = !scattered && places.iter().filter(|place| place.is_finite()).is_sorted();
     let is_named = matches!(axis.ticks, Ticks::Names(_));
-    let few = places.len() <= FEW_ROWS && axis.label != "time";
+    let few = places.len() <= FEW_POINTS && axis.label != "time";
     axis.tight |= rises && !few;
     let thinned = Axis { log: style.log_x && !is_named, ..axis.clone() };
     let scale =
@@ -47,18 +47,16 @@ pub fn table(
         Series { stroke, ..Series::line(name_of(table, column), points) }
     };
     let figure = chart::of_columns(&axis, columns.iter().map(series).collect(), rises).with_log_axes(style);
-    if figure.is_blank() {
-        return Err(match style.log_x || style.log_y {
-            true => Diagnostic::new(
-                "the table has no values above zero for a logarithmic axis",
-                "leave out --log-x and --log-y",
-            ),
-            false => {
-                Diagnostic::new("no row has a number for both axes", "choose others with --x and --columns")
+    if figure.panels.iter().all(Panel::is_blank) {
+        let (cause, cure) = match style.log_x || style.log_y {
+            true => {
+                ("the table has no values above zero for a logarithmic axis", "leave out --log-x and --log-y")
             }
-        });
+            false => ("no row has a number for both axes", "choose others with --x and --columns"),
+        };
+        return Err(Diagnostic::new(cause, cure));
     }
-    figure.draw("", style).0.save(path)
+    figure.save(path, "", style)
 }
 
 /// A saved spectrum has a curve for each damping.
@@ -84,6 +82,5 @@ fn horizontal(table: &Table, x: Option<usize>) -> (Axis, Vec<f64>) {
         let names = rows.clone().map(|row| table.cells(row)[x].text.to_string()).collect();
         return (Axis::named(label, names), counted());
     }
-    let whole = places.iter().all(|place| place.fract() == 0.0);
-    (Axis { ticks: if whole { Ticks::Whole } else { Ticks::Numbers }, ..Axis::new(label) }, places)
+    (Axis::for_values(label, places.iter().copied()), places)
 }

@@ -1,84 +1,56 @@
 //! Colours that readers with any common colour blindness can tell apart.
 
-pub type Colour = [u8; 3];
+use plotters::style::colors::colormaps::{ColorMap, DerivedColorMap, ViridisRGB};
+pub(crate) use plotters::style::{RGBColor, WHITE};
 
-pub const WHITE: Colour = [255, 255, 255];
-pub const INK: Colour = [34, 34, 34];
-pub const GREY: Colour = [105, 105, 105];
-pub const FAINT: Colour = [196, 196, 196];
-pub const GRID: Colour = [232, 232, 232];
-pub const PALE_BLUE: Colour = [207, 229, 245];
-pub const BLUE: Colour = [0, 114, 178];
-pub const RED: Colour = [213, 94, 0];
+const fn hex(code: u32) -> RGBColor {
+    let [_, red, green, blue] = code.to_be_bytes();
+    RGBColor(red, green, blue)
+}
+
+pub(crate) const INK: RGBColor = hex(0x222222);
+pub(crate) const GREY: RGBColor = hex(0x696969);
+pub(crate) const FAINT: RGBColor = hex(0xc4c4c4);
+pub(crate) const GRID: RGBColor = hex(0xe8e8e8);
+pub(crate) const MINOR_GRID: RGBColor = hex(0xf3f3f3);
+pub(crate) const PALE_BLUE: RGBColor = hex(0xcfe5f5);
+pub(crate) const BLUE: RGBColor = hex(0x0072b2);
+pub(crate) const RED: RGBColor = hex(0xd55e00);
 
 /// Okabe and Ito's set, less its yellow, which is lost on white.
-pub const FEW: [Colour; 7] = [BLUE, RED, [0, 158, 115], [230, 159, 0], [204, 121, 167], [86, 180, 233], INK];
+pub(crate) const FEW: [RGBColor; 7] =
+    [BLUE, RED, hex(0x009e73), hex(0xe69f00), hex(0xcc79a7), hex(0x56b4e9), INK];
 
 /// Paul Tol's muted set.
-const SEVERAL: [Colour; 10] = [
-    [51, 34, 136],
-    [136, 204, 238],
-    [68, 170, 153],
-    [17, 119, 51],
-    [153, 153, 51],
-    [221, 204, 119],
-    [204, 102, 119],
-    [136, 34, 85],
-    [170, 68, 153],
-    INK,
+const SEVERAL: [u32; 10] =
+    [0x332288, 0x88ccee, 0x44aa99, 0x117733, 0x999933, 0xddcc77, 0xcc6677, 0x882255, 0xaa4499, 0x222222];
+
+/// ColorBrewer's blue to red.
+const SIGNED: [u32; 11] = [
+    0x053061, 0x2166ac, 0x4393c3, 0x92c5de, 0xd1e5f0, 0xf7f7f7, 0xfddbc7, 0xf4a582, 0xd6604d, 0xb2182b,
+    0x67001f,
 ];
 
 /// The colour of one line among `count`.
-pub fn of_line(index: usize, count: usize) -> Colour {
+pub(crate) fn of_line(index: usize, count: usize) -> RGBColor {
     if count <= FEW.len() {
         FEW[index]
     } else if count <= SEVERAL.len() {
-        SEVERAL[index]
+        hex(SEVERAL[index])
     } else {
-        Ramp::RISING.at(0.9 * index as f64 / (count - 1) as f64)
+        ViridisRGB::get_color(0.9 * index as f64 / (count - 1) as f64)
     }
 }
 
-pub fn mix(from: Colour, to: Colour, share: f64) -> Colour {
-    [0, 1, 2].map(|part| (f64::from(from[part]) * (1.0 - share) + f64::from(to[part]) * share + 0.5) as u8)
+pub(super) fn mix(from: RGBColor, to: RGBColor, share: f64) -> RGBColor {
+    let part = |from: u8, to: u8| (f64::from(from) * (1.0 - share) + f64::from(to) * share + 0.5) as u8;
+    RGBColor(part(from.0, to.0), part(from.1, to.1), part(from.2, to.2))
 }
 
-/// Evenly spaced colours, blended.
-#[derive(Clone, Copy)]
-pub struct Ramp(&'static [Colour]);
-
-impl Ramp {
-    /// Viridis, for amounts.
-    pub const RISING: Ramp = Ramp(&[
-        [68, 1, 84],
-        [71, 45, 123],
-        [59, 82, 139],
-        [44, 114, 142],
-        [33, 145, 140],
-        [40, 174, 128],
-        [94, 201, 98],
-        [173, 220, 48],
-        [253, 231, 37],
-    ]);
-
-    /// ColorBrewer's blue to red, for values either side of zero.
-    pub const SIGNED: Ramp = Ramp(&[
-        [5, 48, 97],
-        [33, 102, 172],
-        [67, 147, 195],
-        [146, 197, 222],
-        [209, 229, 240],
-        [247, 247, 247],
-        [253, 219, 199],
-        [244, 165, 130],
-        [214, 96, 77],
-        [178, 24, 43],
-        [103, 0, 31],
-    ]);
-
-    pub fn at(self, share: f64) -> Colour {
-        let place = share.clamp(0.0, 1.0) * (self.0.len() - 1) as f64;
-        let below = (place as usize).min(self.0.len() - 2);
-        mix(self.0[below], self.0[below + 1], place - below as f64)
-    }
+/// The 256 colours of a map, from low to high: blue to red for values either side of zero, else viridis.
+pub(crate) fn ramp(signed: bool) -> Vec<RGBColor> {
+    let blue_to_red = DerivedColorMap::new(&SIGNED.map(hex));
+    let colour =
+        |share: f64| if signed { blue_to_red.get_color(share) } else { ViridisRGB::get_color(share) };
+    (0..=255).map(|level| colour(f64::from(level) / 255.0)).collect()
 }

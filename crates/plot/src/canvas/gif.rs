@@ -1,96 +1,55 @@
-//! Canvases as a looping GIF. All frames share one palette, and each holds only what has changed.
+//! A looping GIF. All frames share one palette, and each holds only what has changed.
 
-use std::io;
-use std::path::Path;
+use std::io::{self, Write};
 
-use super::colour::{BLUE, Colour, FAINT, FEW, GREY, GRID, INK, PALE_BLUE, WHITE, mix};
-use super::{Canvas, bitmap};
-use bs_diagnostic::Result;
-use bs_formats::output::write_atomically;
+use tiny_skia::Pixmap;
 
+use super::colour::{BLUE, FEW, GRID, INK, PALE_BLUE, RGBColor, WHITE, mix};
+
+/// The transparent entry of the palette, through which the frame before shows.
 const UNCHANGED: u8 = 0;
 /// In hundredths of a second.
 const FRAME_TIME: u16 = 7;
 const PAUSE_AT_END: u16 = 80;
 
 /// The frames are all of one size, and there is at least one.
-pub fn write_gif(path: &Path, frames: impl ExactSizeIterator<Item = Canvas>) -> Result<()> {
-    write_atomically(path, |out| out.write_all(&encode(frames)?))
-}
-
-fn encode(frames: impl ExactSizeIterator<Item = Canvas>) -> io::Result<Vec<u8>> {
-    let count = frames.len();
-    let mut frames = frames.peekable();
-    let size = frames.peek().ok_or(io::ErrorKind::InvalidInput)?.size;
-    let mut palette = Palette::new();
+pub(crate) fn write(
+    out: &mut dyn Write,
+    count: usize,
+    frame: impl Fn(usize) -> io::Result<Pixmap>,
+) -> io::Result<()> {
+    let (first, palette) = (frame(0)?, palette());
+    let (width, height) = (first.width() as u16, first.height() as u16);
     let mut encoder =
-        gif::Encoder::new(Vec::new(), size.width as u16, size.height as u16, palette.colours.as_flattened())
-            .map_err(io::Error::other)?;
+        gif::Encoder::new(out, width, height, palette.as_flattened()).map_err(io::Error::other)?;
     encoder.set_repeat(gif::Repeat::Infinite).map_err(io::Error::other)?;
-    let mut shown = Vec::new();
-    for (number, canvas) in (1..).zip(frames) {
-        let pixels = palette.indices(&bitmap::pixels(&canvas, 2)?);
-        let mut frame = changes(&shown, &pixels, size.width as usize);
-        frame.delay = if number == count { PAUSE_AT_END } else { FRAME_TIME };
+    // For each pixel, its colour in the frame before and its entry in the palette.
+    let mut shown = vec![([0; 4], UNCHANGED); first.pixels().len()];
+    for number in 0..count {
+        let change = |(&colour, shown): (&[u8; 4], &mut ([u8; 4], u8))| {
+            let entry = if colour == shown.0 { shown.1 } else { nearest(&palette, colour) };
+            if std::mem::replace(shown, (colour, entry)).1 == entry { UNCHANGED } else { entry }
+        };
+        let changes = Vec::from_iter(frame(number)?.data().as_chunks().0.iter().zip(&mut shown).map(change));
+        let mut frame = gif::Frame::from_indexed_pixels(width, height, changes, Some(UNCHANGED));
+        frame.delay = if number + 1 == count { PAUSE_AT_END } else { FRAME_TIME };
         encoder.write_frame(&frame).map_err(io::Error::other)?;
-        shown = pixels;
     }
-    encoder.into_inner().map_err(io::Error::other)
-}
-
-/// The band of rows that differ from those shown.
-fn changes(shown: &[u8], pixels: &[u8], width: usize) -> gif::Frame<'static> {
-    let differs =
-        |row: &usize| shown.get(row * width..(row + 1) * width) != Some(&pixels[row * width..][..width]);
-    let mut rows = (0..pixels.len() / width).filter(differs);
-    let top = rows.next().unwrap_or(0);
-    let bottom = rows.next_back().unwrap_or(top) + 1;
-    let index = |at: usize| if shown.get(at) == Some(&pixels[at]) { UNCHANGED } else { pixels[at] };
-    gif::Frame {
-        top: top as u16,
-        width: width as u16,
-        height: (bottom - top) as u16,
-        transparent: Some(UNCHANGED),
-        dispose: gif::DisposalMethod::Keep,
-        buffer: (top * width..bottom * width).map(index).collect(),
-        ..gif::Frame::default()
-    }
+    encoder.into_inner().map(drop).map_err(io::Error::other)
 }
 
 /// The inks, and the blends that their soft edges make.
-struct Palette {
-    colours: Vec<Colour>,
-    /// By a colour's leading six bits of each part; `UNCHANGED` until it is first asked for.
-    found: Vec<u8>,
+fn palette() -> Vec<[u8; 3]> {
+    let on_white = FEW.map(|ink| (WHITE, ink));
+    let pairs = on_white.into_iter().chain([(PALE_BLUE, INK), (PALE_BLUE, BLUE), (BLUE, INK)]);
+    let blends = pairs.flat_map(|(paper, ink)| [0.25, 0.5, 0.75, 1.0].map(|share| mix(paper, ink, share)));
+    let greys = [0.05, 0.125, 0.375, 0.625, 0.875].map(|share| mix(WHITE, INK, share));
+    let colours = [WHITE, WHITE, GRID, PALE_BLUE].into_iter().chain(greys).chain(blends);
+    colours.map(|RGBColor(red, green, blue)| [red, green, blue]).collect()
 }
 
-impl Palette {
-    fn new() -> Palette {
-        const SHADES: u8 = 4;
-        let on_white = FEW.map(|ink| (WHITE, ink));
-        let pairs = on_white.into_iter().chain([(PALE_BLUE, INK), (PALE_BLUE, BLUE), (BLUE, INK)]);
-        let blends = pairs.flat_map(|(paper, ink)| {
-            (1..=SHADES).map(move |shade| mix(paper, ink, f64::from(shade) / f64::from(SHADES)))
-        });
-        let colours = [WHITE, WHITE, GRID, FAINT, GREY, PALE_BLUE].into_iter().chain(blends).collect();
-        Palette { colours, found: vec![UNCHANGED; 1 << 18] }
-    }
-
-    fn indices(&mut self, pixels: &[Colour]) -> Vec<u8> {
-        pixels.iter().map(|&colour| self.nearest(colour)).collect()
-    }
-
-    #[inline]
-    fn nearest(&mut self, colour: Colour) -> u8 {
-        let key = usize::from(colour[0] >> 2) << 12
-            | usize::from(colour[1] >> 2) << 6
-            | usize::from(colour[2] >> 2);
-        if self.found[key] == UNCHANGED {
-            let gap =
-                |other: Colour| (0..3).map(|part| u32::from(other[part].abs_diff(colour[part])).pow(2)).sum();
-            let best = (1..self.colours.len()).min_by_key::<u32, _>(|&index| gap(self.colours[index]));
-            self.found[key] = best.unwrap_or(1) as u8;
-        }
-        self.found[key]
-    }
+fn nearest(palette: &[[u8; 3]], colour: [u8; 4]) -> u8 {
+    let square = |(a, b): (&u8, u8)| u32::from(a.abs_diff(b)).pow(2);
+    let distance = |entry: &usize| palette[*entry].iter().zip(colour).map(square).sum::<u32>();
+    (1..palette.len()).min_by_key(distance).unwrap_or(1) as u8
 }

@@ -1,11 +1,17 @@
-//! Values over a plane, as colours.
+//! Values over a plane, as colours. They are an image, since plotters' rectangles would be too many for SVG.
 
 use std::ops::Range;
 
-use super::axis::{Axis, Extent, Scale};
-use super::panel::Frame;
-use crate::canvas::colour::{FAINT, Ramp};
-use crate::canvas::{Canvas, Point};
+use plotters::prelude::{DrawingAreaErrorKind, LabelAreaPosition};
+use tiny_skia::{IntSize, Pixmap};
+
+use super::axis::{Axis, Scale, Ticks};
+use super::extent::Extent;
+use super::frame::{Frame, Y_LABEL};
+use super::ruler::Ruler;
+use crate::canvas::colour::{self, FAINT, RGBColor};
+use crate::canvas::font::{self, SMALL};
+use crate::canvas::{Area, Backend, Drawn, Image, Point, Region};
 
 /// No data are this fine, however large the picture.
 const MOST_PIXELS: f64 = 2000.0;
@@ -13,61 +19,74 @@ const MOST_PIXELS: f64 = 2000.0;
 const LOG_DEPTH: f64 = 1e-8;
 /// A dip below zero of this share of the peak is not worth half of the colours.
 const RIPPLE: f64 = 0.02;
+const BAR_WIDTH: f64 = 13.0;
 
-pub struct Map {
+pub(crate) struct Map {
     /// Each row's `y` and its values along `x`, both rising.
-    pub rows: Vec<(f64, Vec<Point>)>,
+    pub(crate) rows: Vec<(f64, Vec<Point>)>,
     /// Whether values blend along `x`, as in time, or fill a cell each.
-    pub continuous: bool,
+    pub(crate) continuous: bool,
     /// The colour bar. A logarithmic one shows magnitudes.
-    pub bar: Axis,
+    pub(crate) bar: Axis,
 }
 
 impl Map {
-    pub(super) fn colours(&self) -> (Scale, Ramp) {
+    /// The scale of the colours, and whether it lies either side of zero.
+    fn scale(&self) -> (Scale, bool) {
         let values = || self.rows.iter().flat_map(|(_, row)| row).map(|point| point[1]);
-        let extent = Extent::of(values());
+        let mut extent = Extent::of(values());
         let peak = extent.magnitude();
-        let (extent, ramp) = if self.bar.log {
-            let sizes =
-                values().filter(|value| value.is_finite()).map(|value| value.abs().max(peak * LOG_DEPTH));
-            (Extent::of(sizes.filter(|&size| size > 0.0)), Ramp::RISING)
-        } else if extent.low < -RIPPLE * peak || peak == 0.0 {
-            (Extent::of([-peak, peak]), Ramp::SIGNED)
-        } else {
-            (extent, Ramp::RISING)
-        };
-        (Scale::new(&Axis { tight: true, ..self.bar.clone() }, extent), ramp)
-    }
-
-    pub(super) fn draw(&self, canvas: &mut Canvas, frame: &Frame) {
-        let [width, height] = [frame.area.width(), frame.area.height()]
-            .map(|side| (side * canvas.zoom()).clamp(1.0, MOST_PIXELS) as usize);
-        let rows: Vec<Vec<f64>> =
-            self.rows.iter().map(|(_, row)| self.resample(row, &frame.x, width)).collect();
-        let places: Vec<f64> = self.rows.iter().map(|&(y, _)| frame.y.share(y) * height as f64).collect();
-        let (scale, ramp) = self.colours();
-        let colour = |value: f64| match value {
-            _ if !value.is_finite() => FAINT,
-            _ => ramp.at(scale.share(if self.bar.log { value.abs() } else { value })),
-        };
-        let mut pixels = Vec::with_capacity(width * height);
-        let mut previous = 0..0;
-        for line in (0..height).rev() {
-            let shown = shown_in(&places, line);
-            if shown == previous {
-                pixels.extend_from_within(pixels.len() - width..);
-            } else {
-                pixels.extend(
-                    (0..width).map(|x| colour(strongest(rows[shown.clone()].iter().map(|row| row[x])))),
-                );
-            }
-            previous = shown;
+        let signed = !self.bar.log && (extent.low < -RIPPLE * peak || peak == 0.0);
+        if signed {
+            extent = Extent::of([-peak, peak]);
+        } else if self.bar.log {
+            let sizes = values().map(|value| value.abs().clamp(peak * LOG_DEPTH, f64::INFINITY));
+            extent = Extent::of(sizes.filter(|&size| size > 0.0));
         }
-        canvas.image(frame.area, width, pixels);
+        (Scale::new(&Axis { tight: true, ..self.bar.clone() }, extent), signed)
     }
 
-    /// One value for each pixel. Where several fall in one, the strongest shows.
+    /// Of the colour bar with its labels.
+    pub(super) fn key_width(&self, height: f64) -> f64 {
+        let ruler = Ruler::new(self.scale().0, &self.bar.ticks, height, false);
+        (BAR_WIDTH + Y_LABEL + ruler.label_width()).max(font::width(&ruler.note, SMALL))
+    }
+
+    /// The colour bar goes at the left of `key`.
+    pub(super) fn draw(
+        &self,
+        page: &Region<impl Backend>,
+        frame: &Frame,
+        key: Area,
+        zoom: f64,
+        put: &mut dyn FnMut(Image),
+    ) -> Drawn {
+        let (scale, signed) = self.scale();
+        let ramp = colour::ramp(signed);
+        let colour = |value: f64| {
+            let share = scale.share(if self.bar.log { value.abs() } else { value });
+            if value.is_finite() { ramp[(255.0 * share).round() as u8 as usize] } else { FAINT }
+        };
+        let size = [frame.area.width(), frame.area.height()]
+            .map(|side| (side * zoom).clamp(1.0, MOST_PIXELS) as usize);
+        put(image(frame.area, size, self.pixels(frame, size).into_iter().map(colour))?);
+
+        let area = Area { right: key.left + BAR_WIDTH, ..key };
+        put(image(area, [1, ramp.len()], ramp.into_iter().rev())?);
+        let [x, y] =
+            [&Ticks::Hidden, &self.bar.ticks].map(|ticks| Ruler::new(scale, ticks, area.height(), false));
+        let labels = (&*self.bar.label, LabelAreaPosition::Right, Y_LABEL + y.label_width());
+        Frame { area, x, y }.chart(page, None, labels, false).map(drop)
+    }
+
+    /// A value for each pixel, from the top down. Where several fall in one, the strongest shows.
+    fn pixels(&self, frame: &Frame, [width, height]: [usize; 2]) -> Vec<f64> {
+        let rows = Vec::from_iter(self.rows.iter().map(|(_, row)| self.resample(row, &frame.x.scale, width)));
+        let places = Vec::from_iter(self.rows.iter().map(|&(y, _)| frame.y.scale.share(y) * height as f64));
+        let shown = (0..height).rev().map(|line| &rows[shown_in(&places, line)]);
+        shown.flat_map(|rows| (0..width).map(|x| strongest(rows.iter().map(|row| row[x])))).collect()
+    }
+
     fn resample(&self, row: &[Point], scale: &Scale, width: usize) -> Vec<f64> {
         let placed = row.iter().map(|&[x, value]| (scale.share(x) * width as f64, value));
         let (places, values): (Vec<f64>, Vec<f64>) = placed.filter(|(place, _)| place.is_finite()).unzip();
@@ -83,6 +102,12 @@ impl Map {
         };
         (0..width).map(value_in).collect()
     }
+}
+
+fn image(area: Area, [width, height]: [usize; 2], colours: impl Iterator<Item = RGBColor>) -> Drawn<Image> {
+    let bytes = colours.flat_map(|RGBColor(red, green, blue)| [red, green, blue, u8::MAX]).collect();
+    let pixmap = IntSize::from_wh(width as u32, height as u32).and_then(|size| Pixmap::from_vec(bytes, size));
+    Ok((area, pixmap.ok_or(DrawingAreaErrorKind::LayoutError)?))
 }
 
 /// The places that fall in a pixel, or else the nearest one.

@@ -1,5 +1,14 @@
 //! Numbers as a typesetter would write them.
 
+pub(super) fn ten_to(exponent: i32) -> f64 {
+    libm::exp10(exponent.into())
+}
+
+/// The exponent of the greatest power of ten that a value reaches, give or take rounding.
+pub(super) fn decade(value: f64) -> i32 {
+    (libm::log10(value) + 1e-9).floor() as i32
+}
+
 /// With a true minus sign, and never a signed zero.
 pub(super) fn fixed(value: f64, decimals: usize) -> String {
     let digits = format!("{:.decimals$}", value.abs());
@@ -14,7 +23,7 @@ pub(super) fn power_of_ten(exponent: i32) -> String {
 }
 
 /// Rounded to at most `digits` significant digits.
-pub fn rounded(value: f64, digits: usize) -> String {
+pub(crate) fn rounded(value: f64, digits: usize) -> String {
     let scientific = format!("{:.*e}", digits - 1, value + 0.0);
     let Some((mantissa, Ok(exponent))) = scientific.split_once('e').map(|(head, tail)| (head, tail.parse()))
     else {
@@ -29,20 +38,14 @@ pub fn rounded(value: f64, digits: usize) -> String {
 }
 
 /// The least of 1, 2 or 5 times a power of ten that reaches `least`.
-pub fn round_step(least: f64) -> f64 {
-    let decade = libm::exp10(libm::log10(least).floor());
-    decade
-        * [1.0, 2.0, 5.0].into_iter().find(|factor| factor * decade >= least * (1.0 - 1e-9)).unwrap_or(10.0)
-}
-
-/// How many decimals the multiples of a round step need.
-pub(super) fn decimals(step: f64) -> usize {
-    -(libm::log10(step) + 1e-9).floor() as usize
+pub(crate) fn round_step(least: f64) -> f64 {
+    let [one, two, five, ten] = [1.0, 2.0, 5.0, 10.0].map(|factor| factor * ten_to(decade(least)));
+    [one, two, five].into_iter().find(|&step| step >= least * (1.0 - 1e-9)).unwrap_or(ten)
 }
 
 /// Writes each of a series of values with the same decimals, enough to tell apart two that differ by `gap`.
-pub fn steadily(value: f64, gap: f64) -> String {
-    if (1e-5..1e7).contains(&gap) { fixed(value, decimals(gap)) } else { rounded(value, 4) }
+pub(crate) fn to_resolution(value: f64, gap: f64) -> String {
+    if (1e-5..1e7).contains(&gap) { fixed(value, (-decade(gap)).max(0) as usize) } else { rounded(value, 4) }
 }
 
 #[cfg(test)]

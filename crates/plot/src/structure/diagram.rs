@@ -3,12 +3,12 @@
 use bs_model::Model;
 use bs_physics::{Law, Network};
 
-use super::Support;
 use super::layout::{Joint, Layout, Link, MOST_WHOLE};
+use super::support::Support;
 use super::symbols::{self, Parts};
 use crate::canvas::colour::{BLUE, GREY, GRID, INK, PALE_BLUE, RED};
-use crate::canvas::{Align, Area, Canvas, Point, between, distance, font};
-use crate::figure::SMALL;
+use crate::canvas::font::{self, SMALL};
+use crate::canvas::{Area, Canvas, HPos, Point, between, distance};
 use crate::figure::numbers::rounded;
 
 const PRINT: f64 = 11.0;
@@ -23,7 +23,7 @@ struct Body {
     pushed: Option<f64>,
 }
 
-pub struct Diagram {
+pub(crate) struct Diagram {
     layout: Layout,
     bodies: Vec<Body>,
     /// For each link: its parts, none where bodies are left out, and its labels.
@@ -38,25 +38,23 @@ struct Spacing {
 }
 
 impl Diagram {
-    pub fn shows_all_of(network: &Network) -> bool {
+    pub(crate) fn shows_all_of(network: &Network) -> bool {
         network.body_count() <= MOST_WHOLE
     }
 
     /// With `values`, masses and stiffnesses are written in.
-    pub fn new(model: &Model, values: bool) -> Diagram {
+    pub(crate) fn new(model: &Model, values: bool) -> Diagram {
         let network = &model.network;
         let layout = Layout::new(network);
-        let body = |&body: &usize| Body {
-            lines: [model.names.body(body)]
-                .into_iter()
-                .chain(body_values(network, body).filter(|_| values))
-                .collect(),
-            held: Support::of(network, body) != Support::Free,
-            pushed: network
-                .forces
-                .iter()
-                .find(|force| values && force.bodies.contains(body))
-                .map(symbols::sense),
+        let body = |&body: &usize| {
+            let mut lines = vec![model.names.body(body)];
+            lines.extend(body_values(network, body).filter(|_| values));
+            let force = network.forces.iter().find(|force| values && force.bodies.contains(body));
+            Body {
+                lines,
+                held: Support::of(network, body) != Support::Free,
+                pushed: force.map(symbols::sense),
+            }
         };
         let link = |link: &Link| match link.joint {
             Joint::Spring(spring) => (
@@ -73,7 +71,7 @@ impl Diagram {
     }
 
     /// What the picture should say if this is not the whole of `network`.
-    pub fn note(&self, network: &Network) -> Option<String> {
+    pub(crate) fn note(&self, network: &Network) -> Option<String> {
         let drawn = [self.bodies.len(), self.links.iter().filter(|(parts, _)| parts.is_some()).count()];
         let all = [network.body_count(), network.spring_count()];
         (drawn != all).then(|| {
@@ -110,7 +108,7 @@ impl Diagram {
     }
 
     /// The room that it needs, in page units.
-    pub fn size(&self) -> Point {
+    pub(crate) fn size(&self) -> Point {
         let (corner, pitch, [before, after]) = (self.layout.far_corner(), self.roomy_pitch(), self.borders());
         [0, 1].map(|axis| before[axis] + corner[axis] * pitch[axis] + after[axis])
     }
@@ -132,7 +130,7 @@ impl Diagram {
     }
 
     /// The page units that a unit of displacement can take in all of `frames`, with no two boxes meeting.
-    pub fn travel<'a>(&self, area: Area, frames: impl Iterator<Item = &'a [f64]>) -> f64 {
+    pub(crate) fn travel(&self, area: Area, frames: &[Vec<f64>]) -> f64 {
         let Spacing { pitch, body, origin } = self.spacing(area);
         let (gap, outside) =
             (0.7 * (pitch[0] - body[0]), (origin[0] - area.left - body[0] / 2.0).min(pitch[0]));
@@ -142,11 +140,8 @@ impl Diagram {
                 self.layout.links.iter().map(|link| link.ends.map(|end| u.get(end).unwrap_or(&0.0)));
             travel = stretches.fold(travel, |travel, [from, to]| travel.min(gap / (to - from).abs()));
             for (u, square) in u.iter().zip(&self.layout.squares) {
-                let columns = if *u < 0.0 {
-                    square[0].into()
-                } else {
-                    self.layout.far_corner()[0] - f64::from(square[0])
-                };
+                let column = f64::from(square[0]);
+                let columns = if *u < 0.0 { column } else { self.layout.far_corner()[0] - column };
                 travel = travel.min((outside + columns * pitch[0]) / u.abs());
             }
         }
@@ -154,7 +149,7 @@ impl Diagram {
     }
 
     /// `shifts` moves the bodies to the right, in page units.
-    pub fn draw(&self, canvas: &mut Canvas, area: Area, shifts: &[f64]) {
+    pub(crate) fn draw(&self, canvas: &dyn Canvas, area: Area, shifts: &[f64]) {
         let spacing = self.spacing(area);
         let at_rest = |node: usize| {
             [0, 1].map(|axis| {
@@ -173,11 +168,8 @@ impl Diagram {
                 }),
             }
             draw_labels(canvas, labels, stretch);
-            for (wall, body) in [(ends[0], ends[1]), (ends[1], ends[0])]
-                .into_iter()
-                .filter(|&(end, _)| end >= self.bodies.len())
-            {
-                symbols::wall(canvas, at_rest(wall), at_rest(body));
+            for side in (0..2).filter(|&side| ends[side] >= self.bodies.len()) {
+                symbols::wall(canvas, at_rest(ends[side]), at_rest(ends[1 - side]));
             }
         }
         for (node, body) in self.bodies.iter().enumerate() {
@@ -188,7 +180,7 @@ impl Diagram {
     /// Draws the way to a link's lane, and returns the stretch that is left for its symbol.
     fn route(
         &self,
-        canvas: &mut Canvas,
+        canvas: &dyn Canvas,
         lane: u32,
         ends: [usize; 2],
         [from, to]: [Point; 2],
@@ -197,8 +189,8 @@ impl Diagram {
         let (at, length) = (symbols::along(from, to), distance(from, to));
         if lane != 0 {
             let aside = -f64::from(lane) * self.lane_height();
-            canvas.line([from, at(0.0, aside)], INK, 1.3);
-            canvas.line([to, at(length, aside)], INK, 1.3);
+            canvas.line(&[from, at(0.0, aside)], INK, 1.3);
+            canvas.line(&[to, at(length, aside)], INK, 1.3);
             return [at(0.0, aside), at(length, aside)];
         }
         let in_box = [0, 1].map(|axis| spacing.body[axis] / 2.0 / (to[axis] - from[axis]).abs());
@@ -209,43 +201,40 @@ impl Diagram {
 }
 
 impl Body {
-    fn draw(&self, canvas: &mut Canvas, area: Area) {
+    fn draw(&self, canvas: &dyn Canvas, area: Area) {
         canvas.block(area, if self.held { GRID } else { PALE_BLUE });
         canvas.outline(area, if self.held { INK } else { BLUE }, 1.3);
         let [x, y] = area.centre();
         for (row, line) in self.lines.iter().enumerate() {
-            let roomy = if row == 0 { SMALL } else { PRINT };
-            let size = (roomy * (area.width() - 4.0) / font::width(line, roomy)).clamp(0.7 * roomy, roomy);
+            let (line, size) = font::shrink(line, if row == 0 { SMALL } else { PRINT }, area.width() - 4.0);
             let y = y + LINE * (row as f64 - (self.lines.len() - 1) as f64 / 2.0);
-            canvas.text(&font::fit(line, size, area.width() - 3.0), [x, y], Align::Middle, size, INK);
+            canvas.text(&line, [x, y], HPos::Center, size, INK);
         }
         if let Some(sense) = self.pushed {
             let y = area.top - 9.0;
             symbols::arrow(canvas, [x - sense * 8.0, y], [x + sense * 22.0, y]);
-            canvas.text("F", [x - sense * 16.0, y], Align::Middle, SMALL, RED);
+            canvas.text("F", [x - sense * 16.0, y], HPos::Center, SMALL, RED);
         }
     }
 }
 
 /// Above a level stretch, and to the right of any other.
-fn draw_labels(canvas: &mut Canvas, labels: &[String], [from, to]: [Point; 2]) {
+fn draw_labels(canvas: &dyn Canvas, labels: &[String], [from, to]: [Point; 2]) {
     let ([x, y], last) = (between(from, to, 0.5), labels.len() as f64 - 1.0);
     for (row, label) in labels.iter().enumerate() {
         if from[1] == to[1] {
-            canvas.text(label, [x, y - 25.0 + LINE * (row as f64 - last)], Align::Middle, PRINT, INK);
+            canvas.text(label, [x, y - 25.0 + LINE * (row as f64 - last)], HPos::Center, PRINT, INK);
         } else {
             let clear = if from[0] == to[0] { 20.0 } else { 40.0 };
-            canvas.text(label, [x + clear, y + LINE * (row as f64 - last / 2.0)], Align::Start, PRINT, INK);
+            canvas.text(label, [x + clear, y + LINE * (row as f64 - last / 2.0)], HPos::Left, PRINT, INK);
         }
     }
 }
 
 /// Those that are not zero.
 fn written(values: Vec<(&str, f64)>) -> impl Iterator<Item = String> {
-    values
-        .into_iter()
-        .filter(|&(_, value)| value != 0.0)
-        .map(|(key, value)| format!("{key} = {}", rounded(value, 3)))
+    let given = values.into_iter().filter(|&(_, value)| value != 0.0);
+    given.map(|(key, value)| format!("{key} = {}", rounded(value, 3)))
 }
 
 fn body_values(network: &Network, body: usize) -> impl Iterator<Item = String> {

@@ -5,12 +5,13 @@ use std::collections::{BTreeSet, HashMap};
 use bs_model::Model;
 use bs_physics::Field;
 
-use super::{Support, View, symbols};
-use crate::canvas::colour::{BLUE, Colour, INK, RED, WHITE};
-use crate::canvas::{Align, Area, Canvas, Point, distance, font};
-use crate::figure::{Extent, Frame, SMALL};
-
-pub type Place = [f64; 3];
+use super::support::Support;
+use super::symbols;
+use super::view::{Place, View};
+use crate::canvas::colour::{BLUE, INK, RED, RGBColor, WHITE};
+use crate::canvas::font::{self, SMALL};
+use crate::canvas::{Area, Canvas, HPos, Point, distance};
+use crate::figure::{Extent, Frame};
 
 const MOST_BODIES: usize = 2500;
 const MOST_LINKS: usize = 12_000;
@@ -22,14 +23,14 @@ const MOST_DOTS: usize = 300;
 const MOST_IN_DETAIL: usize = 30;
 const SHORTEST_COIL: f64 = 50.0;
 
-pub struct Mesh {
-    pub bodies: Vec<usize>,
-    pub rest: Vec<Place>,
+pub(crate) struct Mesh {
+    pub(crate) bodies: Vec<usize>,
+    pub(crate) rest: Vec<Place>,
     /// Indices into `bodies`.
     links: Vec<[u32; 2]>,
     supports: Vec<Support>,
     /// What the picture should say if this is not the whole model.
-    pub note: Option<String>,
+    pub(crate) note: Option<String>,
 }
 
 fn place_of(at: &[Field], body: usize) -> Place {
@@ -37,15 +38,12 @@ fn place_of(at: &[Field], body: usize) -> Place {
 }
 
 impl Mesh {
-    pub fn new(model: &Model) -> Mesh {
+    pub(crate) fn new(model: &Model) -> Mesh {
         let network = &model.network;
         let count = network.body_count();
         let whole = count <= MOST_BODIES && network.spring_count() <= MOST_LINKS;
-        let (bodies, links) = if whole {
-            ((0..count).collect(), network.springs.ends.iter().collect())
-        } else {
-            coarsen(model)
-        };
+        let all = || ((0..count).collect(), network.springs.ends.iter().collect());
+        let (bodies, links) = if whole { all() } else { coarsen(model) };
         Mesh {
             rest: bodies.iter().map(|&body| place_of(&model.at, body)).collect(),
             supports: bodies.iter().map(|&body| Support::of(network, body)).collect(),
@@ -56,12 +54,12 @@ impl Mesh {
     }
 
     /// The longest side at rest.
-    pub fn size(&self) -> f64 {
+    pub(crate) fn size(&self) -> f64 {
         (0..3).map(|axis| Extent::of(self.rest.iter().map(|place| place[axis])).length()).fold(0.0, f64::max)
     }
 
     /// `u` holds each body's displacement in turn.
-    pub fn displaced(from: &[Place], u: &[f64], factor: f64) -> Vec<Place> {
+    pub(crate) fn displaced(from: &[Place], u: &[f64], factor: f64) -> Vec<Place> {
         let axes = (u.len() / from.len().max(1)).max(1);
         let shift = |(place, u): (&Place, &[f64])| {
             [0, 1, 2].map(|axis| place[axis] + factor * u.get(axis).unwrap_or(&0.0))
@@ -69,25 +67,21 @@ impl Mesh {
         from.iter().zip(u.chunks(axes)).map(shift).collect()
     }
 
-    pub fn on_page(places: &[Place], view: &View, frame: &Frame) -> Vec<Point> {
-        places.iter().map(|&place| frame.place(view.project(place))).collect()
-    }
-
-    pub fn draw_links(&self, canvas: &mut Canvas, points: &[Point], colour: Colour) {
+    pub(crate) fn draw_links(&self, canvas: &dyn Canvas, points: &[Point], colour: RGBColor) {
         let width = if self.bodies.len() <= MOST_DOTS && self.links.len() <= MOST_DOTS { 1.5 } else { 0.8 };
         for link in &self.links {
-            canvas.line(link.map(|end| points[end as usize]), colour, width);
+            canvas.line(&link.map(|end| points[end as usize]), colour, width);
         }
     }
 
-    pub fn draw(&self, canvas: &mut Canvas, points: &[Point]) {
+    pub(crate) fn draw(&self, canvas: &dyn Canvas, points: &[Point]) {
         self.draw_links(canvas, points, BLUE);
         self.draw_bodies(canvas, points);
     }
 
-    fn draw_bodies(&self, canvas: &mut Canvas, points: &[Point]) {
+    fn draw_bodies(&self, canvas: &dyn Canvas, points: &[Point]) {
         let radius =
-            (14.0 / (points.len() as f64).sqrt()).clamp(1.8, 5.0) * (canvas.page().width() / 800.0).min(1.0);
+            (14.0 / (points.len() as f64).sqrt()).clamp(1.8, 5.0) * (canvas.area().width() / 800.0).min(1.0);
         let mut linked = vec![false; points.len()];
         self.links.as_flattened().iter().for_each(|&end| linked[end as usize] = true);
         for ((&point, support), linked) in points.iter().zip(&self.supports).zip(linked) {
@@ -106,34 +100,24 @@ impl Mesh {
     }
 
     /// What the squares mean, for those that there are.
-    pub fn support_key(&self) -> Vec<String> {
+    pub(crate) fn support_key(&self) -> impl Iterator<Item = String> {
         let meanings = [
             (Support::Fixed, "Black squares are fixed."),
             (Support::Roller, "Hollow squares are rollers."),
             (Support::Moved, "Orange squares are moved."),
         ];
-        meanings
-            .into_iter()
-            .filter(|(support, _)| self.supports.contains(support))
-            .map(|(_, words)| words.into())
-            .collect()
+        let present = meanings.into_iter().filter(|(support, _)| self.supports.contains(support));
+        present.map(|(_, words)| words.into())
     }
 
     /// At rest, with its forces, and with names, coils and dashpots if there is room.
-    pub fn draw_as_understood(&self, canvas: &mut Canvas, model: &Model, view: &View, frame: &Frame) {
-        let points = Mesh::on_page(&self.rest, view, frame);
-        let roomy = self
-            .links
-            .iter()
-            .all(|link| distance(points[link[0] as usize], points[link[1] as usize]) >= SHORTEST_COIL);
+    pub(crate) fn draw_as_understood(&self, canvas: &dyn Canvas, model: &Model, view: &View, frame: &Frame) {
+        let points = view.on_page(&self.rest, frame);
+        let ends = self.links.iter().map(|link| link.map(|end| points[end as usize]));
+        let roomy = ends.clone().all(|[from, to]| distance(from, to) >= SHORTEST_COIL);
         if roomy && self.note.is_none() && self.bodies.len().max(self.links.len()) <= MOST_IN_DETAIL {
-            for (spring, link) in self.links.iter().enumerate() {
-                symbols::connector(
-                    canvas,
-                    link.map(|end| points[end as usize]),
-                    symbols::Parts::of(&model.network, spring),
-                    0.7,
-                );
+            for (spring, ends) in ends.enumerate() {
+                symbols::connector(canvas, ends, symbols::Parts::of(&model.network, spring), 0.7);
             }
             (0..points.len()).for_each(|body| self.draw_name(canvas, &model.names.body(body), body, &points));
         } else {
@@ -144,7 +128,7 @@ impl Mesh {
     }
 
     /// On the side of the body that is furthest from its springs.
-    fn draw_name(&self, canvas: &mut Canvas, name: &str, body: usize, points: &[Point]) {
+    fn draw_name(&self, canvas: &dyn Canvas, name: &str, body: usize, points: &[Point]) {
         const SIDES: [Point; 6] =
             [[0.0, -15.0], [-10.0, -12.0], [10.0, -12.0], [-10.0, 12.0], [10.0, 12.0], [0.0, 17.0]];
         let (here, name) = (points[body], font::fit(name, SMALL, 80.0));
@@ -153,36 +137,28 @@ impl Mesh {
         let stubs: Vec<Point> =
             others.map(|&end| symbols::along(here, points[end as usize])(15.0, 0.0)).collect();
         let clearance = |side: &Point| {
-            stubs
-                .iter()
-                .map(|&stub| distance(stub, [here[0] + side[0], here[1] + side[1]]))
-                .fold(13.0, f64::min)
+            let spot = [here[0] + side[0], here[1] + side[1]];
+            stubs.iter().map(|&stub| distance(stub, spot)).fold(13.0, f64::min)
         };
         let [dx, dy] =
             SIDES.into_iter().rev().max_by(|a, b| clearance(a).total_cmp(&clearance(b))).unwrap_or(SIDES[0]);
         let x = here[0] + dx * (0.7 + font::width(&name, SMALL) / 20.0);
-        canvas.text(&name, [x, here[1] + dy], Align::Middle, SMALL, INK);
+        canvas.text(&name, [x, here[1] + dy], HPos::Center, SMALL, INK);
     }
 
-    fn draw_forces(&self, canvas: &mut Canvas, model: &Model, view: &View, frame: &Frame) {
-        let points = Mesh::on_page(&self.rest, view, frame);
+    fn draw_forces(&self, canvas: &dyn Canvas, model: &Model, view: &View, frame: &Frame) {
         for force in model.network.forces.iter().take(MOST_DOTS) {
-            let [across, up] = view.project(force.direction);
-            let shown = (0..points.len()).filter(|&index| force.bodies.contains(self.bodies[index]));
-            let mut tails: Vec<Point> = shown.map(|index| points[index]).collect();
-            if tails.is_empty() {
-                tails.extend(
-                    force
-                        .bodies
-                        .iter()
-                        .take(1)
-                        .map(|body| frame.place(view.project(place_of(&model.at, body)))),
-                );
+            let mut pushed =
+                Vec::from_iter(self.bodies.iter().copied().filter(|&body| force.bodies.contains(body)));
+            if pushed.is_empty() {
+                pushed.extend(force.bodies.iter().take(1));
             }
-            let length = symbols::sense(force) * if tails.len() > MOST_IN_DETAIL { 14.0 } else { 34.0 };
-            tails
-                .into_iter()
-                .for_each(|[x, y]| symbols::arrow(canvas, [x, y], [x + length * across, y - length * up]));
+            let length = symbols::sense(force) * if pushed.len() > MOST_IN_DETAIL { 14.0 } else { 34.0 };
+            let [across, up] = view.project(force.direction).map(|part| length * part);
+            for body in pushed {
+                let [x, y] = frame.place(view.project(place_of(&model.at, body)));
+                symbols::arrow(canvas, [x, y], [x + across, y - up]);
+            }
         }
     }
 }

@@ -4,15 +4,14 @@ use bs_model::Model;
 
 use super::layout::{Layout, MOST_WHOLE};
 use crate::canvas::colour::FEW;
-use crate::evenly;
-use crate::figure::{Axis, Extent, Series, Ticks};
+use crate::figure::{Axis, Extent, Series, Ticks, evenly};
 use crate::names::{grouped, numbered, strip_shared_digits};
 
 const MOST_BODIES: usize = 4000;
 
-pub struct Profile {
-    pub bodies: Vec<usize>,
-    pub axis: Axis,
+pub(crate) struct Profile {
+    pub(crate) bodies: Vec<usize>,
+    pub(crate) axis: Axis,
     strands: Vec<Strand>,
 }
 
@@ -20,7 +19,7 @@ pub struct Profile {
 type Strand = (String, Vec<Option<(f64, usize)>>);
 
 impl Profile {
-    pub fn new(model: &Model) -> Profile {
+    pub(crate) fn new(model: &Model) -> Profile {
         let bodies: Vec<usize> = evenly(model.network.body_count(), MOST_BODIES).collect();
         let names: Vec<String> = bodies.iter().map(|&body| model.names.body(body)).collect();
         let (axis, strands) =
@@ -29,13 +28,11 @@ impl Profile {
     }
 
     /// `values` has one entry for each of `bodies`.
-    pub fn series(&self, values: &[f64]) -> Vec<Series> {
+    pub(crate) fn series(&self, values: &[f64]) -> Vec<Series> {
         let point =
             |entry: &Option<(f64, usize)>| entry.map_or([f64::NAN; 2], |(x, index)| [x, values[index]]);
-        self.strands
-            .iter()
-            .map(|(name, entries)| Series::samples(name, entries.iter().map(point).collect()))
-            .collect()
+        let series = |(name, entries): &Strand| Series::samples(name, entries.iter().map(point).collect());
+        self.strands.iter().map(series).collect()
     }
 }
 

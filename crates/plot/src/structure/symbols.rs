@@ -42,14 +42,13 @@ pub(super) fn along(from: Point, to: Point) -> impl Fn(f64, f64) -> Point {
 }
 
 /// A contact, a coil, a dashpot, or the last two side by side. `size` scales their breadth.
-pub(super) fn connector(canvas: &mut Canvas, [from, to]: [Point; 2], parts: Parts, size: f64) {
+pub(super) fn connector(canvas: &dyn Canvas, [from, to]: [Point; 2], parts: Parts, size: f64) {
     let (length, at) = (distance(from, to), along(from, to));
     let span = (0.72 * length).min(90.0 * size);
     let (start, end) = ((length - span) / 2.0, (length + span) / 2.0);
     let apart = if parts.elastic.is_some() && parts.dashpot { 9.0 * size } else { 0.0 };
     for (outer, inner) in [(0.0, start), (length, end)] {
-        canvas.line([at(outer, 0.0), at(inner, 0.0)], INK, PEN);
-        canvas.line([at(inner, -apart), at(inner, apart)], INK, PEN);
+        canvas.line(&[at(outer, 0.0), at(inner, 0.0), at(inner, -apart), at(inner, apart)], INK, PEN);
     }
     let beside = |share: f64, aside: f64| at(start + share * span, aside * size - apart);
     match parts.elastic {
@@ -62,33 +61,33 @@ pub(super) fn connector(canvas: &mut Canvas, [from, to]: [Point; 2], parts: Part
     }
 }
 
-fn coil(canvas: &mut Canvas, at: impl Fn(f64, f64) -> Point) {
+fn coil(canvas: &dyn Canvas, at: impl Fn(f64, f64) -> Point) {
     let turns = (0..8).map(|turn| at(0.15 + 0.1 * f64::from(turn), if turn % 2 == 0 { -6.0 } else { 6.0 }));
     let points = [at(0.0, 0.0), at(0.1, 0.0)].into_iter().chain(turns).chain([at(0.9, 0.0), at(1.0, 0.0)]);
-    canvas.line(Vec::from_iter(points), INK, PEN);
+    canvas.line(&Vec::from_iter(points), INK, PEN);
 }
 
 /// Two buffers that face each other across a gap.
-fn contact(canvas: &mut Canvas, at: impl Fn(f64, f64) -> Point) {
+fn contact(canvas: &dyn Canvas, at: impl Fn(f64, f64) -> Point) {
     for (root, face) in [(0.0, 0.44), (1.0, 0.56)] {
-        canvas.line([at(root, 0.0), at(face, 0.0)], INK, PEN);
-        canvas.line([at(face, -8.0), at(face, 8.0)], INK, 1.5 * PEN);
+        canvas.line(&[at(root, 0.0), at(face, 0.0)], INK, PEN);
+        canvas.line(&[at(face, -8.0), at(face, 8.0)], INK, 1.5 * PEN);
     }
 }
 
-fn dashpot(canvas: &mut Canvas, at: impl Fn(f64, f64) -> Point) {
-    canvas.line([at(0.0, 0.0), at(0.35, 0.0)], INK, PEN);
-    canvas.line([at(0.65, -5.5), at(0.35, -5.5), at(0.35, 5.5), at(0.65, 5.5)], INK, PEN);
-    canvas.line([at(0.52, -3.0), at(0.52, 3.0)], INK, 1.5 * PEN);
-    canvas.line([at(0.52, 0.0), at(1.0, 0.0)], INK, PEN);
+fn dashpot(canvas: &dyn Canvas, at: impl Fn(f64, f64) -> Point) {
+    canvas.line(&[at(0.0, 0.0), at(0.35, 0.0)], INK, PEN);
+    canvas.line(&[at(0.65, -5.5), at(0.35, -5.5), at(0.35, 5.5), at(0.65, 5.5)], INK, PEN);
+    canvas.line(&[at(0.52, -3.0), at(0.52, 3.0)], INK, 1.5 * PEN);
+    canvas.line(&[at(0.52, 0.0), at(1.0, 0.0)], INK, PEN);
 }
 
 /// Its face looks towards `facing`.
-pub(super) fn wall(canvas: &mut Canvas, centre: Point, facing: Point) {
+pub(super) fn wall(canvas: &dyn Canvas, centre: Point, facing: Point) {
     let at = along(centre, facing);
-    canvas.line([at(0.0, -24.0), at(0.0, 24.0)], INK, 1.5 * PEN);
+    canvas.line(&[at(0.0, -24.0), at(0.0, 24.0)], INK, 1.5 * PEN);
     for aside in (-4..4).map(|hatch| 6.0 * f64::from(hatch)) {
-        canvas.line([at(0.0, aside), at(-7.0, aside + 6.0)], INK, 0.7 * PEN);
+        canvas.line(&[at(0.0, aside), at(-7.0, aside + 6.0)], INK, 0.7 * PEN);
     }
 }
 
@@ -97,8 +96,8 @@ pub(super) fn sense(force: &Force) -> f64 {
     if matches!(force.value, Signal::Constant(value) if value < 0.0) { -1.0 } else { 1.0 }
 }
 
-pub(super) fn arrow(canvas: &mut Canvas, tail: Point, tip: Point) {
+pub(super) fn arrow(canvas: &dyn Canvas, tail: Point, tip: Point) {
     let (at, head) = (along(tip, tail), (distance(tail, tip) / 3.0).min(8.0));
-    canvas.line([tail, tip], RED, 1.5 * PEN);
-    canvas.line([at(head, -0.5 * head), tip, at(head, 0.5 * head)], RED, 1.5 * PEN);
+    canvas.line(&[tail, tip], RED, 1.5 * PEN);
+    canvas.line(&[at(head, -0.5 * head), tip, at(head, 0.5 * head)], RED, 1.5 * PEN);
 }

@@ -2,57 +2,54 @@
 
 use bs_physics::Network;
 
-use super::mesh::Place;
 use crate::canvas::colour::{FAINT, GREY, INK};
-use crate::canvas::{Align, Canvas, Point, between, distance, font};
-use crate::figure::{Axis, Extent, Frame, NORMAL, Panel, Ruler, SMALL, Scale, Ticks};
+use crate::canvas::font::{self, NORMAL, SMALL};
+use crate::canvas::{Canvas, HPos, Point, between, distance};
+use crate::figure::{Axis, Extent, Frame, Panel, Ruler, Scale, Ticks};
+
+pub(crate) type Place = [f64; 3];
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 /// Where the three axes point on paper, seen from 35° round and 25° up: across, away and up.
 const DIRECTIONS: [Point; 3] = [[0.819, -0.242], [0.574, 0.346], [0.0, 0.906]];
 
-/// Which axis points up in three dimensions: that of gravity, or else z.
-#[derive(Clone, Copy)]
-pub struct Upright(Option<usize>);
-
-impl Upright {
-    pub fn of(network: &Network) -> Upright {
-        let pull = |axis: &usize| network.gravity[*axis].abs();
-        Upright((0..3).max_by(|a, b| pull(a).total_cmp(&pull(b))).filter(|_| network.dimensions == 3))
-    }
+/// In three dimensions, the axes that point across, away and up. Up is along gravity, or else z.
+pub(crate) fn upright(network: &Network) -> Option<[usize; 3]> {
+    let pull = |axis: &usize| network.gravity[*axis].abs();
+    let up = (0..3).max_by(|a, b| pull(a).total_cmp(&pull(b))).filter(|_| network.dimensions == 3)?;
+    Some([(up + 1) % 3, (up + 2) % 3, up])
 }
 
-pub struct View {
+pub(crate) struct View {
     extents: [Extent; 3],
-    /// In three dimensions, the axes that point across, away and up.
+    /// From [`upright`].
     solid: Option<[usize; 3]>,
 }
 
 impl View {
     /// Wide enough for all of `places`.
-    pub fn new(Upright(up): Upright, places: impl Iterator<Item = Place>) -> View {
-        let mut extents = [Extent::default(); 3];
-        places.for_each(|place| (0..3).for_each(|axis| extents[axis].include(place[axis])));
+    pub(crate) fn new(solid: Option<[usize; 3]>, places: impl Iterator<Item = Place> + Clone) -> View {
+        let mut extents = [0, 1, 2].map(|axis| Extent::of(places.clone().map(|place| place[axis])));
         let longest = extents.iter().map(|extent| extent.length()).fold(0.0, f64::max);
         let least_half = if longest > 0.0 { longest / 20.0 } else { 1.0 };
         for extent in &mut extents {
             let middle = extent.low.midpoint(extent.high);
             *extent = extent.union(Extent::of([middle - least_half, middle + least_half]));
         }
-        View { extents, solid: up.map(|up| [(up + 1) % 3, (up + 2) % 3, up]) }
+        View { extents, solid }
     }
 
     pub(super) fn project(&self, place: Place) -> Point {
-        match self.solid {
-            None => [place[0], place[1]],
-            Some(axes) => {
-                [0, 1].map(|part| (0..3).map(|role| DIRECTIONS[role][part] * place[axes[role]]).sum())
-            }
-        }
+        let Some(axes) = self.solid else { return [place[0], place[1]] };
+        [0, 1].map(|part| (0..3).map(|role| DIRECTIONS[role][part] * place[axes[role]]).sum())
+    }
+
+    pub(crate) fn on_page(&self, places: &[Place], frame: &Frame) -> Vec<Point> {
+        places.iter().map(|&place| frame.place(self.project(place))).collect()
     }
 
     /// Height over width, on paper.
-    pub fn tallness(&self) -> f64 {
+    pub(crate) fn tallness(&self) -> f64 {
         let [across, up] = self.on_paper();
         Some(up.length() / across.length()).filter(|ratio| ratio.is_finite()).unwrap_or(1.0)
     }
@@ -72,7 +69,7 @@ impl View {
     }
 
     /// `margin` is a share of the longer side, kept free for labels and arrows.
-    pub fn panel(&self, margin: f64) -> Panel {
+    pub(crate) fn panel(&self, margin: f64) -> Panel {
         let extents = self.on_paper();
         let margin = margin * extents[0].length().max(extents[1].length());
         let axis = |part: usize| Axis {
@@ -83,21 +80,18 @@ impl View {
     }
 
     /// The margin that `draw_box` needs for its labels.
-    pub fn margin(&self) -> f64 {
+    pub(crate) fn margin(&self) -> f64 {
         if self.solid.is_some() { 0.08 } else { 0.0 }
     }
 
     /// The floor and back walls of a three-dimensional view, and the scales along them if `labelled`.
-    pub fn draw_box(&self, canvas: &mut Canvas, frame: &Frame, labelled: bool) {
+    pub(crate) fn draw_box(&self, canvas: &dyn Canvas, frame: &Frame, labelled: bool) {
         let Some(axes) = self.solid else { return };
         let at = |ends: [usize; 3]| frame.place(self.corner(ends));
-        canvas.line(
-            [[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1], [0, 1, 1], [0, 0, 1], [0, 0, 0]].map(at),
-            FAINT,
-            0.8,
-        );
+        let rim = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1], [0, 1, 1], [0, 0, 1], [0, 0, 0]];
+        canvas.line(&rim.map(at), FAINT, 0.8);
         for far_end in [[0, 0, 0], [1, 1, 0], [0, 1, 1]] {
-            canvas.line([at([0, 1, 0]), at(far_end)], FAINT, 0.8);
+            canvas.line(&[at([0, 1, 0]), at(far_end)], FAINT, 0.8);
         }
         let edges = [
             ([0, 0, 0], [1, 0, 0], [-0.45, 0.9]),
@@ -109,23 +103,24 @@ impl View {
         }
     }
 
-    fn draw_scale(&self, canvas: &mut Canvas, axis: usize, [from, to]: [Point; 2], outwards: Point) {
+    fn draw_scale(&self, canvas: &dyn Canvas, axis: usize, [from, to]: [Point; 2], outwards: Point) {
         let scale = Scale::new(&Axis { tight: true, ..Axis::default() }, self.extents[axis]);
-        let ruler = Ruler::new(&scale, &Ticks::Numbers, 0.8 * distance(from, to), outwards[1] != 0.0);
+        let ruler = Ruler::new(scale, &Ticks::Numbers, 0.8 * distance(from, to), outwards[1] != 0.0);
         let beside = |share: f64, gap: f64, text: &str| {
             let [x, y] = between(from, to, share);
             [x + outwards[0] * (gap + font::width(text, SMALL) / 2.0), y + outwards[1] * (gap + 4.0)]
         };
-        canvas.line([from, to], GREY, 0.8);
-        for (share, label) in &ruler.labels {
-            canvas.line([between(from, to, *share), beside(*share, 3.0, "")], GREY, 0.8);
+        canvas.line(&[from, to], GREY, 0.8);
+        for (value, label) in &ruler.labels {
+            let share = scale.share(*value);
+            canvas.line(&[between(from, to, share), beside(share, 3.0, "")], GREY, 0.8);
             // The first edge has the labels at both of its corners.
-            if *share > 0.04 || axis == self.solid.map_or(0, |axes| axes[0]) {
-                canvas.text(label, beside(*share, 11.0, label), Align::Middle, SMALL, INK);
+            if share > 0.04 || axis == self.solid.map_or(0, |axes| axes[0]) {
+                canvas.text(label, beside(share, 11.0, label), HPos::Center, SMALL, INK);
             }
         }
         let name = format!("{} {}", AXES[axis], ruler.note);
         let gap = 26.0 + ruler.label_width() * outwards[0].abs();
-        canvas.text(name.trim(), beside(0.5, gap, &name), Align::Middle, NORMAL, INK);
+        canvas.text(name.trim(), beside(0.5, gap, &name), HPos::Center, NORMAL, INK);
     }
 }

@@ -1,0 +1,49 @@
+//! Where panels go. Plotters does not measure labels or legends, so the room for them is found here.
+
+use super::extent::Extent;
+use super::frame::{Frame, X_LABELS, Y_LABEL};
+use super::panel::Panel;
+use crate::canvas::{Area, Backend, Canvas, Region, fine};
+
+/// Between a frame and its key.
+const GAP: f64 = 12.0;
+
+pub(super) struct Cell {
+    pub(super) frame: Frame,
+    /// The width left of the frame.
+    pub(super) y_room: f64,
+    /// For the legend or the colour bar.
+    pub(super) key: Area,
+    /// Of panels that share a horizontal axis, only the lowest labels it.
+    pub(super) labels_x: bool,
+}
+
+/// One for each panel, row by row. The frames of a column line up.
+pub(super) fn cells(room: &Region<impl Backend>, panels: &[Panel], columns: usize) -> Vec<Cell> {
+    let labels = Vec::from_iter(panels.iter().filter(|panel| !panel.is_bare()).map(|panel| &panel.x.label));
+    let shares_x = panels.len().is_multiple_of(columns) && labels.iter().all(|label| *label == labels[0]);
+    let under = if labels.is_empty() { 0 } else { fine(X_LABELS) };
+    let (under_all, under_each) = if shares_x { (under, 0) } else { (0, under) };
+    let above = fine(if panels.iter().all(|panel| panel.heading.is_empty()) { 22.0 } else { 34.0 });
+    let regions = room.margin(0, under_all, 0, 0).split_evenly((panels.len().div_ceil(columns), columns));
+
+    let mut extents = Vec::from_iter(panels.iter().map(Panel::extents));
+    for index in (0..panels.len()).filter(|_| shares_x) {
+        let column = extents.iter().skip(index % columns).step_by(columns);
+        extents[index][0] = column.map(|[x, _]| *x).fold(Extent::default(), Extent::union);
+    }
+    let mut margins = vec![[0.0_f64; 2]; columns];
+    let mut cell = |index: usize| {
+        let (panel, [left, right]) = (&panels[index], &mut margins[index % columns]);
+        let whole = regions[index].margin(above, under_each, 0, 0).area();
+        *right = right.max(GAP + panel.key_width(whole) + 4.0);
+        let inner = Area { left: whole.left + *left, right: whole.right - *right, ..whole };
+        let frame = panel.frame(if panel.is_bare() { whole } else { inner }, extents[index]);
+        *left = left.max(Y_LABEL + frame.y.label_width());
+        let (y_room, key) = (inner.left - whole.left, Area { left: inner.right + GAP, ..whole });
+        Cell { frame, y_room, key, labels_x: !shares_x || index + columns >= panels.len() }
+    };
+    // Each pass widens the margins for the next: labels depend on a frame's size, which depends on them.
+    (0..panels.len()).cycle().take(2 * panels.len()).for_each(|index| _ = cell(index));
+    (0..panels.len()).map(cell).collect()
+}
