@@ -7,9 +7,11 @@ use bs_physics::{GROUND, Network, Run, Signal, Spans};
 /// Runs this long are searched as ranges; shorter ones spring by spring.
 const LONG_RUN: u32 = 16;
 
+/// A spring seen from one of its bodies, once for each other body that it has.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Link {
+struct Edge {
     body: u32,
+    /// `body` itself, for a spring that has no other.
     other: u32,
     spring: u32,
     owns: bool,
@@ -17,8 +19,8 @@ struct Link {
 
 pub(super) struct Graph {
     long: Vec<Run>,
-    /// Both ends of every other spring, sorted.
-    links: Vec<Link>,
+    /// Those of every other spring, sorted.
+    edges: Vec<Edge>,
     /// Bodies that never move pass nothing on, so no halo need reach past them.
     pub(super) anchors: Spans,
 }
@@ -27,32 +29,32 @@ impl Graph {
     pub(super) fn new(network: &Network) -> Graph {
         let (long, short): (Vec<Run>, Vec<Run>) =
             network.springs.ends.runs().iter().partition(|run| run.len >= LONG_RUN);
-        let mut links = Vec::new();
-        for run in short {
-            for (n, spring) in run.springs().enumerate() {
-                let ends = run.nth(n);
-                let link = |end: usize| Link {
-                    body: ends[end],
-                    other: ends[1 - end],
-                    spring: spring as u32,
-                    owns: end == run.owning_end(),
+        let mut edges = Vec::new();
+        for element in short.into_iter().flat_map(|run| network.elements_of(run)) {
+            let (bodies, is_alone) = (element.bodies(), element.bodies().count() == 1);
+            for (n, body) in bodies.clone().enumerate() {
+                let edge = |other| Edge {
+                    body: body as u32,
+                    other: other as u32,
+                    spring: element.spring as u32,
+                    owns: n == 0,
                 };
-                links.extend([link(0), link(1)].into_iter().filter(|link| link.body != GROUND));
+                edges.extend(bodies.clone().filter(|&other| other != body || is_alone).map(edge));
             }
         }
-        links.sort_unstable();
+        edges.sort_unstable();
         let held = network.held.chunk_by(|a, b| a.body == b.body);
         let fixed = held.filter(|axes| {
             axes.len() == network.dimensions
                 && axes.iter().all(|held| matches!(held.displacement, Signal::Constant(_)))
         });
-        Graph { long, links, anchors: fixed.map(|axes| axes[0].body).collect() }
+        Graph { long, edges, anchors: fixed.map(|axes| axes[0].body).collect() }
     }
 
-    fn links_of<'a>(&'a self, bodies: &'a Spans) -> impl Iterator<Item = &'a Link> {
+    fn edges_of<'a>(&'a self, bodies: &'a Spans) -> impl Iterator<Item = &'a Edge> {
         bodies.ranges().flat_map(|range| {
-            let first = self.links.partition_point(|link| (link.body as usize) < range.start);
-            self.links[first..].iter().take_while(move |link| (link.body as usize) < range.end)
+            let first = self.edges.partition_point(|edge| (edge.body as usize) < range.start);
+            self.edges[first..].iter().take_while(move |edge| (edge.body as usize) < range.end)
         })
     }
 
@@ -69,25 +71,26 @@ impl Graph {
             }
         }
         let others =
-            self.links_of(bodies).filter(|link| link.other != GROUND).map(|link| link.other as usize);
+            self.edges_of(bodies).filter(|edge| edge.other != edge.body).map(|edge| edge.other as usize);
         found.into_iter().chain(others.map(|body| body..body + 1)).collect()
     }
 
     pub(super) fn springs_owned_by(&self, bodies: &Spans) -> Spans {
         let long = self.long.iter().flat_map(|run| run.springs_with_end_in(run.owning_end(), bodies));
-        let short = self.links_of(bodies).filter(|link| link.owns).map(|link| link.spring as usize);
+        let short = self.edges_of(bodies).filter(|edge| edge.owns).map(|edge| edge.spring as usize);
         long.chain(short.map(|spring| spring..spring + 1)).collect()
     }
 
     /// The springs that reach no body but these.
     pub(super) fn springs_among(&self, bodies: &Spans) -> Spans {
-        let long =
+        let far_ends =
             self.long.iter().flat_map(|run| run.springs_with_end_in(usize::from(run.to != GROUND), bodies));
-        let short = self
-            .links_of(bodies)
-            .filter(|link| !link.owns || link.other == GROUND)
-            .map(|link| link.spring as usize);
-        self.springs_owned_by(bodies)
-            .intersection(&long.chain(short.map(|spring| spring..spring + 1)).collect())
+        let (staying, leaving): (Vec<&Edge>, _) = self
+            .edges_of(bodies)
+            .filter(|edge| edge.owns)
+            .partition(|edge| bodies.contains(edge.other as usize));
+        let springs = |edges: Vec<&Edge>| edges.iter().map(|edge| edge.spring as usize).collect::<Spans>();
+        let long = self.springs_owned_by(bodies).intersection(&far_ends.collect());
+        long.union(&springs(staying).without(&springs(leaving)))
     }
 }

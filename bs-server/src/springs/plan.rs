@@ -81,7 +81,7 @@ impl SpringPlan {
             resume,
         } = order;
         let network = &model.network;
-        let scheme = Scheme { method, clock: Clock::new(step), tallies: Tallies::for_run(network, &columns) };
+        let scheme = Scheme { method, clock: Clock::new(step), tallies: Tallies::for_columns(&columns) };
         if let Some(snapshot) = &resume
             && !(snapshot.statistics.len() == columns.len()
                 && snapshot.state.has_layout_of(&whole_state(&model, &scheme)))

@@ -44,15 +44,17 @@ impl Split {
         let spare = usize::from(
             scheme.tallies.dissipated || columns.iter().any(|column| matches!(column, Column::Force { .. })),
         );
-        let (evaluations, body_cost) =
-            (scheme.method.evaluations(), step_cost(network, scheme.method) / network.body_count() as f64);
+        let (rings, body_cost) = (
+            scheme.method.properties().reach.rings(),
+            step_cost(network, scheme.method) / network.body_count() as f64,
+        );
         let mut halos: Vec<Halo> = partition(network, &graph, parts)
             .into_iter()
             .map(|owned| Halo::new(owned, &graph, spare))
             .collect();
         let mut steps = 0;
         while steps == 0 || (steps < most_steps && halos.iter().all(|halo| halo.is_cheap(steps, body_cost))) {
-            halos.iter_mut().for_each(|halo| halo.grow(&graph, evaluations));
+            halos.iter_mut().for_each(|halo| halo.grow(&graph, rings));
             steps += 1;
         }
         let steps_per_round =

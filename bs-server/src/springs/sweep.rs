@@ -53,7 +53,7 @@ impl Cases {
         let scheme = Scheme {
             method: schedule.method,
             clock: Clock::new(schedule.step),
-            tallies: Tallies::for_run(&model.network, &columns.columns),
+            tallies: Tallies::for_columns(&columns.columns),
         };
         let label = Label {
             number,

@@ -1,6 +1,6 @@
 //! How many workers a run gets, from rough costs. No result depends on the choice.
 
-use bs_physics::{Method, Network, step_cost};
+use bs_physics::{Method, Network, Reach, step_cost};
 
 use crate::Error;
 use bs_protocol::{MOST_WORKERS_IN_A_RUN, WorkerCount};
@@ -30,6 +30,7 @@ pub(super) fn divide(
 ) -> Result<Division, Error> {
     let (bodies, cost) = (network.body_count(), step_cost(network, method));
     Ok(match asked {
+        _ if method.properties().reach == Reach::WholeModel => Division::Blocks(1),
         WorkerCount::PerBody if bodies > MOST_WORKERS_IN_A_RUN => {
             return Err(Error::bad_input(format!(
                 "one worker per body would be {bodies}, past the limit of {MOST_WORKERS_IN_A_RUN} in a run\n  help: use --workers N, or auto"

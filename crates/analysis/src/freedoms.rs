@@ -1,32 +1,30 @@
 //! The unknowns of a solve: each axis of each body that is free to move.
 
+use bs_diagnostic::{Diagnostic, Result};
 use bs_linalg::Symmetric;
-use bs_physics::{Field, GROUND, Network};
+use bs_physics::{Field, Network, Tangent, Vectors};
 
-use super::link::Coupling;
-use super::{Diagnostic, Name, Vector};
+/// Gives the name of the body that has an index.
+pub type Name<'a> = &'a dyn Fn(usize) -> String;
 
 /// Past this, the matrices alone take several gigabytes.
 const MOST_UNKNOWNS: usize = 12_000_000;
 
-pub(super) struct Freedoms<'a> {
-    pub(super) network: &'a Network,
+pub(crate) struct Freedoms<'a> {
+    pub(crate) network: &'a Network,
     /// For each body and axis.
     numbers: Vec<[Option<u32>; 3]>,
     /// The body and the axis of each unknown.
-    pub(super) owners: Vec<(usize, usize)>,
+    pub(crate) owners: Vec<(usize, usize)>,
 }
 
 impl<'a> Freedoms<'a> {
-    pub(super) fn new(network: &'a Network) -> Result<Self, Diagnostic> {
+    pub(crate) fn new(network: &'a Network) -> Result<Self> {
         Self::except(network, |_, _| false)
     }
 
     /// Also holds the axes of bodies for which `driven(body, axis)` is true.
-    pub(super) fn except(
-        network: &'a Network,
-        driven: impl Fn(usize, usize) -> bool,
-    ) -> Result<Self, Diagnostic> {
+    pub(crate) fn except(network: &'a Network, driven: impl Fn(usize, usize) -> bool) -> Result<Self> {
         if network.body_count() * network.dimensions > MOST_UNKNOWNS {
             return Err(Diagnostic::new(
                 format!(
@@ -47,60 +45,66 @@ impl<'a> Freedoms<'a> {
         Ok(Freedoms { network, numbers, owners })
     }
 
-    pub(super) fn count(&self) -> usize {
+    pub(crate) fn count(&self) -> usize {
         self.owners.len()
     }
 
-    /// The axes on which a spring's end is free, each with its unknown.
-    pub(super) fn of(&self, end: u32) -> impl Iterator<Item = (usize, usize)> + use<> {
-        let numbers = if end == GROUND { [None; 3] } else { self.numbers[end as usize] };
-        numbers.into_iter().enumerate().filter_map(|(axis, number)| Some((axis, number? as usize)))
+    /// None where the body is held on that axis.
+    pub(crate) fn unknown(&self, body: usize, axis: usize) -> Option<usize> {
+        self.numbers[body][axis].map(|unknown| unknown as usize)
     }
 
-    pub(super) fn masses(&self) -> Vec<f64> {
+    /// The axes on which a body is free, each with its unknown.
+    pub(crate) fn of(&self, body: usize) -> impl Iterator<Item = (usize, usize)> + use<> {
+        let numbers = self.numbers[body].into_iter().enumerate();
+        numbers.filter_map(|(axis, number)| Some((axis, number? as usize)))
+    }
+
+    pub(crate) fn masses(&self) -> Vec<f64> {
         self.of_bodies(&self.network.bodies.mass)
     }
 
     /// A body's value for each of its unknowns.
-    pub(super) fn of_bodies(&self, field: &Field) -> Vec<f64> {
+    pub(crate) fn of_bodies(&self, field: &Field) -> Vec<f64> {
         self.owners.iter().map(|&(body, _)| field.get(body)).collect()
     }
 
-    /// The value at `to` less that at `from`, where whatever is held counts as zero.
-    pub(super) fn across(&self, [from, to]: [u32; 2], values: &[f64]) -> Vector {
-        let mut difference = [0.0; 3];
-        self.of(to).for_each(|(axis, unknown)| difference[axis] = values[unknown]);
-        self.of(from).for_each(|(axis, unknown)| difference[axis] -= values[unknown]);
-        difference
+    /// The unknowns' `values` as a vector at each body. Whatever is held counts as zero.
+    pub(crate) fn vectors(&self, values: &[f64]) -> impl Vectors {
+        |body, axis| self.unknown(body, axis).map_or(0.0, |unknown| values[unknown])
     }
 
-    /// Adds `force` at `from` and its opposite at `to`, as a spring in tension does.
-    pub(super) fn pull(&self, [from, to]: [u32; 2], force: Vector, forces: &mut [f64]) {
-        self.of(from).for_each(|(axis, unknown)| forces[unknown] += force[axis]);
-        self.of(to).for_each(|(axis, unknown)| forces[unknown] -= force[axis]);
+    /// Adds the forces of a spring that has this `tension` to the unknowns' `forces`.
+    pub(crate) fn pull(&self, spring: &Tangent, tension: f64, forces: &mut [f64]) {
+        spring.gradient(-tension, |body, axis, force| {
+            self.unknown(body, axis).into_iter().for_each(|unknown| forces[unknown] += force);
+        });
     }
 
     /// Zeros, with room for every spring.
-    pub(super) fn empty_matrix(&self) -> Symmetric {
+    pub(crate) fn empty_matrix(&self) -> Symmetric {
         let pairs =
             |a, b| self.of(a).flat_map(move |(_, row)| self.of(b).map(move |(_, column)| [row, column]));
-        let within = (0..self.numbers.len() as u32).flat_map(|body| pairs(body, body));
-        let between = self.network.springs.ends.iter().flat_map(|[from, to]| pairs(from, to));
+        let within = (0..self.numbers.len()).flat_map(|body| pairs(body, body));
+        let between = self.network.elements().flat_map(|element| {
+            let later = move |(n, a)| element.bodies().skip(n + 1).flat_map(move |b| pairs(a, b));
+            element.bodies().enumerate().flat_map(later)
+        });
         Symmetric::new(self.count(), &mut within.filter(|[row, column]| row < column).chain(between))
     }
 
-    pub(super) fn stamp(&self, [from, to]: [u32; 2], coupling: Coupling, matrix: &mut Symmetric) {
-        for (a, b, sign) in [(from, from, 1.0), (to, to, 1.0), (from, to, -1.0), (to, from, -1.0)] {
-            for (row_axis, row) in self.of(a) {
-                for (column_axis, column) in self.of(b) {
-                    matrix.add(row, column, sign * coupling.entry(row_axis, column_axis));
-                }
+    pub(crate) fn assemble(&self, tangent: &Tangent, matrix: &mut Symmetric) {
+        tangent.entries(|[row_body, row_axis], [column_body, column_axis], entry| {
+            if let Some((row, column)) =
+                self.unknown(row_body, row_axis).zip(self.unknown(column_body, column_axis))
+            {
+                matrix.add(row, column, entry);
             }
-        }
+        });
     }
 
     /// Writes the unknowns' values over their places in `base`, which has one field an axis.
-    pub(super) fn spread(&self, values: &[f64], base: &[Field]) -> Vec<Field> {
+    pub(crate) fn spread(&self, values: &[f64], base: &[Field]) -> Vec<Field> {
         let value = |body: usize, axis: usize| {
             self.numbers[body][axis].map_or_else(|| base[axis].get(body), |unknown| values[unknown as usize])
         };
@@ -108,7 +112,7 @@ impl<'a> Freedoms<'a> {
     }
 
     /// For a message, such as `body "b2" along y`.
-    pub(super) fn describe(&self, unknown: usize, name: Name) -> String {
+    pub(crate) fn describe(&self, unknown: usize, name: Name) -> String {
         let (body, axis) = self.owners[unknown];
         match self.network.dimensions {
             1 => format!("body \"{}\"", name(body)),

@@ -1,10 +1,11 @@
 //! The undamped normal modes of small vibrations.
 
-use bs_physics::{Field, Network};
+use bs_diagnostic::{Diagnostic, Result};
+use bs_physics::{Field, Network, Vector, dot};
 
-use super::freedoms::Freedoms;
-use super::link::Link;
-use super::{Diagnostic, Name, Vector, dot, place_of_largest};
+use crate::freedoms::{Freedoms, Name};
+use crate::loaded::LoadedSpring;
+use crate::numbers::place_of_largest;
 
 /// The most modes that follow one of the same frequency, as in the six rigid modes of a solid.
 const REPEATS: usize = 5;
@@ -54,7 +55,7 @@ pub fn modes(
     about: &[Field],
     count: Option<usize>,
     name: Name,
-) -> Result<Vec<NormalMode>, Diagnostic> {
+) -> Result<Vec<NormalMode>> {
     let freedoms = Freedoms::new(network)?;
     let count = count.unwrap_or(usize::MAX).min(freedoms.count());
     let most = bs_linalg::most_eigenvectors(freedoms.count());
@@ -65,8 +66,11 @@ pub fn modes(
     if count == 0 {
         return Ok(Vec::new());
     }
-    let vibration =
-        Vibration { links: Link::vibrating(network, about, name)?, masses: freedoms.masses(), freedoms };
+    let vibration = Vibration {
+        springs: LoadedSpring::vibrating(network, about, name)?,
+        masses: freedoms.masses(),
+        freedoms,
+    };
     let repeats = |a: &Pair, b: &Pair| b.omega_squared - a.omega_squared <= 1e-11 * a.omega_squared.abs();
     // Modes of one frequency can only be aligned together, so look past the last that is wanted.
     let within_reach = |more: usize| (count + more).min(vibration.freedoms.count()).min(most);
@@ -87,14 +91,14 @@ struct Pair {
 
 struct Vibration<'a> {
     freedoms: Freedoms<'a>,
-    links: Vec<Link>,
+    springs: Vec<LoadedSpring<'a>>,
     masses: Vec<f64>,
 }
 
 impl Vibration<'_> {
-    fn solve(&self, count: usize) -> Result<Vec<Pair>, Diagnostic> {
+    fn solve(&self, count: usize) -> Result<Vec<Pair>> {
         let mut matrix = self.freedoms.empty_matrix();
-        self.links.iter().for_each(|link| self.freedoms.stamp(link.ends, link.stiffness, &mut matrix));
+        self.springs.iter().for_each(|spring| self.freedoms.assemble(&spring.stiffness, &mut matrix));
         let weights: Vec<f64> = self.masses.iter().map(|mass| mass.sqrt().recip()).collect();
         matrix = matrix.weighted(&weights);
         let highest = matrix.norm();
@@ -117,12 +121,11 @@ impl Vibration<'_> {
     /// that the matrix would lose, which is what tells such a mode from a rigid one.
     fn omega_squared(&self, shape: &[f64], highest: f64) -> f64 {
         let (mut energy, mut rounding) = (0.0, 1e-19 * highest);
-        for link in &self.links {
-            let movement = self.freedoms.across(link.ends, shape);
-            energy += link.stiffness.square(movement);
-            rounding += 1e-13
-                * (link.stiffness.along.abs() + link.stiffness.across.abs())
-                * dot(&movement, &movement);
+        let movement = self.freedoms.vectors(shape);
+        for LoadedSpring { stiffness, .. } in &self.springs {
+            energy += stiffness.square(movement);
+            let size = stiffness.along.abs() + stiffness.across.abs();
+            rounding += 1e-13 * stiffness.isotropic(size).square(movement);
         }
         let mass: f64 = shape.iter().zip(&self.masses).map(|(x, mass)| mass * x * x).sum();
         if energy.abs() <= rounding { 0.0 } else { energy / mass }
@@ -162,16 +165,8 @@ impl Vibration<'_> {
     fn modal_damping(&self, shape: &[f64]) -> f64 {
         let network = self.freedoms.network;
         let friction = |(&(body, _), x): (&(usize, usize), &f64)| network.bodies.friction.get(body) * x * x;
-        let dashpot = |(spring, link): (usize, &Link)| {
-            link.damping(network, spring).square(self.freedoms.across(link.ends, shape))
-        };
-        self.freedoms
-            .owners
-            .iter()
-            .zip(shape)
-            .map(friction)
-            .chain(self.links.iter().enumerate().map(dashpot))
-            .sum()
+        let dashpot = |spring: &LoadedSpring| spring.damping(network).square(self.freedoms.vectors(shape));
+        self.freedoms.owners.iter().zip(shape).map(friction).chain(self.springs.iter().map(dashpot)).sum()
     }
 
     fn describe(&self, Pair { omega_squared, mut shape }: Pair) -> NormalMode {

@@ -2,12 +2,12 @@
 
 use std::f64::consts::TAU;
 
+use bs_diagnostic::{Diagnostic, Result};
 use bs_linalg::{Complex, ComplexSolver, Symmetric};
-use bs_physics::{Column, Field, Network, Quantity};
+use bs_physics::{Column, Field, Network, Quantity, Vector};
 
-use super::freedoms::Freedoms;
-use super::link::{Coupling, Link};
-use super::{Diagnostic, Name, Vector};
+use crate::freedoms::{Freedoms, Name};
+use crate::loaded::LoadedSpring;
 
 /// What has an amplitude of one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -44,7 +44,7 @@ pub struct Response<'a> {
     freedoms: Freedoms<'a>,
     drive: Drive,
     direction: Vector,
-    links: Vec<Link>,
+    springs: Vec<LoadedSpring<'a>>,
     masses: Vec<f64>,
     stiffness: Symmetric,
     damping: Symmetric,
@@ -59,23 +59,23 @@ impl<'a> Response<'a> {
         drive: Drive,
         direction: [f64; 3],
         name: Name,
-    ) -> Result<Self, Diagnostic> {
+    ) -> Result<Self> {
         let freedoms =
             Freedoms::except(network, |body, axis| drive == Drive::Motion(body) && direction[axis] != 0.0)?;
         if let Drive::Force(body) = drive
-            && freedoms.of(body as u32).all(|(axis, _)| direction[axis] == 0.0)
+            && freedoms.of(body).all(|(axis, _)| direction[axis] == 0.0)
         {
             return Err(Diagnostic::new(
                 format!("body \"{}\" is held, so this force on it moves nothing", name(body)),
                 "choose a body that is free in the force's direction, or shake this one with --motion",
             ));
         }
-        let links = Link::vibrating(network, about, name)?;
+        let springs = LoadedSpring::vibrating(network, about, name)?;
         let mut stiffness = freedoms.empty_matrix();
         let mut damping = stiffness.clone();
-        for (spring, link) in links.iter().enumerate() {
-            freedoms.stamp(link.ends, link.stiffness, &mut stiffness);
-            freedoms.stamp(link.ends, link.damping(network, spring), &mut damping);
+        for spring in &springs {
+            freedoms.assemble(&spring.stiffness, &mut stiffness);
+            freedoms.assemble(&spring.damping(network), &mut damping);
         }
         for (unknown, friction) in freedoms.of_bodies(&network.bodies.friction).into_iter().enumerate() {
             damping.add(unknown, unknown, friction);
@@ -86,7 +86,7 @@ impl<'a> Response<'a> {
             freedoms,
             drive,
             direction,
-            links,
+            springs,
             stiffness,
             damping,
             solver,
@@ -99,13 +99,13 @@ impl<'a> Response<'a> {
     }
 
     /// The columns at a frequency in hertz, or nothing at a resonance that no damping bounds.
-    pub fn at(&mut self, frequency: f64, columns: &[Column]) -> Result<Option<Vec<Phasor>>, Diagnostic> {
+    pub fn at(&mut self, frequency: f64, columns: &[Column]) -> Result<Option<Vec<Phasor>>> {
         let omega = TAU * frequency;
         let Some(u) = self.displacements(omega)? else { return Ok(None) };
         Ok(Some(columns.iter().map(|&column| self.measure(column, omega, &u).into()).collect()))
     }
 
-    fn displacements(&mut self, omega: f64) -> Result<Option<Vec<Complex>>, Diagnostic> {
+    fn displacements(&mut self, omega: f64) -> Result<Option<Vec<Complex>>> {
         let mut real = self.stiffness.clone();
         let mut imaginary = self.damping.clone();
         imaginary.scale(omega);
@@ -131,9 +131,7 @@ impl<'a> Response<'a> {
         let mut load = vec![Complex::ZERO; self.freedoms.count()];
         match self.drive {
             Drive::Force(body) => {
-                self.freedoms
-                    .of(body as u32)
-                    .for_each(|(axis, unknown)| load[unknown].re = self.direction[axis]);
+                self.freedoms.of(body).for_each(|(axis, unknown)| load[unknown].re = self.direction[axis]);
             }
             Drive::Ground => {
                 for (unknown, &(_, axis)) in self.freedoms.owners.iter().enumerate() {
@@ -141,40 +139,39 @@ impl<'a> Response<'a> {
                 }
             }
             Drive::Motion(body) => {
-                for spring in
-                    (0..self.links.len()).filter(|&spring| self.links[spring].ends.contains(&(body as u32)))
-                {
-                    self.add_drag(spring, body, omega, &mut load);
-                }
+                let attached =
+                    self.springs.iter().filter(|spring| spring.element.bodies().any(|other| other == body));
+                attached.for_each(|spring| self.add_drag(spring, body, omega, &mut load));
             }
         }
         load
     }
 
     /// Adds the forces on a spring's free axes when only the driven `body` moves.
-    fn add_drag(&self, spring: usize, body: usize, omega: f64, load: &mut [Complex]) {
-        let link = &self.links[spring];
-        let damping = link.damping(self.freedoms.network, spring);
-        for end in link.ends {
-            let sign = if end as usize == body { -1.0 } else { 1.0 };
-            for (row, unknown) in self.freedoms.of(end) {
-                let force =
-                    |by: Coupling| (0..3).map(|axis| by.entry(row, axis) * self.direction[axis]).sum::<f64>();
-                load[unknown] += sign * Complex::new(force(link.stiffness), omega * force(damping));
-            }
+    fn add_drag(&self, spring: &LoadedSpring, driven: usize, omega: f64, load: &mut [Complex]) {
+        let movement = |body, axis: usize| if body == driven { self.direction[axis] } else { 0.0 };
+        let damping = spring.damping(self.freedoms.network);
+        for (tangent, factor) in [(spring.stiffness, Complex::ONE), (damping, Complex::new(0.0, omega))] {
+            tangent.product(movement, |body, axis, force| {
+                self.freedoms
+                    .unknown(body, axis)
+                    .into_iter()
+                    .for_each(|unknown| load[unknown] -= factor * force);
+            });
         }
     }
 
     fn measure(&self, column: Column, omega: f64, u: &[Complex]) -> Complex {
         let ground = f64::from(self.drive == Drive::Ground);
-        let stretch = |link: &Link| -> Complex {
-            let apart =
-                |axis| self.displacement(link.ends[1], axis, u) - self.displacement(link.ends[0], axis, u);
-            (0..3).map(|axis| link.stiffness.axis[axis] * apart(axis)).sum()
+        let stretch = |spring: &LoadedSpring| {
+            let part = |of: fn(Complex) -> f64| {
+                spring.stiffness.stretch(|body, axis| of(self.displacement(body, axis, u)))
+            };
+            Complex::new(part(|u| u.re), part(|u| u.im))
         };
         match column {
             Column::Body { body, axis, quantity } => {
-                let u = self.displacement(body as u32, axis, u);
+                let u = self.displacement(body, axis, u);
                 match quantity {
                     Quantity::Displacement => u,
                     Quantity::Velocity => Complex::new(0.0, omega) * u,
@@ -182,21 +179,21 @@ impl<'a> Response<'a> {
                     Quantity::AbsoluteAcceleration => ground * self.direction[axis] - omega * omega * u,
                 }
             }
-            Column::Stretch { spring } => stretch(&self.links[spring]),
+            Column::Stretch { spring } => stretch(&self.springs[spring]),
             Column::Force { spring } => {
-                let link = &self.links[spring];
-                let damping = link.damping(self.freedoms.network, spring);
-                Complex::new(link.stiffness.along, omega * damping.along) * stretch(link)
+                let spring = &self.springs[spring];
+                let damping = spring.damping(self.freedoms.network);
+                Complex::new(spring.stiffness.along, omega * damping.along) * stretch(spring)
             }
             Column::GroundAcceleration => ground.into(),
             Column::Heat { .. } | Column::ModeEnergy { .. } | Column::Energy(_) => Complex::ZERO,
         }
     }
 
-    fn displacement(&self, end: u32, axis: usize, u: &[Complex]) -> Complex {
-        match self.freedoms.of(end).find(|&(free, _)| free == axis) {
-            Some((_, unknown)) => u[unknown],
-            None if self.drive == Drive::Motion(end as usize) => self.direction[axis].into(),
+    fn displacement(&self, body: usize, axis: usize, u: &[Complex]) -> Complex {
+        match self.freedoms.unknown(body, axis) {
+            Some(unknown) => u[unknown],
+            None if self.drive == Drive::Motion(body) => self.direction[axis].into(),
             None => Complex::ZERO,
         }
     }

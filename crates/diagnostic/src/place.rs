@@ -29,6 +29,18 @@ impl Place {
         Place::Key(keys.iter().map(|key| Segment::Key((*key).into())).collect())
     }
 
+    /// A spelling such as `force[2].value`, on which random numbers and checkpoints depend.
+    /// Unlike that of messages, it must never change. Only a `Key` has one.
+    pub fn key(&self) -> String {
+        let Place::Key(path) = self else { return String::new() };
+        let spell = |(depth, segment): (usize, &Segment)| match segment {
+            Segment::Key(key) if depth == 0 => key.clone(),
+            Segment::Key(key) => format!(".{key}"),
+            Segment::Index(index) => format!("[{}]", index + 1),
+        };
+        path.iter().enumerate().map(spell).collect()
+    }
+
     pub fn in_file(file: impl AsRef<Path>, line: impl Into<Option<usize>>) -> Place {
         Place::File { file: file.as_ref().display().to_string(), line: line.into() }
     }

@@ -5,9 +5,9 @@ use std::collections::HashSet;
 use bs_physics::{Column, Energy, Mode, Quantity};
 use serde::{Deserialize, Serialize};
 
+use crate::model::{Model, Overrides};
 use crate::names::{is_mode, matches};
 use crate::words::{listed, quoted, suggest};
-use crate::{Model, Overrides};
 use bs_diagnostic::{Diagnostic, Result};
 
 const MOST_BY_DEFAULT: usize = 100;
@@ -53,7 +53,10 @@ impl Model {
         }
         let bodies = self.network.body_count();
         if overrides.columns.is_none() && place.is_none() && bodies > MOST_BY_DEFAULT {
-            self.note(format!("the columns are an even sample of {MOST_BY_DEFAULT} of the {bodies} bodies; choose others with --columns"));
+            self.note(
+                format!("the columns are an even sample of {MOST_BY_DEFAULT} of the {bodies} bodies"),
+                "choose others with --columns",
+            );
         }
         let modes = self.modes_for_columns(&mode_numbers).map_err(|error| error.at(place))?;
         Ok(Columns { names, columns, modes })

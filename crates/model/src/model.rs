@@ -1,15 +1,17 @@
 //! A model that is ready to run or to analyse.
 
-use bs_physics::{Field, Method, Motion, Network};
+use std::collections::BTreeMap;
+use std::fmt::Display;
+
+use bs_physics::{Field, Method, Mode, Motion, Network};
 use serde::{Deserialize, Serialize};
 
 use crate::document::Node;
-use crate::expand::expand;
 use crate::names::Names;
 use crate::scope::Scope;
-use crate::setup::Setup;
 use crate::source::Source;
-use bs_diagnostic::{Diagnostic, Result};
+use crate::words::quoted;
+use bs_diagnostic::Diagnostic;
 
 /// What the command line says in place of the model.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,6 +23,17 @@ pub struct Overrides {
     pub every: Option<f64>,
     pub columns: Option<Vec<String>>,
     pub seed: Option<u64>,
+}
+
+/// Checkpoints hold this, since another processor's solves could differ in the last bits.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Setup {
+    /// The displacements of static equilibrium, one field an axis.
+    pub settled: Option<Vec<Field>>,
+    /// Rayleigh's `(alpha, beta)`.
+    pub rayleigh: Option<(f64, f64)>,
+    /// The modes whose energy is a column, by their number from 1.
+    pub modes: BTreeMap<usize, Mode>,
 }
 
 #[derive(Clone, Debug)]
@@ -39,13 +52,6 @@ pub struct Model {
 }
 
 impl Model {
-    /// `known` comes from a checkpoint, and takes the place of the set-up solves.
-    pub fn build(source: &Source, overrides: &Overrides, known: Option<Setup>) -> Result<Model> {
-        let (mut model, damped) = expand(source, Scope::new(&source.root(), overrides.seed)?)?;
-        model.set_up(known.unwrap_or_default(), damped)?;
-        Ok(model)
-    }
-
     /// Where to linearise: the settled state, or else zero.
     pub fn equilibrium(&self) -> Vec<Field> {
         let zero = || vec![Field::same(0.0, self.network.body_count()); self.network.dimensions];
@@ -56,8 +62,13 @@ impl Model {
         self.source.root().get(section)?.get(key)
     }
 
-    pub(crate) fn note(&mut self, note: String) {
-        let note = Diagnostic::note(note, "");
+    /// In quotes, for a message.
+    pub(crate) fn spring_name(&self, spring: usize) -> String {
+        quoted(&self.names.spring(spring, &self.network.springs.ends))
+    }
+
+    pub(crate) fn note(&mut self, cause: impl Display, cure: impl Display) {
+        let note = Diagnostic::note(cause, cure);
         if !self.notes.contains(&note) {
             self.notes.push(note);
         }

@@ -1,31 +1,26 @@
-//! What is solved once before a run: the settled state, Rayleigh's factors and the shapes of modes.
+//! Builds a model, with what is solved once before a run: the settled state, Rayleigh's factors and the shapes of modes.
 
-use std::collections::BTreeMap;
+use bs_physics::{Field, Mode, Sides};
 
-use bs_physics::{Field, Law, Mode};
-use serde::{Deserialize, Serialize};
-
-use crate::Model;
 use crate::document::Node;
-use crate::expand::{Damped, combine};
-use crate::scope::{Rule, first_where};
+use crate::expand::{Damped, expand};
+use crate::model::{Model, Overrides, Setup};
+use crate::scope::Scope;
+use crate::source::Source;
 use crate::words::{number, quoted};
 use bs_analysis::NormalMode;
 use bs_diagnostic::{Diagnostic, Place, Result};
-
-/// Checkpoints hold this, since another processor's solves could differ in the last bits.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Setup {
-    /// The displacements of static equilibrium, one field an axis.
-    pub settled: Option<Vec<Field>>,
-    /// Rayleigh's `(alpha, beta)`.
-    pub rayleigh: Option<(f64, f64)>,
-    /// The modes whose energy is a column, by their number from 1.
-    pub modes: BTreeMap<usize, Mode>,
-}
+use bs_physics::Rule;
 
 impl Model {
-    pub(crate) fn set_up(&mut self, known: Setup, damped: Damped) -> Result<()> {
+    /// `known` comes from a checkpoint, and takes the place of the set-up solves.
+    pub fn build(source: &Source, overrides: &Overrides, known: Option<Setup>) -> Result<Model> {
+        let (mut model, damped) = expand(source, Scope::new(&source.root(), overrides.seed)?)?;
+        model.set_up(known.unwrap_or_default(), damped)?;
+        Ok(model)
+    }
+
+    fn set_up(&mut self, known: Setup, damped: Damped) -> Result<()> {
         self.setup = known;
         self.check_setup_fits()?;
         let source = self.source.clone();
@@ -64,10 +59,10 @@ impl Model {
         match (factor("alpha")?, factor("beta")?, factor("ratio")?) {
             (None, None, Some(ratio)) => {
                 if ratio > 1.0 {
-                    self.note(format!(
-                        "ratio = {} is above critical damping; 5% is written 0.05",
-                        number(ratio)
-                    ));
+                    self.note(
+                        format!("ratio = {} is above critical damping", number(ratio)),
+                        "5% is written 0.05",
+                    );
                 }
                 let [a, b] =
                     self.damped_frequencies(damping).map_err(|error| error.at(damping.place_of("modes")))?;
@@ -131,7 +126,7 @@ impl Model {
             for number in missing {
                 let NormalMode { omega_squared, shape, .. } = &modes[number - 1];
                 let weigh = |shape: &Field| {
-                    combine(shape.clone(), &self.network.bodies.mass, |shape, mass| shape * mass)
+                    shape.clone().combine(&self.network.bodies.mass, |shape, mass| shape * mass)
                 };
                 let weights: Vec<Field> = shape.iter().map(weigh).collect();
                 let terms = weights.iter().zip(&about).flat_map(|(weights, u)| weights.iter().zip(u.iter()));
@@ -143,49 +138,33 @@ impl Model {
     }
 
     fn note_damped_contact(&mut self, beta: f64, damped: &Damped) {
-        let springs = &self.network.springs;
-        let is_curved = |law| matches!(law, Law::Contact { exponent, .. } if exponent != 1.0);
-        if beta == 0.0
-            || (springs.laws.are_alike() && !springs.ends.is_empty() && !is_curved(springs.laws.get(0)))
-        {
-            return;
-        }
-        let taking_part = damped.springs.find(|takes_part| takes_part != 0.0);
-        if let Some(spring) = taking_part.iter().find(|&spring| is_curved(springs.laws.get(spring))) {
-            self.note(format!(
-                "[damping] adds beta*k to contact {}, whose k is no stiffness, so the result depends on \
-                 the unit of length; set rayleigh = false on it, and give it a dashpot c of its own",
-                quoted(&self.names.spring(spring, &springs.ends))
-            ));
+        let curved = self.network.springs.laws.find(|law| law.sides() == Sides::Pushes && law.stiffens());
+        if let Some(spring) = curved.iter().find(|&spring| beta != 0.0 && damped.springs.get(spring) != 0.0) {
+            self.note(
+                format!("[damping] adds beta*k to contact {}, whose k is no stiffness, so the result depends on the unit of length", self.spring_name(spring)),
+                "set rayleigh = false on it, and give it a dashpot c of its own",
+            );
         }
     }
 
     fn add_rayleigh(&mut self, alpha: f64, beta: f64, damped: Damped) {
         let add = |total: &mut Field, factor: f64, of: &Field, takes_part: Field| {
             let terms =
-                combine(takes_part, of, |takes_part, of| if takes_part == 0.0 { 0.0 } else { factor * of });
-            *total = combine(std::mem::take(total), &terms, |total, term| total + term);
+                takes_part.combine(of, |takes_part, of| if takes_part == 0.0 { 0.0 } else { factor * of });
+            *total = std::mem::take(total).combine(&terms, |total, term| total + term);
         };
         let network = &mut self.network;
         if alpha != 0.0 {
             add(&mut network.bodies.friction, alpha, &network.bodies.mass, damped.bodies);
         }
-        if beta != 0.0 && network.programs.is_empty() {
-            add(&mut network.springs.dashpot, beta, network.springs.laws.k(), damped.springs);
-        } else if beta != 0.0 {
-            // The user's own law has no k, and its slope at rest stands in.
-            let k = (0..network.spring_count()).map(|spring| match network.springs.laws.get(spring) {
-                law @ Law::Expression { .. } => crate::step::slope(law, 0.0, 0.0, &network.programs).max(0.0),
-                _ => network.springs.laws.k().get(spring),
-            });
-            let k = k.collect();
-            add(&mut network.springs.dashpot, beta, &k, damped.springs);
+        if beta != 0.0 {
+            add(&mut network.springs.dashpot, beta, &network.springs.laws.stiffness(), damped.springs);
         }
     }
 
     fn check_baths(&mut self) -> Result<()> {
         let bodies = &self.network.bodies;
-        if first_where(&bodies.temperature, |temperature| temperature > 0.0).is_none() {
+        if bodies.temperature.first_where(|temperature| temperature > 0.0).is_none() {
             return Ok(());
         }
         let warm = bodies.temperature.find(|temperature| temperature > 0.0);
@@ -198,7 +177,7 @@ impl Model {
                 "a bath acts through friction: add friction = 1, or remove temperature",
             ));
         }
-        self.note(format!("{cause}, so its bath has no effect"));
+        self.note(format!("{cause}, so its bath has no effect"), "");
         Ok(())
     }
 }

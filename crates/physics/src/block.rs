@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Column, Motion, Network, Scheme, Selection, Spans, State, Statistics, Totals};
+use crate::{Column, Motion, Network, Scheme, Selection, Spans, State, Totals, Watch};
 
 /// A block with its halo, as a network of its own. All indices are its own, but for `ids`.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -31,13 +31,6 @@ pub enum Start {
         step: u64,
         state: Box<State>,
     },
-}
-
-/// The statistics of a block's columns, taken at every step from `first_step` on.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Watch {
-    pub first_step: u64,
-    pub statistics: Vec<Statistics>,
 }
 
 /// The steps that give a row: `first` and each `every` after it, and `last` wherever it falls.

@@ -16,6 +16,15 @@ impl Serialize for Bytes<'_> {
     }
 }
 
+/// Numbers that are serialised in bulk without being owned.
+pub(crate) struct Borrowed<'a>(pub(crate) &'a [f64]);
+
+impl Serialize for Borrowed<'_> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serialize(self.0, serializer)
+    }
+}
+
 pub fn serialize<S: Serializer>(values: &[f64], serializer: S) -> Result<S::Ok, S::Error> {
     let (mut chunks, mut bytes) = (serializer.serialize_seq(Some(values.len().div_ceil(CHUNK)))?, Vec::new());
     for chunk in values.chunks(CHUNK) {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::Field;
+use crate::{Field, Network, Selection, Tallies};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Column {
@@ -52,4 +52,55 @@ pub struct Mode {
     /// Mass times the shape that has unit modal mass, one field an axis.
     pub weights: Vec<Field>,
     pub centre: f64,
+}
+
+impl Column {
+    /// Whether one block can read it. The ground's falls to the block of the first body.
+    pub fn is_local(&self) -> bool {
+        matches!(
+            self,
+            Column::Body { .. }
+                | Column::Heat { .. }
+                | Column::Force { .. }
+                | Column::Stretch { .. }
+                | Column::GroundAcceleration
+        )
+    }
+
+    /// The same column, numbered as in `part`, if it lies there.
+    pub fn inside(self, part: &Selection) -> Option<Column> {
+        match self {
+            Column::Body { body, axis, quantity } => {
+                Some(Column::Body { body: part.bodies.rank(body)?, axis, quantity })
+            }
+            Column::Heat { body } => Some(Column::Heat { body: part.bodies.rank(body)? }),
+            Column::Force { spring } => Some(Column::Force { spring: part.springs.rank(spring)? }),
+            Column::Stretch { spring } => Some(Column::Stretch { spring: part.springs.rank(spring)? }),
+            Column::GroundAcceleration => part.bodies.contains(0).then_some(self),
+            Column::ModeEnergy { .. } | Column::Energy(_) => None,
+        }
+    }
+
+    /// The bodies that a local column reads.
+    pub fn bodies(&self, network: &Network) -> Vec<usize> {
+        match *self {
+            Column::Body { body, .. } | Column::Heat { body } => vec![body],
+            Column::Force { spring } | Column::Stretch { spring } => {
+                network.element(spring).bodies().collect()
+            }
+            Column::GroundAcceleration => vec![0],
+            Column::ModeEnergy { .. } | Column::Energy(_) => Vec::new(),
+        }
+    }
+}
+
+impl Tallies {
+    pub fn for_columns(columns: &[Column]) -> Tallies {
+        let input = columns.contains(&Column::Energy(Energy::Input));
+        Tallies {
+            heat: input || columns.iter().any(|column| matches!(column, Column::Heat { .. })),
+            input,
+            dissipated: columns.contains(&Column::Energy(Energy::Dissipated)),
+        }
+    }
 }

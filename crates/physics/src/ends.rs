@@ -4,6 +4,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use crate::Spans;
+
 /// Stands for the ground where a body's index is expected.
 pub const GROUND: u32 = u32::MAX;
 
@@ -24,6 +26,28 @@ impl Run {
 
     pub fn springs(&self) -> Range<usize> {
         self.first as usize..(self.first + self.len) as usize
+    }
+
+    /// The bodies at each end that is not the ground.
+    pub fn bodies(self) -> impl Iterator<Item = Range<usize>> {
+        let ends = [self.from, self.to].into_iter().filter(|&end| end != GROUND);
+        ends.map(move |end| end as usize..(end + self.len) as usize)
+    }
+
+    /// The springs of this run whose `end` (0 for `from`, 1 for `to`) is among `bodies`. The ground is among none.
+    pub fn springs_with_end_in<'a>(
+        &self,
+        end: usize,
+        bodies: &'a Spans,
+    ) -> impl Iterator<Item = Range<usize>> + 'a {
+        let (first, body) = (self.first as usize, self.nth(0)[end] as usize);
+        let len = if body == GROUND as usize { 0 } else { self.len as usize };
+        bodies.within(body..body + len).map(move |range| first + range.start - body..first + range.end - body)
+    }
+
+    /// A spring belongs to its `from`, or to its `to` where it starts at the ground.
+    pub fn owning_end(&self) -> usize {
+        usize::from(self.from == GROUND)
     }
 }
 
@@ -60,6 +84,7 @@ impl Ends {
     }
 
     /// The runs, cut to `springs`.
+    #[inline]
     pub fn runs_within(&self, springs: Range<usize>) -> impl Iterator<Item = Run> + '_ {
         let Range { start, end } = springs;
         let runs = &self.0[self.0.partition_point(|run| run.springs().end <= start)..];

@@ -54,7 +54,7 @@ impl FromIterator<f64> for ExactSum {
 
 impl ExactSum {
     #[inline]
-    fn add(&mut self, term: f64) {
+    pub(crate) fn add(&mut self, term: f64) {
         self.finite &= term.is_finite();
         let (exponent, fraction) =
             ((term.to_bits() >> 52 & 0x7ff) as usize, term.to_bits() & ((1 << 52) - 1));
@@ -119,7 +119,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded(256))]
+        #![proptest_config(crate::tests::seeded(256))]
 
         #[test]
         fn two_terms_round_as_the_processor_does(a in prop::num::f64::NORMAL, ratio in -3.0..3.0f64) {

@@ -105,6 +105,43 @@ impl Field {
         self.is_empty() || self.common(0..self.len()) == Some(0.0)
     }
 
+    pub fn first_where(&self, test: impl Fn(f64) -> bool) -> Option<usize> {
+        match self {
+            Field::Same { value, len } => (*len > 0 && test(*value)).then_some(0),
+            Field::Each(values) => values.iter().position(|&value| test(value)),
+        }
+    }
+
+    pub fn largest(&self) -> f64 {
+        self.distinct().iter().fold(f64::NEG_INFINITY, |most, &value| if value > most { value } else { most })
+    }
+
+    /// Infinite if there is none. Of masses it gives the lightest that moves, since held bodies have none.
+    pub fn least_positive(&self) -> f64 {
+        let lesser = |least, &value| if value > 0.0 && value < least { value } else { least };
+        self.distinct().iter().fold(f64::INFINITY, lesser)
+    }
+
+    /// The values, with a shared one only once.
+    fn distinct(&self) -> &[f64] {
+        match self {
+            Field::Same { value, .. } => std::slice::from_ref(value),
+            Field::Each(values) => values,
+        }
+    }
+
+    /// Joins each entry with the same entry of `other`.
+    pub fn combine(self, other: &Field, join: impl Fn(f64, f64) -> f64) -> Field {
+        match (self, other) {
+            (Field::Same { value, len }, Field::Same { value: other, .. }) => {
+                Field::same(join(value, *other), len)
+            }
+            (this, _) => {
+                this.into_vec().into_iter().enumerate().map(|(n, value)| join(value, other.get(n))).collect()
+            }
+        }
+    }
+
     /// The entries whose value passes `test`.
     pub fn find(&self, test: impl Fn(f64) -> bool) -> Spans {
         match self {

@@ -1,160 +1,177 @@
-//! A spring's tension as a function of its stretch.
+//! What a law states. The laws themselves are in `laws/`, a file each.
 
-use serde::{Deserialize, Serialize};
+use crate::dual::Dual;
+use crate::key::Key;
+use crate::program::Program;
+use crate::real::Real;
 
-use crate::{Field, Program, Spans};
+/// The most keys, coefficients or numbers of history that a law has. Raise it for a law that needs more.
+pub(crate) const MOST_NUMBERS: usize = 4;
 
+/// The values of a law's keys, its coefficients or its history, with anything in the places left over.
+pub type Numbers<V> = [V; MOST_NUMBERS];
+
+/// Makes `Numbers` of the first `$count` values of `$number`. A plain loop, since vector code must be inlined.
+macro_rules! numbers {
+    ($count:expr, $filler:expr, |$n:ident| $number:expr) => {{
+        let mut numbers = [$filler; $crate::law::MOST_NUMBERS];
+        let mut $n = 0;
+        while $n < $count {
+            numbers[$n] = $number;
+            $n += 1;
+        }
+        numbers
+    }};
+}
+pub(crate) use numbers;
+
+/// All that a tension may depend on, beside the law's own numbers.
+#[derive(Clone, Copy)]
+pub(crate) struct Deformation<'a, V> {
+    pub(crate) stretch: V,
+    pub(crate) rate: V,
+    pub(crate) t: f64,
+    /// As the last whole step left it.
+    pub(crate) history: Numbers<V>,
+    pub(crate) programs: &'a [Program],
+}
+
+impl<V: Real> Deformation<'_, V> {
+    /// At rest at t = 0, after loading one way from zero.
+    #[inline(always)]
+    pub(crate) fn at_rest(stretch: V) -> Self {
+        let zero = stretch.like(0.0);
+        Deformation { stretch, rate: zero, t: 0.0, history: [zero; MOST_NUMBERS], programs: &[] }
+    }
+}
+
+/// What a spring and its dashpot can do together.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Law {
-    Linear {
-        k: f64,
-        gap: f64,
-    },
-    Polynomial {
-        k: f64,
-        k2: f64,
-        k3: f64,
-    },
-    /// `b` is not zero: that limit is `Linear`.
-    Toda {
-        k: f64,
-        b: f64,
-    },
-    Contact {
-        k: f64,
-        gap: f64,
-        exponent: f64,
-    },
-    Cable {
-        k: f64,
-        gap: f64,
-    },
-    /// `k` and `strength` (the yield force) are positive, and `hardening` is below 1.
-    Bilinear {
-        k: f64,
-        strength: f64,
-        hardening: f64,
-    },
-    /// An index into `Network::programs`.
-    Expression {
-        program: usize,
-    },
+pub enum Sides {
+    Both,
+    /// Only while it has no slack.
+    Pulls,
+    Pushes,
 }
 
-impl Law {
-    /// `[kind, k, second, third]`: the form in which `Laws` stores a law.
-    pub fn to_numbers(self) -> [f64; 4] {
-        match self {
-            Law::Linear { k, gap } => [0.0, k, gap, 0.0],
-            Law::Polynomial { k, k2, k3 } => [1.0, k, k2, k3],
-            Law::Toda { k, b } => [2.0, k, b, 0.0],
-            Law::Contact { k, gap, exponent } => [3.0, k, gap, exponent],
-            Law::Cable { k, gap } => [4.0, k, gap, 0.0],
-            Law::Bilinear { k, strength, hardening } => [5.0, k, strength, hardening],
-            Law::Expression { program } => [6.0, 0.0, program as f64, 0.0],
-        }
+/// A spring's tension and energy, stated once for the scalar reference, the vector kernels and the slopes.
+///
+/// A law needs only the first four items. `values` are those of its keys, in their order. Keys that are all zero
+/// must give no tension, since kernels fill their spare lanes so.
+pub(crate) trait Law {
+    const NAME: &str;
+    const KEYS: &[Key];
+
+    /// Without the dashpot. At a corner, the steeper side must be the `otherwise` of its `if_below`.
+    fn tension<V: Real>(coefficients: Numbers<V>, at: Deformation<V>) -> V;
+
+    fn energy<V: Real>(values: Numbers<V>, at: Deformation<V>) -> V;
+
+    /// The names of the state arrays that it keeps, each starting at zero. Checkpoints store these names.
+    const HISTORY: &[&str] = &[];
+    /// Whether the tension reads `rate` or `t`.
+    const USES_RATE: bool = false;
+    /// If not, all its work counts as dissipated.
+    const STORES_ENERGY: bool = true;
+    const SIDES: Sides = Sides::Both;
+    /// Whether the slope can pass the key `k`, so that a run must watch it.
+    const STIFFENS: bool = true;
+    /// False for a law that calls `power` or `one_by_one`.
+    const VECTORISES: bool = true;
+    /// How many coefficients the tension reads.
+    const COEFFICIENTS: usize = Self::KEYS.len();
+
+    /// What is worth working out once, before the run.
+    #[inline(always)]
+    fn coefficients<V: Real>(values: Numbers<V>) -> Numbers<V> {
+        values
     }
 
-    #[inline]
-    fn from_numbers([kind, k, second, third]: [f64; 4]) -> Law {
-        match kind as u8 {
-            0 => Law::Linear { k, gap: second },
-            1 => Law::Polynomial { k, k2: second, k3: third },
-            2 => Law::Toda { k, b: second },
-            3 => Law::Contact { k, gap: second, exponent: third },
-            4 => Law::Cable { k, gap: second },
-            5 => Law::Bilinear { k, strength: second, hardening: third },
-            _ => Law::Expression { program: second as usize },
-        }
+    /// A law may have several forms under one name, for cases that are cheaper. Exactly one must suit.
+    #[inline(always)]
+    fn suits(_values: Numbers<f64>) -> bool {
+        true
     }
 
-    /// Whether the slope has no bound that is known before the run.
-    pub fn stiffens(self) -> bool {
-        match self {
-            Law::Linear { .. } | Law::Cable { .. } | Law::Bilinear { .. } => false,
-            Law::Polynomial { k2, k3, .. } => k2 != 0.0 || k3 != 0.0,
-            Law::Contact { exponent, .. } => exponent != 1.0,
-            Law::Toda { .. } | Law::Expression { .. } => true,
-        }
+    /// The stiffness of the linear spring that these values amount to, if the law's own formula fails on them.
+    #[inline(always)]
+    fn as_linear(_values: Numbers<f64>) -> Option<f64> {
+        None
     }
 
-    /// The tension at rest at t = 0, after loading one way from zero to the stretch `d`.
-    pub fn static_tension(self, d: f64, programs: &[Program]) -> f64 {
-        match self {
-            Law::Linear { k, gap } => k * (d - d.clamp(-gap, gap)),
-            Law::Polynomial { k, k2, k3 } => d * (k + d * (k2 + d * k3)),
-            Law::Toda { k, b } => -k / b * libm::expm1(-b * d),
-            Law::Contact { k, gap, exponent } => -k * libm::pow((-d - gap).max(0.0), exponent),
-            Law::Cable { k, gap } => k * (d - gap).max(0.0),
-            Law::Bilinear { k, strength, hardening } => {
-                hardening * k * d + (1.0 - hardening) * (k * d).clamp(-strength, strength)
-            }
-            Law::Expression { program } => programs[program].evaluate(&[0.0, d, 0.0]),
-        }
+    /// `STIFFENS`, for one spring.
+    #[inline(always)]
+    fn stiffens(_values: Numbers<f64>) -> bool {
+        Self::STIFFENS
     }
 
-    /// The slope of `static_tension`. At a corner it is the steeper side's.
-    pub fn static_slope(self, d: f64, programs: &[Program]) -> f64 {
-        let when = |engaged: bool, slope: f64| if engaged { slope } else { 0.0 };
-        match self {
-            Law::Linear { k, gap } => when(d.abs() >= gap, k),
-            Law::Polynomial { k, k2, k3 } => k + d * (2.0 * k2 + 3.0 * k3 * d),
-            Law::Toda { k, b } => k * libm::exp(-b * d),
-            Law::Contact { k, gap, exponent } => {
-                when(-d >= gap, exponent * k * libm::pow(-d - gap, exponent - 1.0))
-            }
-            Law::Cable { k, gap } => when(d >= gap, k),
-            Law::Bilinear { k, strength, hardening } => {
-                if (k * d).abs() <= strength {
-                    k
-                } else {
-                    hardening * k
-                }
-            }
-            Law::Expression { program } => programs[program].slope_at([0.0, d, 0.0], Program::STRETCH),
-        }
+    /// The history that a step which ends `at` this deformation leaves.
+    #[inline(always)]
+    fn next_history<V: Real>(_coefficients: Numbers<V>, at: Deformation<V>) -> Numbers<V> {
+        at.history
+    }
+
+    /// The energy that is lost as the history goes from `before` to `after`.
+    fn hysteretic_loss(_values: Numbers<f64>, _before: Numbers<f64>, _after: Numbers<f64>) -> f64 {
+        0.0
+    }
+
+    /// How far the spring is from taking load. It is negative once it does.
+    #[inline(always)]
+    fn slack<V: Real>(_coefficients: Numbers<V>, stretch: V) -> V {
+        stretch.like(-1.0)
+    }
+
+    /// For a spring that can be slack, how far `force` deforms it once it has engaged.
+    fn give([k, ..]: Numbers<f64>, force: f64) -> f64 {
+        force / k.abs()
+    }
+
+    /// The size of the stretch, on either side, at which the slope jumps.
+    fn corner(_values: Numbers<f64>) -> f64 {
+        0.0
+    }
+
+    /// What a run watches at every step: the slope, or a by-product of the tension that rises with it.
+    #[inline(always)]
+    fn steepness<V: Real>(coefficients: Numbers<V>, at: Deformation<V>) -> V {
+        slope::<Self, V>(coefficients, at)
+    }
+
+    /// The `steepness` at which the slope is `slope`.
+    fn steepness_at(_coefficients: Numbers<f64>, slope: f64) -> f64 {
+        slope
     }
 }
 
-/// Every spring's law, as the four fields of `Law::to_numbers`.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Laws(pub [Field; 4]);
+/// Whether the tension is a vector formula in the stretch alone. Such a law gets the tiles and the fused loop.
+pub(crate) const fn is_plain<L: Law>() -> bool {
+    L::VECTORISES && !L::USES_RATE && L::HISTORY.is_empty()
+}
 
-impl Laws {
-    #[inline]
-    pub fn get(&self, spring: usize) -> Law {
-        Law::from_numbers(self.0.each_ref().map(|field| field.get(spring)))
-    }
+/// The slope of the tension in the stretch.
+#[inline(always)]
+pub(crate) fn slope<L: Law + ?Sized, V: Real>(coefficients: Numbers<V>, at: Deformation<V>) -> V {
+    let (stretch, rate) = (Dual::variable(at.stretch), Dual::constant(at.rate));
+    let coefficients = numbers!(L::COEFFICIENTS, rate, |n| Dual::constant(coefficients[n]));
+    let history = numbers!(L::HISTORY.len(), rate, |n| Dual::constant(at.history[n]));
+    L::tension(coefficients, Deformation { stretch, rate, t: at.t, history, programs: at.programs }).slope
+}
 
-    pub fn set(&mut self, spring: usize, law: Law) {
-        self.0.iter_mut().zip(law.to_numbers()).for_each(|(field, number)| field.set(spring, number));
-    }
-
-    pub fn push(&mut self, law: Law) {
-        self.0.iter_mut().zip(law.to_numbers()).for_each(|(field, number)| field.push(number));
-    }
-
-    /// The springs whose law passes `test`, which must treat all linear laws alike.
-    pub(crate) fn find(&self, test: impl Fn(Law) -> bool) -> Spans {
-        let count = self.k().len();
-        // Only linear laws, whatever their k, are the usual case in the largest models.
-        let deciding = if self.0[0].is_zero() { &self.0[..1] } else { &self.0[..] };
-        match count > 0 && deciding.iter().all(|field| field.common(0..count).is_some()) {
-            true => Spans::all(if test(self.get(0)) { count } else { 0 }),
-            false => (0..count).filter(|&spring| test(self.get(spring))).collect(),
-        }
-    }
-
-    /// Whether they differ in `k` at most.
-    pub fn are_alike(&self) -> bool {
-        [0, 2, 3].iter().all(|&number| matches!(self.0[number], Field::Same { .. }))
-    }
-
-    pub fn k(&self) -> &Field {
-        &self.0[1]
-    }
-
-    pub(crate) fn select(&self, springs: &Spans) -> Laws {
-        Laws(self.0.each_ref().map(|field| field.select(springs)))
-    }
+/// The tension of a spring and its dashpot together, given the spring's own.
+#[inline(always)]
+pub(crate) fn with_dashpot<L: Law, V: Real>(
+    own: V,
+    dashpot: V,
+    coefficients: Numbers<V>,
+    stretch: V,
+    rate: V,
+) -> V {
+    let (total, zero) = (own + dashpot * rate, own.like(0.0));
+    let one_sided = match L::SIDES {
+        Sides::Both => return total,
+        Sides::Pulls => total.if_below(zero, zero, total),
+        Sides::Pushes => zero.if_below(total, zero, total),
+    };
+    dashpot.if_nonzero(L::slack(coefficients, stretch).if_below(zero, one_sided, zero), own)
 }

@@ -1,53 +1,75 @@
-//! Force laws, signals, integrators and kernels. No I/O and no async.
+//! Force laws, elements, integrators and kernels. No I/O and no async.
 //!
 //! Internal to bodyspring: these items may change in any release.
 #![doc(hidden)]
 
 mod block;
 pub mod bulk;
-mod chain;
 mod clock;
 mod column;
+mod dual;
+mod elements;
 mod ends;
 mod exact_sum;
+mod fault;
 mod field;
-mod formula;
+mod forces;
+mod integrators;
+mod kernels;
+mod key;
+mod lanes;
 mod law;
+mod law_groups;
+mod laws;
 mod loads;
 mod method;
 mod network;
 mod noise;
 mod observe;
+mod parallel;
+mod pool;
 mod program;
+mod program_slope;
 mod real;
+mod reference;
+mod scheme;
 mod select;
 mod signal;
 mod simulation;
-mod slope;
 mod spans;
-mod spring;
+mod spring_law;
 mod state;
-mod stepper;
 #[cfg(test)]
-mod testing;
+mod tests;
+mod work;
 
-pub use block::{Block, RowSteps, Start, Watch};
+pub use block::{Block, RowSteps, Start};
 pub use clock::Clock;
 pub use column::{Column, Energy, Mode, Quantity};
+pub use elements::{Element, Strain, Tangent, Vector, Vectors, dot, norm};
 pub use ends::{Ends, GROUND, Run};
 pub use exact_sum::ExactSum;
+pub use fault::{Cause, Fault};
 pub use field::Field;
-pub use law::{Law, Laws};
-pub use method::Method;
+pub use integrators::euler_body;
+pub use kernels::step_cost;
+pub use key::{Key, Rule};
+pub use law::{Numbers, Sides};
+pub use law_groups::{Laws, Stated};
+pub use laws::{LAW_KEYS, LAW_NAMES};
+pub use method::{Method, Reach, StableRegion};
 pub use network::{Bodies, Force, Ground, Held, Motion, Network, Springs};
 pub use noise::{normal, uniform};
-pub use observe::{Statistics, Total, Totals};
+pub use observe::{Readings, Statistics, Totals, Watch};
+pub use parallel::fill_in_parallel;
 pub use program::{Binary, Op, Program, Unary};
+pub use scheme::Scheme;
+pub use select::Selection;
 pub use signal::{Record, Signal};
-pub use simulation::{Readings, Simulation, step_cost};
+pub use simulation::Simulation;
 pub use spans::Spans;
-pub use state::{Array, Per, Selection, State, Tallies};
-pub use stepper::{Cause, Fault, Scheme, euler_body};
+pub use spring_law::SpringLaw;
+pub use state::{Array, Per, State, Tallies};
 
 /// Raised whenever any result changes by a bit. Greetings and checkpoints carry it.
 pub const NUMERICS_VERSION: u32 = 1;

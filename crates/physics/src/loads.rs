@@ -1,7 +1,7 @@
 //! What acts on bodies from outside: forces, gravity, the ground and prescribed motion.
 
 use crate::state::Axes;
-use crate::{Clock, Force, Held, Method, Network};
+use crate::{Clock, Field, Force, Held, Method, Network, Scheme, Signal};
 
 /// The stretch of time that one evaluation of the forces stands for.
 #[derive(Clone, Copy, PartialEq)]
@@ -14,11 +14,12 @@ impl Interval {
     }
 
     /// What the force that is stored with step `count` stands for. Verlet kicks with it on both sides.
-    pub(crate) fn stored_at(method: Method, clock: &Clock, count: u64) -> Self {
+    pub(crate) fn stored_at(Scheme { method, clock, .. }: &Scheme, count: u64) -> Self {
         let (t, half) = (clock.time(count), 0.5 * clock.step());
-        match method {
-            Method::Verlet => Interval((t - half).max(0.0), t + half),
-            _ => Interval::after(clock, count),
+        if method.properties().centres_loads {
+            Interval((t - half).max(0.0), t + half)
+        } else {
+            Interval::after(clock, count)
         }
     }
 }
@@ -36,10 +37,11 @@ impl Force {
     }
 
     /// What the value stored with step `count` must gain, for the impulse to stay whole under a `new` step.
-    fn gain(&self, method: Method, [old, new]: [&Clock; 2], count: u64) -> f64 {
+    fn gain(&self, scheme: &Scheme, new: &Clock, count: u64) -> f64 {
+        let old = &scheme.clock;
         let t = old.time(count);
-        let stored = self.at(t, Interval::stored_at(method, old, count));
-        if method != Method::Verlet {
+        let stored = self.at(t, Interval::stored_at(scheme, count));
+        if !scheme.method.properties().centres_loads {
             return self.at(t, Interval::after(new, count)) - stored;
         }
         // The last step's closing kick took too much or too little, which the next opening kick makes good.
@@ -57,22 +59,16 @@ impl Force {
 }
 
 impl Held {
-    pub(crate) fn velocity(&self, t: f64, method: Method, clock: &Clock) -> f64 {
+    fn velocity(&self, t: f64, method: Method, clock: &Clock) -> f64 {
         if t == 0.0
             && let Some(jump) = self.displacement.opening_jump(0.5 * clock.step())
         {
-            // The share of a step for which this velocity counts, so that a dashpot gets the jump's impulse.
-            // Runge-Kutta's sixth is raised to make up for what `fine_slope` takes back a step later.
-            let share = match method {
-                Method::Euler => 1.0,
-                Method::Verlet | Method::Yoshida4 => 0.5,
-                Method::Rk4 => 3.0 / 19.0,
-            };
-            return jump / (share * clock.step());
+            return jump / (method.properties().opening_share * clock.step());
         }
-        match method {
-            Method::Verlet | Method::Euler => self.displacement.slope(t, 0.5 * clock.step()),
-            Method::Rk4 | Method::Yoshida4 => self.displacement.fine_slope(t, 0.5 * clock.step()),
+        if method.properties().order > 2 {
+            self.displacement.fine_slope(t, 0.5 * clock.step())
+        } else {
+            self.displacement.slope(t, 0.5 * clock.step())
         }
     }
 }
@@ -94,9 +90,19 @@ impl Network {
         [0, 1, 2].map(|axis| self.gravity[axis] - ground[axis])
     }
 
-    /// Mends the forces `f` of step `count` when the step changes there.
-    pub(crate) fn retime_loads(&self, f: &mut Axes, method: Method, clocks: [&Clock; 2], count: u64) {
-        self.forces.iter().for_each(|force| force.add_to(f, force.gain(method, clocks, count)));
+    /// Puts every held axis where its signal has it at time `t`.
+    pub(crate) fn hold(&self, scheme: &Scheme, t: f64, u: &mut Axes, v: &mut Axes) {
+        for held in &self.held {
+            (u[held.axis][held.body], v[held.axis][held.body]) = match held.displacement {
+                Signal::Constant(place) => (place, 0.0),
+                ref signal => (signal.at(t), held.velocity(t, scheme.method, &scheme.clock)),
+            };
+        }
+    }
+
+    /// Mends the forces `f` of step `count` when the clock changes there.
+    pub(crate) fn retime_loads(&self, f: &mut Axes, scheme: &Scheme, new: &Clock, count: u64) {
+        self.forces.iter().for_each(|force| force.add_to(f, force.gain(scheme, new, count)));
     }
 
     /// A body adds up its springs, then its forces, then its weight.
@@ -106,10 +112,8 @@ impl Network {
         }
         for (forces, field) in f.iter_mut().zip(self.field(t)).filter(|&(_, field)| field != 0.0) {
             match &self.bodies.mass {
-                crate::Field::Same { value: mass, .. } => {
-                    forces.iter_mut().for_each(|force| *force += mass * field)
-                }
-                crate::Field::Each(masses) => {
+                Field::Same { value: mass, .. } => forces.iter_mut().for_each(|force| *force += mass * field),
+                Field::Each(masses) => {
                     forces.iter_mut().zip(masses).for_each(|(force, mass)| *force += mass * field)
                 }
             }

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Ends, Field, Laws, Program, Signal, Spans};
+use crate::{Ends, Field, Laws, Signal, Spans};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Network {
@@ -14,8 +14,6 @@ pub struct Network {
     pub gravity: [f64; 3],
     pub ground: Option<Ground>,
     pub forces: Vec<Force>,
-    /// The tensions of the springs whose law is an expression.
-    pub programs: Vec<Program>,
     pub seed: u64,
 }
 
@@ -37,17 +35,10 @@ pub struct Springs {
     pub dashpot: Field,
     /// The rest place of `to` less that of `from`: one field an axis, and none in one dimension.
     pub span: Vec<Field>,
-    /// The unstretched length; zero in one dimension. `Springs::distance` of the span gives no stretch at rest.
+    /// The unstretched length; zero in one dimension. The `norm` of the span gives no stretch at rest.
     pub length: Field,
     /// The steepest slope that the step can follow. A stiffening spring that passes it fails the run.
     pub stiffest: Field,
-}
-
-impl Springs {
-    #[inline(always)]
-    pub fn distance(span: &[f64]) -> f64 {
-        span[1..].iter().fold(span[0] * span[0], |sum, x| sum + x * x).sqrt()
-    }
 }
 
 /// One axis of one body that the integrator does not move.
@@ -83,6 +74,17 @@ pub struct Force {
 pub struct Motion {
     pub u: Vec<Field>,
     pub v: Vec<Field>,
+}
+
+impl Motion {
+    /// The displacements, as elements read them.
+    pub fn displacements(&self) -> impl Fn(usize, usize) -> f64 + Copy {
+        |body, axis| self.u[axis].get(body)
+    }
+
+    pub fn velocities(&self) -> impl Fn(usize, usize) -> f64 + Copy {
+        |body, axis| self.v[axis].get(body)
+    }
 }
 
 impl Network {

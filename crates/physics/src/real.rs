@@ -1,44 +1,79 @@
-//! One formula for a number and for a vector of numbers, so that both round alike.
+//! One formula for a number, a vector of numbers and a number with its slope, so that all round alike.
 
-use std::ops::{Add, Div, Mul, Sub};
+use std::ops::{Add, Div, Mul, Neg, Sub};
 
-use fearless_simd::prelude::*;
-
+/// What a law may compute with. It has no branches, so that it vectorises, and no fused multiply-add.
 pub(crate) trait Real:
-    Copy + Add<Output = Self> + Sub<Output = Self> + Mul<Output = Self> + Div<Output = Self>
+    Copy
+    + Add<Output = Self>
+    + Sub<Output = Self>
+    + Mul<Output = Self>
+    + Div<Output = Self>
+    + Neg<Output = Self>
+    + Mul<f64, Output = Self>
 {
     /// `value`, in the shape of `self`.
     fn like(self, value: f64) -> Self;
     /// `then` where `self < limit`, and `otherwise` elsewhere.
     fn if_below(self, limit: Self, then: Self, otherwise: Self) -> Self;
+    fn root(self) -> Self;
+    fn exponentials(self) -> Exponentials<Self>;
+    /// A function that has no vector form, one number at a time. `slope` is its slope in the first argument.
+    fn one_by_one<const N: usize>(
+        arguments: [Self; N],
+        function: impl Fn([f64; N]) -> f64,
+        slope: impl Fn([f64; N]) -> f64,
+    ) -> Self;
+
+    #[inline(always)]
+    fn exp_minus_one(self) -> Self {
+        self.exponentials().minus_one
+    }
+
+    /// `self` to a power that does not depend on the stretch. It does not vectorise.
+    #[inline(always)]
+    fn power(self, exponent: Self) -> Self {
+        Self::one_by_one([self, exponent], |[x, n]| libm::pow(x, n), |[x, n]| n * libm::pow(x, n - 1.0))
+    }
+
+    /// `self`, or zero where that is negative.
+    #[inline(always)]
+    fn positive_part(self) -> Self {
+        self.if_below(self.like(0.0), self.like(0.0), self)
+    }
+
+    /// `then` where `self` is above or below zero, and `otherwise` elsewhere.
+    #[inline(always)]
+    fn if_nonzero(self, then: Self, otherwise: Self) -> Self {
+        let zero = self.like(0.0);
+        self.if_below(zero, then, zero.if_below(self, then, otherwise))
+    }
+
+    /// `self / divisor`, or zero where the divisor is zero.
+    #[inline(always)]
+    fn over(self, divisor: Self) -> Self {
+        divisor.if_nonzero(self / divisor, self.like(0.0))
+    }
+}
+
+/// `exp(x)` and `exp(x) - 1`, each to a few units in its last place.
+pub(crate) struct Exponentials<V> {
+    pub(crate) whole: V,
+    pub(crate) minus_one: V,
+}
+
+/// A `Real` that is only its numbers: one, or a vector of them.
+pub(crate) trait Plain: Real {
     /// Whether any of its numbers is above `limit`.
     fn passes(self, limit: f64) -> bool;
-    fn root(self) -> Self;
     /// The numbers from `values[n]` on, in the shape of `self`.
     fn load(self, values: &[f64], n: usize) -> Self;
     fn store(self, values: &mut [f64], n: usize);
     /// Two to the power of the whole number in its lowest bits.
     fn low_bits_as_exponent(self) -> Self;
-
-    /// `self / divisor`, or zero where that is zero.
-    #[inline(always)]
-    fn over(self, divisor: Self) -> Self {
-        let (zero, quotient) = (self.like(0.0), self / divisor);
-        divisor.if_below(zero, quotient, zero.if_below(divisor, quotient, zero))
-    }
 }
 
 impl Real for f64 {
-    #[inline(always)]
-    fn load(self, values: &[f64], n: usize) -> f64 {
-        values[n]
-    }
-
-    #[inline(always)]
-    fn store(self, values: &mut [f64], n: usize) {
-        values[n] = self;
-    }
-
     #[inline(always)]
     fn like(self, value: f64) -> f64 {
         value
@@ -50,13 +85,39 @@ impl Real for f64 {
     }
 
     #[inline(always)]
+    fn root(self) -> f64 {
+        self.sqrt()
+    }
+
+    #[inline(always)]
+    fn exponentials(self) -> Exponentials<f64> {
+        exponentials(self)
+    }
+
+    #[inline(always)]
+    fn one_by_one<const N: usize>(
+        arguments: [f64; N],
+        function: impl Fn([f64; N]) -> f64,
+        _: impl Fn([f64; N]) -> f64,
+    ) -> f64 {
+        function(arguments)
+    }
+}
+
+impl Plain for f64 {
+    #[inline(always)]
     fn passes(self, limit: f64) -> bool {
         self > limit
     }
 
     #[inline(always)]
-    fn root(self) -> f64 {
-        self.sqrt()
+    fn load(self, values: &[f64], n: usize) -> f64 {
+        values[n]
+    }
+
+    #[inline(always)]
+    fn store(self, values: &mut [f64], n: usize) {
+        values[n] = self;
     }
 
     #[inline(always)]
@@ -65,83 +126,9 @@ impl Real for f64 {
     }
 }
 
-/// As many numbers as the processor's widest vector holds.
-#[derive(Clone, Copy)]
-pub(crate) struct Lanes<S: Simd>(pub(crate) S::f64s);
-
-impl<S: Simd> Lanes<S> {
-    pub(crate) const COUNT: usize = S::f64s::LEN;
-
-    #[inline(always)]
-    pub(crate) fn splat(simd: S, value: f64) -> Self {
-        Lanes(S::f64s::splat(simd, value))
-    }
-
-    #[inline(always)]
-    pub(crate) fn lane(&self, lane: usize) -> f64 {
-        self.0.as_slice()[lane]
-    }
-
-    #[inline(always)]
-    pub(crate) fn lane_mut(&mut self, lane: usize) -> &mut f64 {
-        &mut self.0.as_mut_slice()[lane]
-    }
-}
-
-impl<S: Simd> Real for Lanes<S> {
-    #[inline(always)]
-    fn load(self, values: &[f64], n: usize) -> Self {
-        Lanes(S::f64s::from_slice(self.0.token(), &values[n..n + Self::COUNT]))
-    }
-
-    #[inline(always)]
-    fn store(self, values: &mut [f64], n: usize) {
-        self.0.store_slice(&mut values[n..n + Self::COUNT]);
-    }
-
-    #[inline(always)]
-    fn like(self, value: f64) -> Self {
-        Lanes::splat(self.0.token(), value)
-    }
-
-    #[inline(always)]
-    fn if_below(self, limit: Self, then: Self, otherwise: Self) -> Self {
-        Lanes(self.0.simd_lt(limit.0).select(then.0, otherwise.0))
-    }
-
-    #[inline(always)]
-    fn passes(self, limit: f64) -> bool {
-        self.0.simd_gt(self.like(limit).0).any_true()
-    }
-
-    #[inline(always)]
-    fn root(self) -> Self {
-        Lanes(self.0.sqrt())
-    }
-
-    #[inline(always)]
-    fn low_bits_as_exponent(self) -> Self {
-        Lanes(S::f64s::from_bits((self.0.to_bits() + 1023) << 52))
-    }
-}
-
-macro_rules! lanewise {
-    ($($operation:ident $method:ident),*) => {$(
-        impl<S: Simd> $operation for Lanes<S> {
-            type Output = Self;
-
-            #[inline(always)]
-            fn $method(self, other: Self) -> Self {
-                Lanes(self.0.$method(other.0))
-            }
-        }
-    )*};
-}
-lanewise!(Add add, Sub sub, Mul mul, Div div);
-
-/// `exp(x) - 1` to a few units in the last place. It has no branch or division, so it vectorises.
+/// `exp(x) = 2^n exp(rest)`, with `rest` so small that Taylor's series gives `exp(rest) - 1`. It has no division.
 #[inline(always)]
-pub(crate) fn exp_minus_one<V: Real>(x: V) -> V {
+pub(crate) fn exponentials<V: Plain>(x: V) -> Exponentials<V> {
     /// Adding this rounds to a whole number and leaves it in the lowest bits.
     const ROUNDER: f64 = (3u64 << 51) as f64;
     /// ln 2 in two parts, the first so short that its multiples are exact.
@@ -168,7 +155,8 @@ pub(crate) fn exp_minus_one<V: Real>(x: V) -> V {
         (even, odd) = (even * square + x.like(TAYLOR[2 * pair]), odd * square + x.like(TAYLOR[2 * pair + 1]));
     }
     let power = rounded.low_bits_as_exponent();
-    power * (rest + square * (even + rest * odd)) + (power - x.like(1.0))
+    let above_power = power * (rest + square * (even + rest * odd));
+    Exponentials { whole: above_power + power, minus_one: above_power + (power - x.like(1.0)) }
 }
 
 #[cfg(test)]
@@ -176,13 +164,14 @@ mod tests {
     use super::*;
 
     #[test]
-    fn exp_minus_one_agrees_with_libm() {
+    fn the_exponentials_agree_with_libm() {
         let sizes = (-3000..=280).map(|n| libm::pow(10.0, f64::from(n) / 100.0));
         for x in sizes.flat_map(|size| [size, -size]) {
             let expected = libm::expm1(x);
-            assert!((exp_minus_one(x) - expected).abs() <= 3.0 * f64::EPSILON * expected.abs(), "at {x}");
+            assert!((x.exponentials().whole / libm::exp(x) - 1.0).abs() <= 3.0 * f64::EPSILON, "at {x}");
+            assert!((x.exp_minus_one() - expected).abs() <= 3.0 * f64::EPSILON * expected.abs(), "at {x}");
         }
-        assert_eq!((exp_minus_one(0.0), exp_minus_one(-1e9)), (0.0, -1.0));
-        assert!(!exp_minus_one(1e9).is_finite() && exp_minus_one(f64::NAN).is_nan());
+        assert_eq!((0.0.exp_minus_one(), (-1e9).exp_minus_one()), (0.0, -1.0));
+        assert!(!1e9.exp_minus_one().is_finite() && f64::NAN.exp_minus_one().is_nan());
     }
 }

@@ -1,24 +1,27 @@
 //! A part of a network as a network of its own, in the same order.
 
-use std::ops::Range;
+use serde::{Deserialize, Serialize};
 
-use crate::{Bodies, Ends, Field, Force, GROUND, Held, Network, Run, Selection, Spans, Springs};
+use crate::{Bodies, Ends, Field, Force, GROUND, Held, Network, Run, Spans, Springs};
 
-impl Run {
-    /// The springs of this run whose `end` (0 for `from`, 1 for `to`) is among `bodies`. The ground is among none.
-    pub fn springs_with_end_in<'a>(
-        &self,
-        end: usize,
-        bodies: &'a Spans,
-    ) -> impl Iterator<Item = Range<usize>> + 'a {
-        let (first, body) = (self.first as usize, self.nth(0)[end] as usize);
-        let len = if body == GROUND as usize { 0 } else { self.len as usize };
-        bodies.within(body..body + len).map(move |range| first + range.start - body..first + range.end - body)
+/// Some of a network's bodies and springs.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Selection {
+    pub bodies: Spans,
+    pub springs: Spans,
+}
+
+impl Selection {
+    pub fn whole(network: &Network) -> Self {
+        Selection { bodies: Spans::all(network.body_count()), springs: Spans::all(network.spring_count()) }
     }
 
-    /// A spring belongs to its `from`, or to its `to` where it starts at the ground.
-    pub fn owning_end(&self) -> usize {
-        usize::from(self.from == GROUND)
+    /// Applies one operation on sets to the bodies, and to the springs.
+    pub fn combine(&self, operation: impl Fn(&Spans, &Spans) -> Spans, other: &Selection) -> Selection {
+        Selection {
+            bodies: operation(&self.bodies, &other.bodies),
+            springs: operation(&self.springs, &other.springs),
+        }
     }
 }
 
@@ -74,7 +77,6 @@ impl Network {
                 .map(|(bodies, force)| Force { bodies, value: force.value.clone(), ..*force })
                 .collect(),
             ground: self.ground.clone(),
-            programs: self.programs.clone(),
             ..*self
         }
     }

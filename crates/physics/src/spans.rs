@@ -101,6 +101,11 @@ impl Spans {
             .filter(|range| !range.is_empty())
     }
 
+    /// The members, and all that are at most `by` from one, below `count`.
+    pub(crate) fn widened(&self, by: usize, count: usize) -> Spans {
+        self.ranges().map(|range| range.start.saturating_sub(by)..count.min(range.end + by)).collect()
+    }
+
     pub fn union(&self, other: &Spans) -> Spans {
         self.ranges().chain(other.ranges()).collect()
     }
@@ -159,7 +164,7 @@ mod tests {
     use super::*;
 
     proptest! {
-        #![proptest_config(crate::testing::seeded(256))]
+        #![proptest_config(crate::tests::seeded(256))]
 
         #[test]
         fn agrees_with_a_plain_set(a in prop::collection::vec(0..40usize, 0..40), b in prop::collection::vec(0..40usize, 0..40)) {

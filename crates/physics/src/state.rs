@@ -1,12 +1,20 @@
-//! Everything that changes during a run.
+//! Everything that changes during a run, as named arrays. Halos, snapshots and checkpoints carry whichever are there.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::real::Real;
-use crate::{Network, Spans};
+use crate::{Network, Selection, Spans, bulk};
 
 /// One array an axis. Those past the network's dimensions are empty.
 pub type Axes = [Vec<f64>; 3];
+
+/// Checkpoints store these names, so they are final. Those of a law's history are in its file.
+const MOTION: [&str; 9] = ["u.x", "u.y", "u.z", "v.x", "v.y", "v.z", "f.x", "f.y", "f.z"];
+pub(crate) const HEAT: &str = "heat";
+pub(crate) const INPUT: &str = "input";
+pub(crate) const FRICTION_LOSS: &str = "friction_loss";
+pub(crate) const SPRING_LOSS: &str = "spring_loss";
+const SUMS: [&str; 4] = [HEAT, INPUT, FRICTION_LOSS, SPRING_LOSS];
 
 /// After each step divisible by this, values below `NEGLIGIBLE` become zero. Otherwise subnormal
 /// numbers, which are slow on many processors, would fill the chain ahead of a wave.
@@ -20,51 +28,15 @@ pub(crate) fn flushed<V: Real>(value: V) -> V {
     value - value.if_below(value.like(NEGLIGIBLE), small, value.like(0.0))
 }
 
-/// Some of a network's bodies and springs.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Selection {
-    pub bodies: Spans,
-    pub springs: Spans,
-}
-
-impl Selection {
-    pub fn whole(network: &Network) -> Self {
-        Selection { bodies: Spans::all(network.body_count()), springs: Spans::all(network.spring_count()) }
-    }
-
-    /// Applies one operation on sets to the bodies, and to the springs.
-    pub fn combine(&self, operation: impl Fn(&Spans, &Spans) -> Spans, other: &Selection) -> Selection {
-        Selection {
-            bodies: operation(&self.bodies, &other.bodies),
-            springs: operation(&self.springs, &other.springs),
-        }
-    }
-}
-
-/// What a run keeps beside the motion: running sums, and the history of springs.
+/// The running sums that a run keeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tallies {
     pub heat: bool,
     pub input: bool,
     pub dissipated: bool,
-    pub history: bool,
 }
 
-/// An array that the run does not need is empty. Checkpoints hold this, so its layout is final.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct State {
-    pub u: Axes,
-    pub v: Axes,
-    /// The last force, without friction.
-    pub(crate) f: Axes,
-    pub(crate) heat: Vec<f64>,
-    pub(crate) input: Vec<f64>,
-    pub(crate) friction_loss: Vec<f64>,
-    /// The stretch that each bilinear spring has yielded.
-    pub(crate) plastic: Vec<f64>,
-    pub(crate) spring_loss: Vec<f64>,
-}
-
+/// What an array has one number for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Per {
     Body,
@@ -75,144 +47,159 @@ pub enum Per {
 pub struct Array {
     pub name: String,
     pub per: Per,
+    #[serde(with = "bulk")]
     pub values: Vec<f64>,
 }
 
-const NAMES: [&str; 14] = [
-    "u.x",
-    "u.y",
-    "u.z",
-    "v.x",
-    "v.y",
-    "v.z",
-    "f.x",
-    "f.y",
-    "f.z",
-    "heat",
-    "input",
-    "friction_loss",
-    "bilinear.plastic",
-    "spring_loss",
-];
+/// In the order of their names. One that the run does not keep reads as empty.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct Arrays(Vec<Array>);
 
-impl FromIterator<Array> for State {
-    fn from_iter<I: IntoIterator<Item = Array>>(arrays: I) -> State {
+impl Arrays {
+    #[inline]
+    pub(crate) fn get(&self, name: &str) -> &[f64] {
+        self.0.iter().find(|array| array.name == name).map_or(&[], |array| &array.values)
+    }
+
+    #[inline]
+    pub(crate) fn get_mut(&mut self, name: &str) -> &mut [f64] {
+        self.0.iter_mut().find(|array| array.name == name).map_or(&mut [], |array| &mut array.values)
+    }
+
+    /// Copies the numbers of `other` without allocating anew.
+    pub(crate) fn copy_from(&mut self, other: &Arrays) {
+        if self.0.len() != other.0.len() {
+            self.0.clone_from(&other.0);
+        }
+        self.0.iter_mut().zip(&other.0).for_each(|(copy, array)| copy.values.clone_from(&array.values));
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Deserialize)]
+#[serde(from = "Vec<Array>")]
+pub struct State {
+    pub u: Axes,
+    pub v: Axes,
+    /// The last force, without friction.
+    pub(crate) f: Axes,
+    pub(crate) sums: Arrays,
+    pub(crate) history: Arrays,
+}
+
+impl Serialize for State {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let arrays = self.named().map(|(name, per, values)| (name, per, bulk::Borrowed(values)));
+        Vec::from_iter(arrays).serialize(serializer)
+    }
+}
+
+impl From<Vec<Array>> for State {
+    fn from(mut arrays: Vec<Array>) -> State {
         let mut state = State::default();
-        for array in arrays {
-            if let Some(place) = NAMES.iter().position(|&name| name == array.name) {
-                *state.arrays_mut()[place] = array.values;
+        arrays.sort_by(|a, b| a.name.cmp(&b.name));
+        arrays.dedup_by(|a, b| a.name == b.name);
+        for array in arrays.into_iter().filter(|array| !array.values.is_empty()) {
+            match MOTION.iter().position(|&name| name == array.name) {
+                Some(place) => {
+                    [&mut state.u, &mut state.v, &mut state.f][place / 3][place % 3] = array.values
+                }
+                None if SUMS.contains(&array.name.as_str()) => state.sums.0.push(array),
+                None => state.history.0.push(array),
             }
         }
         state
     }
 }
 
-impl State {
-    /// The arrays that are there, by the names that checkpoints keep.
-    pub fn named(&self) -> impl Iterator<Item = (&str, Per, &[f64])> {
-        let per = |place| if place < 12 { Per::Body } else { Per::Spring };
-        let all = self.arrays().into_iter().enumerate();
-        all.filter(|(_, values)| !values.is_empty())
-            .map(move |(place, values)| (NAMES[place], per(place), &values[..]))
+impl FromIterator<Array> for State {
+    fn from_iter<I: IntoIterator<Item = Array>>(arrays: I) -> State {
+        Vec::from_iter(arrays).into()
     }
+}
 
+impl Per {
+    fn of(self, chosen: &Selection) -> &Spans {
+        match self {
+            Per::Body => &chosen.bodies,
+            Per::Spring => &chosen.springs,
+        }
+    }
+}
+
+impl State {
     /// Zeros for the `chosen` part of `network`.
     pub fn zeros(network: &Network, tallies: Tallies, chosen: &Selection) -> State {
-        let zeros = |needed: bool, members: &Spans| vec![0.0; if needed { members.len() } else { 0 }];
-        let axes = || [0, 1, 2].map(|axis| zeros(axis < network.dimensions, &chosen.bodies));
-        State {
-            u: axes(),
-            v: axes(),
-            f: axes(),
-            heat: zeros(tallies.heat, &chosen.bodies),
-            input: zeros(tallies.input, &chosen.bodies),
-            friction_loss: zeros(tallies.dissipated, &chosen.bodies),
-            plastic: zeros(tallies.history, &chosen.springs),
-            spring_loss: zeros(tallies.dissipated, &chosen.springs),
-        }
+        let motion =
+            MOTION.chunks(3).flat_map(|axes| &axes[..network.dimensions]).map(|&name| (name, Per::Body));
+        let sums = [
+            tallies.heat.then_some((HEAT, Per::Body)),
+            tallies.input.then_some((INPUT, Per::Body)),
+            tallies.dissipated.then_some((FRICTION_LOSS, Per::Body)),
+            tallies.dissipated.then_some((SPRING_LOSS, Per::Spring)),
+        ];
+        let history = network.springs.laws.history().map(|name| (name, Per::Spring));
+        let zeros = |(name, per): (&str, Per)| Array {
+            name: name.into(),
+            per,
+            values: vec![0.0; per.of(chosen).len()],
+        };
+        motion.chain(sums.into_iter().flatten()).chain(history).map(zeros).collect()
+    }
+
+    /// The arrays that are there, always in the same order.
+    pub fn named(&self) -> impl Iterator<Item = (&str, Per, &[f64])> {
+        let motion = MOTION.into_iter().zip(self.u.iter().chain(&self.v).chain(&self.f));
+        let others = self.sums.0.iter().chain(&self.history.0);
+        (motion.map(|(name, values)| (name, Per::Body, &values[..])))
+            .chain(others.map(|array| (&array.name[..], array.per, &array.values[..])))
+            .filter(|(.., values)| !values.is_empty())
+    }
+
+    /// In the order of `named`.
+    fn arrays_mut(&mut self) -> impl Iterator<Item = (Per, &mut Vec<f64>)> {
+        let motion =
+            self.u.iter_mut().chain(&mut self.v).chain(&mut self.f).map(|values| (Per::Body, values));
+        let others =
+            self.sums.0.iter_mut().chain(&mut self.history.0).map(|array| (array.per, &mut array.values));
+        motion.chain(others).filter(|(_, values)| !values.is_empty())
     }
 
     pub fn has_layout_of(&self, other: &State) -> bool {
-        let lengths = |state: &State| state.arrays().map(Vec::len);
-        lengths(self) == lengths(other)
-    }
-
-    /// Those of the bodies come first.
-    fn arrays(&self) -> [&Vec<f64>; 14] {
-        let State {
-            u: [ux, uy, uz],
-            v: [vx, vy, vz],
-            f: [fx, fy, fz],
-            heat,
-            input,
-            friction_loss,
-            plastic,
-            spring_loss,
-        } = self;
-        [ux, uy, uz, vx, vy, vz, fx, fy, fz, heat, input, friction_loss, plastic, spring_loss]
-    }
-
-    fn arrays_mut(&mut self) -> [&mut Vec<f64>; 14] {
-        let State {
-            u: [ux, uy, uz],
-            v: [vx, vy, vz],
-            f: [fx, fy, fz],
-            heat,
-            input,
-            friction_loss,
-            plastic,
-            spring_loss,
-        } = self;
-        [ux, uy, uz, vx, vy, vz, fx, fy, fz, heat, input, friction_loss, plastic, spring_loss]
-    }
-
-    fn members(chosen: &Selection) -> impl Iterator<Item = &Spans> {
-        std::iter::repeat_n(&chosen.bodies, 12).chain([&chosen.springs; 2])
+        let layout = |(name, per, values): (_, _, &[f64])| (name, per, values.len());
+        self.named().map(layout).eq(other.named().map(layout))
     }
 
     pub fn select(&self, chosen: &Selection) -> State {
-        let mut part = State::default();
-        for ((target, source), members) in
-            part.arrays_mut().into_iter().zip(self.arrays()).zip(State::members(chosen))
-        {
-            if !source.is_empty() {
-                *target = members.gather(source);
-            }
-        }
-        part
+        let select = |(name, per, values): (&str, Per, _)| Array {
+            name: name.into(),
+            per,
+            values: per.of(chosen).gather(values),
+        };
+        self.named().map(select).collect()
     }
 
     /// How many numbers `pack` gives.
     pub fn packed_len(&self, chosen: &Selection) -> usize {
-        let arrays = self.arrays().into_iter().zip(State::members(chosen));
-        arrays.filter(|(array, _)| !array.is_empty()).map(|(_, members)| members.len()).sum()
+        self.named().map(|(_, per, _)| per.of(chosen).len()).sum()
     }
 
     pub fn pack(&self, chosen: &Selection) -> Vec<f64> {
         let mut packed = Vec::with_capacity(self.packed_len(chosen));
-        for (array, members) in self.arrays().into_iter().zip(State::members(chosen)) {
-            if !array.is_empty() {
-                members.ranges().for_each(|range| packed.extend_from_slice(&array[range]));
-            }
-        }
+        self.named().for_each(|(_, per, values)| {
+            per.of(chosen).ranges().for_each(|range| packed.extend_from_slice(&values[range]));
+        });
         packed
     }
 
     /// The inverse of `pack`. `packed` must hold `packed_len` numbers.
     pub fn unpack(&mut self, chosen: &Selection, mut packed: &[f64]) {
-        for (array, members) in self.arrays_mut().into_iter().zip(State::members(chosen)) {
-            if !array.is_empty() {
-                for range in members.ranges() {
-                    let (these, rest) = packed.split_at(range.len());
-                    array[range].copy_from_slice(these);
-                    packed = rest;
-                }
+        self.arrays_mut().for_each(|(per, values)| {
+            for range in per.of(chosen).ranges() {
+                let (these, rest) = packed.split_at(range.len());
+                values[range].copy_from_slice(these);
+                packed = rest;
             }
-        }
-    }
-
-    pub(crate) fn plastic_of(&self, spring: usize) -> f64 {
-        self.plastic.get(spring).copied().unwrap_or(0.0)
+        });
     }
 
     pub(crate) fn flush(&mut self) {

@@ -1,7 +1,7 @@
 //! The parts of a structure that nothing keeps from sliding along an axis.
 
 use crate::freedoms::Freedoms;
-use crate::largest;
+use crate::numbers::largest;
 
 /// Each group holds the unknowns of joined bodies along one axis on which none of them is held.
 pub(super) struct Floating(Vec<Vec<usize>>);
@@ -11,12 +11,14 @@ impl Floating {
         // Disjoint sets, whose root is their largest member. The last member stands for all that is held.
         let support = freedoms.count();
         let mut parents: Vec<usize> = (0..=support).collect();
-        for ends in freedoms.network.springs.ends.iter() {
+        for element in freedoms.network.elements() {
             for axis in 0..freedoms.network.dimensions {
-                let member =
-                    |end| freedoms.of(end).find(|free| free.0 == axis).map_or(support, |free| free.1);
-                let [a, b] = ends.map(|end| root(&mut parents, member(end)));
-                parents[a.min(b)] = a.max(b);
+                let members = element.bodies().map(|body| freedoms.unknown(body, axis).unwrap_or(support));
+                members.chain(element.is_grounded().then_some(support)).reduce(|a, b| {
+                    let [a, b] = [a, b].map(|member| root(&mut parents, member));
+                    parents[a.min(b)] = a.max(b);
+                    b
+                });
             }
         }
         let mut loose: Vec<(usize, usize)> = (0..support)

@@ -2,23 +2,22 @@
 
 mod descent;
 mod floating;
+mod iteration;
+mod saddle;
 mod structure;
 
+use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Field, Network};
 
-use self::descent::{Descent, Stop};
+use self::descent::Descent;
 use self::floating::Floating;
+use self::iteration::Stop;
 use self::structure::Structure;
-use super::link::Link;
-use super::{Diagnostic, Name, largest, place_of_largest};
-
-/// Those of each spring, with the bodies at rest at `u`.
-pub fn stretches_and_tensions(network: &Network, u: &[Field]) -> Vec<[f64; 2]> {
-    Link::all(network, u).iter().map(|link| [link.stretch, link.tension]).collect()
-}
+use crate::freedoms::Name;
+use crate::numbers::{largest, place_of_largest};
 
 /// The displacements, one field an axis, of a stable equilibrium under the loads at t = 0.
-pub fn settle(network: &Network, guess: &[Field], name: Name) -> Result<Vec<Field>, Diagnostic> {
+pub fn settle(network: &Network, guess: &[Field], name: Name) -> Result<Vec<Field>> {
     let structure = Structure::new(network, guess, name)?;
     let freedoms = &structure.freedoms;
     let start: Vec<f64> = freedoms.owners.iter().map(|&(body, axis)| guess[axis].get(body)).collect();
@@ -26,9 +25,13 @@ pub fn settle(network: &Network, guess: &[Field], name: Name) -> Result<Vec<Fiel
         return Ok(structure.displacements(&start));
     }
     let pose = structure.pose(start.clone());
-    if let Some(link) = pose.links.iter().find(|link| !link.tension.is_finite()) {
+    if let Some(spring) = pose.springs.iter().find(|spring| !spring.tension.is_finite()) {
         return Err(Diagnostic::new(
-            format!("{} has no finite tension at the stretch {}", link.describe(name), link.stretch),
+            format!(
+                "{} has no finite tension at the stretch {}",
+                spring.element.describe(name),
+                spring.strain.stretch
+            ),
             "give a first guess `u0` at which its law has a value",
         ));
     }

@@ -1,10 +1,10 @@
 //! A network under its loads at t = 0: forces and changes of energy, as functions of the unknowns.
 
-use bs_physics::{Field, GROUND, Law, Network, Signal};
+use bs_diagnostic::{Diagnostic, Result};
+use bs_physics::{Field, Network, Signal, dot};
 
-use crate::freedoms::Freedoms;
-use crate::link::Link;
-use crate::{Diagnostic, Name, dot};
+use crate::freedoms::{Freedoms, Name};
+use crate::loaded::LoadedSpring;
 
 pub(super) struct Structure<'a> {
     pub(super) freedoms: Freedoms<'a>,
@@ -14,13 +14,13 @@ pub(super) struct Structure<'a> {
 }
 
 /// The structure in one place.
-pub(super) struct Pose {
+pub(super) struct Pose<'a> {
     pub(super) u: Vec<f64>,
-    pub(super) links: Vec<Link>,
+    pub(super) springs: Vec<LoadedSpring<'a>>,
     /// What is out of balance.
     pub(super) force: Vec<f64>,
     /// The sum of the sizes of the forces that meet at each unknown.
-    pub(super) traffic: Vec<f64>,
+    pub(super) gross_force: Vec<f64>,
     /// How far rounding can put each force out.
     pub(super) rounding: Vec<f64>,
     /// The largest rounding error within a tension of the user's own, which no balance can get below.
@@ -28,7 +28,7 @@ pub(super) struct Pose {
 }
 
 impl<'a> Structure<'a> {
-    pub(super) fn new(network: &'a Network, guess: &[Field], name: Name) -> Result<Self, Diagnostic> {
+    pub(super) fn new(network: &'a Network, guess: &[Field], name: Name) -> Result<Self> {
         let not_finite = |what: &str, body: usize| {
             Diagnostic::new(
                 format!("the {what} body \"{}\" is not finite at t = 0", name(body)),
@@ -52,61 +52,52 @@ impl<'a> Structure<'a> {
         self.freedoms.spread(u, &self.supports)
     }
 
-    pub(super) fn pose(&self, u: Vec<f64>) -> Pose {
+    pub(super) fn pose(&self, u: Vec<f64>) -> Pose<'a> {
         let fields = self.displacements(&u);
-        let moved = |end: u32| {
-            fields
-                .iter()
-                .map(|field| if end == GROUND { 0.0 } else { field.get(end as usize).abs() })
-                .sum::<f64>()
-        };
-        let mut links = Link::all(self.freedoms.network, &fields);
+        let moved = |body: usize| fields.iter().map(|field| field.get(body).abs()).sum::<f64>();
+        let mut springs = LoadedSpring::all(self.freedoms.network, &fields);
         let mut force = self.load.clone();
-        let mut traffic: Vec<f64> = force.iter().map(|load| load.abs()).collect();
-        let mut rounding: Vec<f64> = traffic.iter().map(|size| f64::EPSILON * size).collect();
+        let mut gross_force: Vec<f64> = force.iter().map(|load| load.abs()).collect();
+        let mut rounding: Vec<f64> = gross_force.iter().map(|size| f64::EPSILON * size).collect();
         let mut noise = 0.0f64;
-        for link in &mut links {
-            let own_error = match link.law {
-                Law::Expression { program } => {
-                    self.freedoms.network.programs[program].rounding_error([0.0, link.stretch, 0.0])
-                }
-                _ => 0.0,
-            };
+        for spring in &mut springs {
+            let stretch = spring.strain.stretch;
+            let own_error =
+                spring.law.program().map_or(0.0, |program| program.rounding_error([0.0, stretch, 0.0]));
             noise = noise.max(own_error);
             // An upright slope, as at the tip of a blunt contact, says nothing about the next step.
-            if !link.stiffness.along.is_finite() {
-                link.stiffness.along = 0.0;
+            if !spring.stiffness.along.is_finite() {
+                spring.stiffness.along = 0.0;
             }
-            self.freedoms.pull(link.ends, link.stiffness.axis.map(|part| part * link.tension), &mut force);
-            let reach = link.stretch.abs() + moved(link.ends[0]) + moved(link.ends[1]);
-            let stiffness = link.stiffness.along.abs() + link.stiffness.across.abs();
-            for (_, unknown) in link.ends.into_iter().flat_map(|end| self.freedoms.of(end)) {
-                traffic[unknown] += link.tension.abs();
-                rounding[unknown] += f64::EPSILON * (link.tension.abs() + stiffness * reach) + own_error;
+            self.freedoms.pull(&spring.stiffness, spring.tension, &mut force);
+            let reach = spring.element.bodies().fold(stretch.abs(), |reach, body| reach + moved(body));
+            let stiffness = spring.stiffness.along.abs() + spring.stiffness.across.abs();
+            for (_, unknown) in spring.element.bodies().flat_map(|body| self.freedoms.of(body)) {
+                gross_force[unknown] += spring.tension.abs();
+                rounding[unknown] += f64::EPSILON * (spring.tension.abs() + stiffness * reach) + own_error;
             }
         }
-        Pose { u, links, force, traffic, rounding, noise }
+        Pose { u, springs, force, gross_force, rounding, noise }
     }
 
     /// How much potential energy a step releases. It is minus infinity for a step not to be taken.
     pub(super) fn gain(&self, pose: &Pose, step: &[f64]) -> f64 {
-        let programs = &self.freedoms.network.programs;
-        let work = |link: &Link| {
-            let more = link.lengthening(self.freedoms.across(link.ends, step));
-            if link.leaps(more, programs) { f64::INFINITY } else { link.work(more, programs) }
+        let work = |spring: &LoadedSpring| {
+            let more = spring.strain.lengthening(self.freedoms.vectors(step));
+            if spring.leaps(more) { f64::INFINITY } else { spring.work(more) }
         };
-        let gain = dot(&self.load, step) - pose.links.iter().map(work).sum::<f64>();
+        let gain = dot(&self.load, step) - pose.springs.iter().map(work).sum::<f64>();
         if gain.is_finite() { gain } else { f64::NEG_INFINITY }
     }
 
     /// The forces that arise when `step` stretches the springs by more than `plan` does to first order.
-    pub(super) fn surprise(&self, pose: &Pose, plan: &[f64], step: &[f64]) -> Vec<f64> {
+    pub(super) fn second_order_forces(&self, pose: &Pose, plan: &[f64], step: &[f64]) -> Vec<f64> {
         let mut force = vec![0.0; step.len()];
-        for link in &pose.links {
-            let planned = dot(&link.stiffness.axis, &self.freedoms.across(link.ends, plan));
-            let excess = link.lengthening(self.freedoms.across(link.ends, step)) - planned;
-            let tension = link.stiffness.along.max(0.0) * excess;
-            self.freedoms.pull(link.ends, link.stiffness.axis.map(|part| part * tension), &mut force);
+        for spring in &pose.springs {
+            let planned = spring.stiffness.stretch(self.freedoms.vectors(plan));
+            let excess = spring.strain.lengthening(self.freedoms.vectors(step)) - planned;
+            let tension = spring.stiffness.along.max(0.0) * excess;
+            self.freedoms.pull(&spring.stiffness, tension, &mut force);
         }
         force
     }
@@ -126,7 +117,7 @@ fn load(freedoms: &Freedoms) -> Vec<f64> {
         freedoms.owners.iter().map(|&(body, axis)| network.bodies.mass.get(body) * field[axis]).collect();
     for force in network.forces.iter().filter(|force| force.start <= 0.0 && 0.0 < force.end) {
         let value = force.value.at(0.0);
-        for (axis, unknown) in force.bodies.iter().flat_map(|body| freedoms.of(body as u32)) {
+        for (axis, unknown) in force.bodies.iter().flat_map(|body| freedoms.of(body)) {
             load[unknown] += value * force.direction[axis];
         }
     }

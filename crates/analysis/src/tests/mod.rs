@@ -4,20 +4,25 @@ mod modes;
 mod settle;
 mod spectrum;
 
-use bs_physics::{Field, Force, GROUND, Held, Law, Network, Signal, Springs};
+use bs_diagnostic::Diagnostic;
+use bs_physics::{Field, Force, GROUND, Held, Laws, Network, Numbers, Op, Program, Signal, Unary, norm};
 
-use super::{Diagnostic, NormalMode};
+use super::NormalMode;
+
+/// A name, and the values of its keys.
+type Law = (&'static str, Numbers<f64>);
 
 struct Rig {
     network: Network,
     places: Vec<[f64; 3]>,
+    laws: Vec<Law>,
 }
 
 impl Rig {
     fn new(dimensions: usize) -> Self {
         let mut network = Network { dimensions, ..Network::default() };
         network.springs.span = vec![Field::default(); if dimensions > 1 { dimensions } else { 0 }];
-        Rig { network, places: Vec::new() }
+        Rig { network, places: Vec::new(), laws: Vec::new() }
     }
 
     /// Unit masses, one apart along x, each joined to the next.
@@ -50,9 +55,9 @@ impl Rig {
         let span = [0, 1, 2].map(|axis| place(to)[axis] - place(from)[axis]);
         let springs = &mut self.network.springs;
         springs.ends.push(from, to, 1);
-        springs.laws.push(law);
+        self.laws.push(law);
         springs.dashpot.push(0.0);
-        springs.length.push(if springs.span.is_empty() { 0.0 } else { Springs::distance(&span) });
+        springs.length.push(if springs.span.is_empty() { 0.0 } else { norm(&span) });
         springs.span.iter_mut().zip(span).for_each(|(field, part)| field.push(part));
     }
 
@@ -80,12 +85,20 @@ impl Rig {
         vec![Field::same(0.0, self.places.len()); self.network.dimensions]
     }
 
+    /// The tension of an expression is `sin(d)`.
+    fn finished(&self) -> Network {
+        let mut network = self.network.clone();
+        let sine = Program::new(vec![Op::Variable(Program::STRETCH), Op::Unary(Unary::Sin)]);
+        network.springs.laws = Laws::of_each(&self.laws, vec![sine]);
+        network
+    }
+
     fn settle(&self) -> Result<Vec<Field>, Diagnostic> {
-        super::settle(&self.network, &self.rest(), &name)
+        super::settle(&self.finished(), &self.rest(), &name)
     }
 
     fn modes(&self, about: &[Field], count: Option<usize>) -> Vec<NormalMode> {
-        super::modes(&self.network, about, count, &name).unwrap()
+        super::modes(&self.finished(), about, count, &name).unwrap()
     }
 }
 
@@ -96,7 +109,7 @@ fn name(body: usize) -> String {
 }
 
 fn linear(k: f64) -> Law {
-    Law::Linear { k, gap: 0.0 }
+    ("linear", [k, 0.0, 0.0, 0.0])
 }
 
 #[track_caller]

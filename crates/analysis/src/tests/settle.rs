@@ -1,7 +1,5 @@
-use bs_physics::{Op, Program, Unary};
-
 use super::*;
-use crate::link::Link;
+use crate::loaded::LoadedSpring;
 
 fn loaded_spring(law: Law, load: f64) -> Rig {
     let mut rig = Rig::row(1, 1, law);
@@ -13,14 +11,14 @@ fn loaded_spring(law: Law, load: f64) -> Rig {
 #[test]
 fn every_law_carries_its_load() {
     for (law, load, stretch) in [
-        (Law::Linear { k: 4.0, gap: 3.0 }, -2.0, -3.5),
-        (Law::Polynomial { k: 0.0, k2: 0.0, k3: 2.0 }, 54.0, 3.0),
-        (Law::Polynomial { k: 1.0, k2: 0.0, k3: -1.0 }, 0.375, 0.5),
-        (Law::Toda { k: 1.0, b: 1.0 }, -1e6, -libm::log(1e6 + 1.0)),
-        (Law::Contact { k: 1e9, gap: 0.5, exponent: 1.5 }, -1.0, -0.500001),
-        (Law::Contact { k: 1.0, gap: 0.0, exponent: 0.5 }, -3.0, -9.0),
-        (Law::Cable { k: 1e-3, gap: 100.0 }, 1e-6, 100.001),
-        (Law::Bilinear { k: 10.0, strength: 5.0, hardening: 0.1 }, 7.0, 2.5),
+        (("linear", [4.0, 3.0, 0.0, 0.0]), -2.0, -3.5),
+        (("polynomial", [0.0, 0.0, 2.0, 0.0]), 54.0, 3.0),
+        (("polynomial", [1.0, 0.0, -1.0, 0.0]), 0.375, 0.5),
+        (("toda", [1.0, 1.0, 0.0, 0.0]), -1e6, -libm::log(1e6 + 1.0)),
+        (("contact", [1e9, 0.5, 1.5, 0.0]), -1.0, -0.500001),
+        (("contact", [1.0, 0.0, 0.5, 0.0]), -3.0, -9.0),
+        (("cable", [1e-3, 100.0, 0.0, 0.0]), 1e-6, 100.001),
+        (("bilinear", [10.0, 5.0, 0.1, 0.0]), 7.0, 2.5),
     ] {
         assert_near(loaded_spring(law, load).settle().unwrap()[0].get(0), stretch, 1e-12);
     }
@@ -31,11 +29,11 @@ fn a_load_that_cannot_be_carried_names_its_body() {
     for (law, load) in [
         (linear(-1.0), 0.0),
         (linear(0.0), 1.0),
-        (Law::Polynomial { k: 1.0, k2: 0.0, k3: -1.0 }, 0.39),
-        (Law::Toda { k: 1.0, b: 1.0 }, 1.01),
-        (Law::Contact { k: 1e9, gap: 0.0, exponent: 1.5 }, 1.0),
-        (Law::Cable { k: 1.0, gap: 0.0 }, -1.0),
-        (Law::Bilinear { k: 10.0, strength: 5.0, hardening: 0.0 }, 5.01),
+        (("polynomial", [1.0, 0.0, -1.0, 0.0]), 0.39),
+        (("toda", [1.0, 1.0, 0.0, 0.0]), 1.01),
+        (("contact", [1e9, 0.0, 1.5, 0.0]), 1.0),
+        (("cable", [1.0, 0.0, 0.0, 0.0]), -1.0),
+        (("bilinear", [10.0, 5.0, 0.0, 0.0]), 5.01),
     ] {
         let mut rig = loaded_spring(law, load);
         let cause = rig.settle().unwrap_err().cause;
@@ -56,7 +54,7 @@ fn a_long_chain_sags_by_the_sum_of_its_weights() {
 
 #[test]
 fn a_stack_of_beads_closes_its_gaps() {
-    let law = Law::Contact { k: 1e6, gap: 0.1, exponent: 1.5 };
+    let law = ("contact", [1e6, 0.1, 1.5, 0.0]);
     let mut rig = Rig::row(1, 300, law);
     rig.spring(GROUND, 0, law);
     rig.network.gravity[0] = -1.0;
@@ -78,7 +76,7 @@ fn ropes_hang_from_a_straight_slack_or_squeezed_start() {
     for (links, k, length) in
         [(10, 1.0, 1.0), (10, 1e9, 1.0), (10, 1e9, 1.5), (200, 1e4, 1.2), (200, 1e9, 2.0), (600, 1e7, 1.3)]
     {
-        for (dimensions, law) in [(2, linear(k)), (3, linear(k)), (2, Law::Cable { k, gap: 0.0 })] {
+        for (dimensions, law) in [(2, linear(k)), (3, linear(k)), (2, ("cable", [k, 0.0, 0.0, 0.0]))] {
             let mut rig = Rig::row(dimensions, links + 1, law);
             rig.set_lengths(length);
             rig.hold(0, 0..dimensions);
@@ -126,7 +124,7 @@ fn a_shallow_arch_snaps_through_only_past_its_limit() {
 fn bodies_on_hilltops_roll_into_wells() {
     let mut rig = Rig::row(1, 50, linear(0.0));
     for body in 0..50 {
-        rig.spring(GROUND, body, Law::Polynomial { k: -f64::from(body + 1), k2: 0.0, k3: 1.0 });
+        rig.spring(GROUND, body, ("polynomial", [-f64::from(body + 1), 0.0, 1.0, 0.0]));
     }
     for (body, u) in rig.settle().unwrap()[0].iter().enumerate() {
         assert_near(u * u, body as f64 + 1.0, 1e-12);
@@ -135,10 +133,9 @@ fn bodies_on_hilltops_roll_into_wells() {
 
 #[test]
 fn a_body_stays_in_the_well_where_it_starts() {
-    let mut rig = loaded_spring(Law::Expression { program: 0 }, 0.1);
-    rig.network.programs.push(Program::new(vec![Op::Variable(Program::STRETCH), Op::Unary(Unary::Sin)]));
+    let rig = loaded_spring(("expression", [0.0, 0.0, 0.0, 0.0]), 0.1);
     for start in (-32..30).map(|tenths| f64::from(tenths) / 10.0) {
-        let u = crate::settle(&rig.network, &[Field::same(start, 1)], &name).unwrap();
+        let u = crate::settle(&rig.finished(), &[Field::same(start, 1)], &name).unwrap();
         assert_near(u[0].get(0), libm::asin(0.1), 1e-12);
     }
 }
@@ -170,21 +167,21 @@ fn cloth(law: Law, diagonals: bool) -> Rig {
 #[test]
 fn a_cloth_hangs_its_whole_weight_on_its_corners() {
     for (law, diagonals) in
-        [(linear(1e3), false), (linear(1e6), true), (Law::Cable { k: 1e5, gap: 0.0 }, true)]
+        [(linear(1e3), false), (linear(1e6), true), (("cable", [1e5, 0.0, 0.0, 0.0]), true)]
     {
         for corners in [&[0][..], &[0, 9], &[0, 9, 90, 99]] {
             let mut rig = cloth(law, diagonals);
             corners.iter().for_each(|&corner| rig.hold(corner, 0..3));
             let u = rig.settle().unwrap();
-            let lift = |link: &Link| {
-                let [from, to] = link.ends.map(|end| f64::from(corners.contains(&(end as usize))));
-                (to - from) * link.tension * link.stiffness.axis[2]
-            };
-            assert_near(
-                Link::all(&rig.network, &u).iter().map(lift).sum(),
-                (100 - corners.len()) as f64,
-                1e-8,
-            );
+            let (network, mut carried) = (rig.finished(), 0.0);
+            for spring in LoadedSpring::all(&network, &u) {
+                spring.stiffness.gradient(spring.tension, |body, axis, force| {
+                    if axis == 2 && corners.contains(&body) {
+                        carried += force;
+                    }
+                });
+            }
+            assert_near(carried, (100 - corners.len()) as f64, 1e-8);
             assert!(rig.modes(&u, Some(1))[0].omega >= 0.0);
         }
     }

@@ -2,9 +2,10 @@
 
 use bs_physics::{Field, GROUND};
 
+use super::draft::Draft;
 use super::reader::needs_dimensions;
 use super::slots::{AT, FIXED, Origin, SPRING_SLOTS, Values, body_slots, or};
-use super::{Draft, census, laws};
+use super::{census, laws};
 use crate::document::Node;
 use crate::expression::Space;
 use crate::schema::keys::CHAIN_ENDS;
@@ -44,7 +45,7 @@ impl Draft<'_> {
             &SPRING_SLOTS,
             &Space::Line { len: self.ends.len() - springs_before, n },
         )?;
-        laws::check_entry(chain, laws::stated(&springs))?;
+        laws::check_new(chain, &springs)?;
         self.append_springs(springs, Origin::Entry(chain.place()));
         Ok(())
     }
@@ -72,9 +73,10 @@ impl Draft<'_> {
         if let Some(key) =
             ["at", "u0", "v0"].into_iter().find(is_square).filter(|_| count == self.reader.dimensions)
         {
-            self.notes.push(format!(
-                "{key} is read as one list an axis, as in [[x1, x2], [y1, y2]], and not as points"
-            ));
+            self.note(
+                format!("{key} is read as one list an axis, as in [[x1, x2], [y1, y2]], and not as points"),
+                "",
+            );
         }
     }
 

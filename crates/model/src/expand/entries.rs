@@ -1,11 +1,12 @@
 //! `[[body]]` and `[[spring]]`: new ones, repeats, and changes to those that were generated.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
-use bs_physics::{Field, GROUND, Spans};
+use bs_physics::{Field, Spans};
 
-use super::slots::{FIXED, LAW, MOTION, Origin, SPRING_SLOTS, Slot, UNSET, Values, body_slots, or};
-use super::{Draft, census, laws};
+use super::draft::Draft;
+use super::slots::{FIXED, MOTION, Origin, SPRING_SLOTS, Slot, UNSET, Values, body_slots, or};
+use super::{census, laws};
 use crate::document::Node;
 use crate::expression::Space;
 use crate::names::duplicate;
@@ -74,10 +75,7 @@ impl Draft<'_> {
         if singles.is_empty() || self.ends.is_empty() {
             return;
         }
-        let sides = self.ends.runs().iter().flat_map(|run| [(run.from, run.len), (run.to, run.len)]);
-        let reached = sides
-            .filter(|&(first, _)| first != GROUND)
-            .map(|(first, len)| first as usize..(first + len) as usize);
+        let reached = self.ends.runs().iter().flat_map(|run| run.bodies());
         let Some(body) = singles.without(&reached.collect()).iter().next() else { return };
         let name = self.names.body(body);
         let mut spellings =
@@ -86,7 +84,7 @@ impl Draft<'_> {
             Some(other) => format!("did you mean {}?", quoted(&other)),
             None => "if it should change another body, check the spelling of its name".into(),
         };
-        self.notes.push(format!("no spring reaches body {}; {advice}", quoted(&name)));
+        self.note(format!("no spring reaches body {}", quoted(&name)), advice);
     }
 
     /// The bodies that a row changes, or none if it makes one.
@@ -164,7 +162,7 @@ impl Draft<'_> {
                 outcome.changed.extend(springs.ranges());
             }
             if !outcome.new_rows.is_empty() {
-                laws::check_entry(&entry, laws::stated(&values))?;
+                laws::check_new(&entry, &values)?;
             }
             let touched = outcome.append(&values, &mut self.springs);
             self.spring_origins.0.push((touched, Origin::Entry(entry.place())));
@@ -234,10 +232,7 @@ impl Draft<'_> {
         for (slot, values) in &self.changes(entry, &SPRING_SLOTS, values, row, springs.len())?.0 {
             overwrite(self.springs.get_mut(*slot), springs, values);
         }
-        let kinds = self.springs.get(LAW);
-        let kinds: BTreeSet<usize> =
-            springs.iter().map(|spring| or(kinds.get(spring), 0.0) as usize).collect();
-        kinds.into_iter().try_for_each(|kind| laws::check_entry(entry, Some(kind)))
+        laws::check_entry(entry, &self.springs, springs.iter())
     }
 }
 

@@ -1,12 +1,12 @@
 //! From the values that entries gave to the bodies and springs of a network.
 
-use bs_physics::{Bodies, Ends, Field, Held, Motion, Signal, Spans, Springs};
+use bs_physics::{Bodies, Ends, Field, Held, Motion, Signal, Spans, Springs, norm};
 
+use super::draft::Draft;
+use super::laws;
 use super::slots::{
-    AT, C, FIXED, FRICTION, LENGTH, MASS, MOTION, Slot, TEMPERATURE, U0, UNSET, V0, Values, combine, or,
+    AT, C, FIXED, FRICTION, LENGTH, MASS, MOTION, Slot, TEMPERATURE, U0, UNSET, V0, Values, or,
 };
-use super::{Draft, laws};
-use crate::scope::first_where;
 use crate::words::quoted;
 use bs_diagnostic::{Diagnostic, Result};
 
@@ -95,15 +95,15 @@ impl Draft<'_> {
     }
 
     pub(super) fn finish_springs(&mut self, at: &[Field], initial: &Motion) -> Result<Springs> {
-        let laws = laws::assemble(&mut self.springs)
-            .map_err(|fault| self.spring_error(fault.spring, fault.key, &fault.cause, &fault.cure))?;
+        let laws = laws::assemble(&mut self.springs, std::mem::take(&mut self.reader.programs))
+            .map_err(|flaw| self.spring_error(flaw.spring, flaw.key, &flaw.cause, &flaw.cure))?;
         let (len, dashpot) = (self.ends.len(), self.springs.take(C, 0.0));
         let span: Vec<Field> = at.iter().map(|places| spans(places, &self.ends)).collect();
         let mut length = Field::same(0.0, len);
         if !span.is_empty() {
             self.check_directions(&span, initial)?;
             let at_rest = (0..len).map(|spring| distance(span.iter().map(|span| span.get(spring)))).collect();
-            length = combine(self.springs.take(LENGTH, UNSET), &at_rest, or);
+            length = self.springs.take(LENGTH, UNSET).combine(&at_rest, or);
         }
         let (ends, stiffest) = (std::mem::take(&mut self.ends), Field::same(f64::INFINITY, len));
         Ok(Springs { ends, laws, dashpot, span, length, stiffest })
@@ -115,7 +115,7 @@ impl Draft<'_> {
             distance(span.iter().zip(&initial.u).map(|(span, u)| span.get(spring) + moved(u)))
         };
         let distances: Field = self.ends.iter().enumerate().map(apart).collect();
-        let Some(spring) = first_where(&distances, |distance| !distance.is_normal()) else { return Ok(()) };
+        let Some(spring) = distances.first_where(|distance| !distance.is_normal()) else { return Ok(()) };
         let cause = match distances.get(spring) {
             0.0 => "has both ends in one place, and so no direction",
             _ => "is too long to compute with",
@@ -140,9 +140,10 @@ const NO_MASS: &str =
 fn distance(components: impl Iterator<Item = f64>) -> f64 {
     let (mut span, mut axes) = ([0.0; 3], 0);
     for component in components {
-        (span[axes], axes) = (component, axes + 1);
+        span[axes] = component;
+        axes += 1;
     }
-    Springs::distance(&span[..axes])
+    norm(&span[..axes])
 }
 
 /// Springs of a run that differ only by the rounding of their places get one span, which the kernels need for speed.

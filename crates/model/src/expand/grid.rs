@@ -5,12 +5,13 @@ use std::ops::Range;
 use bs_physics::Ends;
 
 use super::chain::shift;
+use super::draft::Draft;
 use super::slots::{AT, Origin, SPRING_SLOTS, Values};
-use super::{Draft, census, laws};
+use super::{census, laws};
 use crate::document::Node;
 use crate::expression::Space;
-use crate::scope::Rule;
 use bs_diagnostic::{Diagnostic, Result};
+use bs_physics::Rule;
 
 /// The ways from a body to its higher-numbered neighbours: three edges, then two diagonals of each face.
 const WAYS: [[isize; 3]; 9] =
@@ -66,7 +67,7 @@ impl Draft<'_> {
 
     fn grid_springs(&mut self, grid: &Node, shape: [usize; 3], ways: &[[isize; 3]]) -> Result<Values> {
         let springs = self.read_springs(grid, shape, ways)?;
-        laws::check_entry(grid, laws::stated(&springs))?;
+        laws::check_new(grid, &springs)?;
         Ok(springs)
     }
 
@@ -85,7 +86,7 @@ impl Draft<'_> {
                 *diagonals.get_mut(slot) = field;
             }
         }
-        laws::check_entry(own_keys, laws::stated(&diagonals))?;
+        laws::check_new(own_keys, &diagonals)?;
 
         let (mut springs, mut unused) = (Values::empty(&SPRING_SLOTS), [(edges, 0), (diagonals, 0)]);
         for (way, from, _) in runs(shape, &WAYS) {

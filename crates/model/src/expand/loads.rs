@@ -1,14 +1,16 @@
 //! `[[force]]` and `[ground]`.
 
-use bs_physics::{Field, Force, Ground, Signal, Spans, Springs};
+use bs_physics::{Field, Force, Ground, Signal, Spans, norm};
 
+use super::census;
+use super::draft::Draft;
 use super::reader::needs_dimensions;
-use super::{Draft, census};
 use crate::document::Node;
 use crate::expression::Space;
-use crate::scope::Rule;
+use crate::scope::check;
 use crate::words::{number, quoted};
 use bs_diagnostic::Result;
+use bs_physics::Rule;
 
 impl Draft<'_> {
     pub(super) fn ground(&self, ground: &Node) -> Result<Ground> {
@@ -27,7 +29,7 @@ impl Draft<'_> {
         let mut space = census::repeat(entry, self.reader.scope)?;
         let value_node = entry.require("value", "\"sin(t)\"")?;
         let mut targets = self.targets(entry, &space)?;
-        if matches!(space, Space::Single) && targets[0].len() > 1 && self.is_random(entry)? {
+        if matches!(space, Space::Single) && targets[0].len() > 1 && self.is_random(entry) {
             census::check_forces(entry, forces.len() + targets[0].len())?;
             targets = targets[0].iter().map(|body| (body..body + 1).into()).collect();
             space = Space::Matches { len: targets.len() };
@@ -51,7 +53,7 @@ impl Draft<'_> {
                 forces.push(Force { bodies, value, start, end, direction });
             } else if space.len() == 1 {
                 let name = quoted(&self.names.body(named.nth(0)));
-                self.notes.push(format!("the force on {name} has no effect, as that body is fixed or moved"));
+                self.note(format!("the force on {name} has no effect, as that body is fixed or moved"), "");
             }
         }
         Ok(())
@@ -62,12 +64,10 @@ impl Draft<'_> {
     }
 
     /// Whether a force would differ from one of its bodies to the next.
-    fn is_random(&self, entry: &Node) -> Result<bool> {
-        let some = Space::Matches { len: 256 };
-        let signals = entry.get("value").map(|value| self.reader.signal_rows(&value, &some)).transpose()?;
-        let times = [self.times(entry, "start", &some)?, self.times(entry, "end", &some)?];
-        Ok(signals.is_some_and(|signals| signals.len() > 1)
-            || times.iter().any(|times| matches!(times, Some(Field::Each(_)))))
+    fn is_random(&self, entry: &Node) -> bool {
+        let scale = entry.get("value").and_then(|value| value.get("scale"));
+        let keys = ["value", "start", "end"].map(|key| entry.get(key)).into_iter().chain([scale]);
+        keys.flatten().any(|node| self.reader.scope.is_random(&node))
     }
 
     /// The bodies that each row names.
@@ -93,7 +93,7 @@ impl Draft<'_> {
             _ => entry.require("direction", "[1, 0, 0]")?,
         };
         let vector = self.reader.vector(&node)?;
-        let length = Springs::distance(&vector);
+        let length = norm(&vector);
         if !length.is_normal() {
             return Err(
                 node.error("direction points nowhere", "give a vector such as [1, 0], of ordinary length")
@@ -105,5 +105,5 @@ impl Draft<'_> {
 
 fn check_finite(node: &Node, signal: &Signal) -> Result<()> {
     let key = format!("{} at t = 0", node.key());
-    Rule::Any.check(&key, signal.at(0.0)).map(drop).map_err(|error| error.at(node.place()))
+    check(Rule::Any, &key, signal.at(0.0)).map(drop).map_err(|error| error.at(node.place()))
 }

@@ -7,12 +7,14 @@ use serde_json::Value;
 
 use super::slots::{Content, Slot, UNSET, Values};
 use crate::document::Node;
-use crate::expression::{Dice, Expression, Space};
-use crate::schema::keys::LAWS;
-use crate::scope::{IN_SIGNAL, IN_TENSION, Rule, Scope, as_whole, braces};
+use crate::expression::{Expression, RandomStream, Space};
+use crate::scope::check;
+use crate::scope::{IN_SIGNAL, IN_TENSION, Scope, as_whole, braces};
 use crate::source::Source;
 use crate::words::{number, quoted};
 use bs_diagnostic::{Diagnostic, Result};
+use bs_physics::LAW_NAMES;
+use bs_physics::Rule;
 
 /// How far back an equal tension is looked for, so that a table's springs share a few programs.
 const RECENT_PROGRAMS: usize = 16;
@@ -76,18 +78,19 @@ impl Reader<'_> {
     fn field(&mut self, node: &Node, slot: Slot, space: &Space) -> Result<Field> {
         match slot.content {
             Content::Number(rule) => self.scope.field(node, space, rule),
-            Content::Law => Ok(Field::same(node.choice(LAWS)? as f64, space.len())),
+            Content::Law => Ok(Field::same(node.choice(LAW_NAMES)? as f64, space.len())),
             Content::Signal if node.value == "free" => Ok(Field::same(UNSET, space.len())),
             Content::Signal => {
                 let signals = self.signal_rows(node, space)?;
                 Ok(self.keep_signals(signals, space))
             }
-            Content::Tension => {
+            Content::Expression => {
                 let text = match node.value {
                     Value::Number(value) => value.to_string(),
                     _ => node.text()?.into(),
                 };
-                self.keep_tension(&text, space, self.scope.dice(node)).map_err(|error| error.at(node.place()))
+                self.keep_tension(&text, space, self.scope.random_stream(node))
+                    .map_err(|error| error.at(node.place()))
             }
         }
     }
@@ -100,7 +103,7 @@ impl Reader<'_> {
         };
         match node.value {
             Value::String(text) => {
-                self.expression_signals(node.key(), text, space, self.scope.dice(node)).map_err(|error| error.at(node.place()))
+                self.expression_signals(node.key(), text, space, self.scope.random_stream(node)).map_err(|error| error.at(node.place()))
             }
             Value::Object(_) => {
                 let record = self.source.record(node)?;
@@ -121,14 +124,14 @@ impl Reader<'_> {
         key: &str,
         text: &str,
         space: &Space,
-        dice: Dice,
+        random: RandomStream,
     ) -> Result<Vec<Signal>> {
         let expression = self.scope.compile(key, text, space, IN_SIGNAL)?;
         let signal = |program: Program| match program.ops() {
-            [Op::Constant(value)] => Rule::Any.check(key, *value).map(Signal::Constant),
+            [Op::Constant(value)] => check(Rule::Any, key, *value).map(Signal::Constant),
             _ => Ok(Signal::Expression(program)),
         };
-        programs(&expression, space, dice).map(signal).collect()
+        programs(&expression, space, random).map(signal).collect()
     }
 
     pub(super) fn keep_signals(&mut self, signals: Vec<Signal>, space: &Space) -> Field {
@@ -140,14 +143,14 @@ impl Reader<'_> {
         }
     }
 
-    pub(super) fn keep_tension(&mut self, text: &str, space: &Space, dice: Dice) -> Result<Field> {
+    pub(super) fn keep_tension(&mut self, text: &str, space: &Space, random: RandomStream) -> Result<Field> {
         let expression = self.scope.compile("tension", text, space, IN_TENSION)?;
         let keep = |program: Program| {
             let back = self.programs.iter().rev().take(RECENT_PROGRAMS).position(|known| *known == program);
             self.programs.extend(back.is_none().then_some(program));
             (self.programs.len() - 1 - back.unwrap_or(0)) as f64
         };
-        Ok(match programs(&expression, space, dice).map(keep).collect() {
+        Ok(match programs(&expression, space, random).map(keep).collect() {
             Field::Same { value, .. } => Field::same(value, space.len()),
             each => each,
         })
@@ -165,7 +168,9 @@ impl Reader<'_> {
             let Some(inside) = inside else { continue };
             let expression =
                 self.scope.compile(node.key(), inside, space, &[]).map_err(|error| error.at(node.place()))?;
-            for (name, value) in names.iter_mut().zip(expression.field(space, self.scope.dice(node)).iter()) {
+            for (name, value) in
+                names.iter_mut().zip(expression.field(space, self.scope.random_stream(node)).iter())
+            {
                 let cause = || format!("{{{inside}}} in {} is {}", quoted(&template), number(value));
                 let whole = as_whole(value).ok_or_else(|| node.error(cause(), "make it a whole number"))?;
                 name.push_str(&whole.to_string());
@@ -178,8 +183,8 @@ impl Reader<'_> {
 fn programs<'a>(
     expression: &'a Expression,
     space: &'a Space,
-    dice: Dice,
+    random: RandomStream,
 ) -> impl Iterator<Item = Program> + 'a {
     let distinct = if expression.varies() { space.len() } else { space.len().min(1) };
-    (0..distinct).map(move |row| expression.program(space, row, dice))
+    (0..distinct).map(move |row| expression.program(space, row, random))
 }

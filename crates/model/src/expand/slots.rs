@@ -1,10 +1,12 @@
 //! The values of every body or spring while the model is being put together: one field a key and axis.
 
-use bs_physics::{Field, Spans};
+use std::sync::LazyLock;
 
-use crate::scope::{Rule, first_where};
+use bs_physics::{Field, LAW_KEYS, Spans};
+
 use crate::source::Sheet;
 use bs_diagnostic::{Place, Segment};
+use bs_physics::Rule;
 
 /// Marks a value that no entry has given. Values that are given are finite.
 pub(super) const UNSET: f64 = f64::NEG_INFINITY;
@@ -12,12 +14,12 @@ pub(super) const UNSET: f64 = f64::NEG_INFINITY;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Content {
     Number(Rule),
-    /// An index into `keys::LAWS`.
+    /// An index into `LAW_NAMES`.
     Law,
     /// An index into `Reader::signals`.
     Signal,
     /// An index into `Reader::programs`.
-    Tension,
+    Expression,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,6 +33,11 @@ const fn number(key: &'static str, rule: Rule) -> Slot {
     Slot { key, axis: None, content: Content::Number(rule) }
 }
 
+/// Finds the values of a key that has no axes.
+pub(super) const fn named(key: &'static str) -> Slot {
+    number(key, Rule::Any)
+}
+
 pub(super) const MASS: Slot = number("mass", Rule::NotNegative);
 pub(super) const FRICTION: Slot = number("friction", Rule::NotNegative);
 pub(super) const TEMPERATURE: Slot = number("temperature", Rule::NotNegative);
@@ -42,20 +49,26 @@ pub(super) const FIXED: Slot = number("fixed", Rule::Flag);
 pub(super) const MOTION: Slot = Slot { key: "motion", axis: None, content: Content::Signal };
 
 pub(super) const LAW: Slot = Slot { key: "law", axis: None, content: Content::Law };
-pub(super) const K: Slot = number("k", Rule::Any);
-pub(super) const K2: Slot = number("k2", Rule::Any);
-pub(super) const K3: Slot = number("k3", Rule::Any);
-pub(super) const B: Slot = number("b", Rule::Any);
-pub(super) const GAP: Slot = number("gap", Rule::NotNegative);
-pub(super) const EXPONENT: Slot = number("exponent", Rule::AtLeastOne);
-pub(super) const YIELD: Slot = number("yield", Rule::NotNegative);
-pub(super) const HARDENING: Slot = number("hardening", Rule::AtMostOne);
-pub(super) const TENSION: Slot = Slot { key: "tension", axis: None, content: Content::Tension };
+pub(super) const K: Slot = named("k");
 pub(super) const C: Slot = number("c", Rule::NotNegative);
 pub(super) const LENGTH: Slot = number("length", Rule::NotNegative);
 
-pub(super) const SPRING_SLOTS: [Slot; 13] =
-    [LAW, K, K2, K3, B, GAP, EXPONENT, YIELD, HARDENING, TENSION, C, LENGTH, RAYLEIGH];
+/// The keys of all laws, each once. Where laws differ on a key's rule, each checks its own springs later.
+pub(super) static LAW_SLOTS: LazyLock<Vec<Slot>> = LazyLock::new(|| {
+    let mut slots: Vec<Slot> = Vec::new();
+    for key in LAW_KEYS.iter().copied().flatten() {
+        let content = key.rule.map_or(Content::Expression, Content::Number);
+        match slots.iter_mut().find(|slot| slot.key == key.name) {
+            Some(slot) if slot.content != content => slot.content = Content::Number(Rule::Any),
+            Some(_) => {}
+            None => slots.push(Slot { key: key.name, axis: None, content }),
+        }
+    }
+    slots
+});
+
+pub(super) static SPRING_SLOTS: LazyLock<Vec<Slot>> =
+    LazyLock::new(|| [&[LAW], &LAW_SLOTS[..], &[C, LENGTH, RAYLEIGH]].concat());
 
 pub(super) fn body_slots(dimensions: usize) -> Vec<Slot> {
     let vectors = [U0, V0, AT, FIXED, MOTION]
@@ -74,6 +87,13 @@ pub(super) fn or(value: f64, default: f64) -> f64 {
     if value == UNSET { default } else { value }
 }
 
+pub(super) fn with_default(field: Field, default: f64) -> Field {
+    match field {
+        Field::Same { value, len } => Field::same(or(value, default), len),
+        Field::Each(values) => values.into_iter().map(|value| or(value, default)).collect(),
+    }
+}
+
 /// Some bodies or springs: those of one entry, or all so far.
 #[derive(Clone, Debug)]
 pub(super) struct Values(pub(super) Vec<(Slot, Field)>);
@@ -87,29 +107,27 @@ impl Values {
         self.0[0].1.len()
     }
 
-    fn place(&self, slot: Slot) -> usize {
-        self.0.iter().position(|(known, _)| *known == slot).expect("the slot is of this kind of values")
+    fn place(&self, key: &str, axis: Option<usize>) -> usize {
+        let place = self.0.iter().position(|(slot, _)| slot.key == key && slot.axis == axis);
+        place.expect("the slot is of this kind of values")
     }
 
     pub(super) fn get(&self, slot: Slot) -> &Field {
-        &self.0[self.place(slot)].1
+        &self.0[self.place(slot.key, slot.axis)].1
     }
 
     pub(super) fn get_mut(&mut self, slot: Slot) -> &mut Field {
-        let place = self.place(slot);
+        let place = self.place(slot.key, slot.axis);
         &mut self.0[place].1
     }
 
     pub(super) fn first_given(&self, slot: Slot) -> Option<usize> {
-        first_where(self.get(slot), |value| value != UNSET)
+        self.get(slot).first_where(|value| value != UNSET)
     }
 
     /// Moves a field out, with `default` wherever nothing was given.
     pub(super) fn take(&mut self, slot: Slot, default: f64) -> Field {
-        match std::mem::take(self.get_mut(slot)) {
-            Field::Same { value, len } => Field::same(or(value, default), len),
-            Field::Each(values) => values.into_iter().map(|value| or(value, default)).collect(),
-        }
+        with_default(std::mem::take(self.get_mut(slot)), default)
     }
 
     pub(super) fn append(&mut self, more: Values) {
@@ -146,14 +164,5 @@ impl Origins<'_> {
             Origin::Entry(Place::Key(path)) => Place::Key([&path[..], &[Segment::Key(key.into())]].concat()),
             Origin::Entry(place) => place.clone(),
         })
-    }
-}
-
-pub(crate) fn combine(a: Field, b: &Field, join: impl Fn(f64, f64) -> f64) -> Field {
-    match (a, b) {
-        (Field::Same { value, len }, Field::Same { value: other, .. }) => {
-            Field::same(join(value, *other), len)
-        }
-        (a, b) => a.into_vec().into_iter().enumerate().map(|(row, value)| join(value, b.get(row))).collect(),
     }
 }

@@ -2,16 +2,17 @@
 
 use bs_physics::{Field, Signal};
 
-use super::Draft;
+use super::draft::Draft;
 use super::reader::{Reader, needs_dimensions};
 use super::slots::{AT, Content, K, LAW, Origin, SPRING_SLOTS, Slot, UNSET, Values, body_slots, or};
 use crate::document::choose;
-use crate::expression::{Dice, Space};
+use crate::expression::{RandomStream, Space};
 use crate::schema::{self, keys};
-use crate::scope::Rule;
+use crate::scope::check;
 use crate::source::{Cell, Sheet};
 use crate::words::{listed, number, quoted};
 use bs_diagnostic::{Diagnostic, Place, Result};
+use bs_physics::Rule;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 
@@ -59,10 +60,8 @@ impl<'a> Draft<'a> {
         let is_lone =
             |&row: &usize| springs.get(K).get(row) == UNSET && or(springs.get(LAW).get(row), 0.0) == 0.0;
         if let Some(row) = table.column(K.key, None).and_then(|_| (0..springs.len()).find(is_lone)) {
-            self.notes.push(format!(
-                "{}: k is empty, so this is a plain dashpot; write 0 if that is meant",
-                table.place(row)
-            ));
+            let note = Diagnostic::note("k is empty, so this is a plain dashpot", "write 0 if that is meant");
+            self.notes.push(note.at(table.place(row)));
         }
     }
 }
@@ -123,7 +122,7 @@ impl<'a> Table<'a> {
             }
             return Ok((slot.key, axis));
         }
-        let known = schema::each(keys).find(|key| key.name == plain);
+        let known = keys::each(keys).find(|key| key.name == plain);
         let name = known.ok_or_else(|| schema::unknown("column", heading, self.key, keys))?.name;
         if slots.iter().any(|slot| slot.key == name && reader.is_spatial_in_1d(*slot)) {
             return Err(needs_dimensions(name));
@@ -169,18 +168,26 @@ impl<'a> Table<'a> {
         if columns.iter().all(Option::is_none) {
             return Ok(Field::same(UNSET, n));
         }
-        let dice =
-            Dice::new(reader.scope.seed, &format!("{}.{}.{}", self.key, slot.key, slot.axis.unwrap_or(0)));
+        let random = RandomStream::new(
+            reader.scope.seed,
+            &format!("{}.{}.{}", self.key, slot.key, slot.axis.unwrap_or(0)),
+        );
         let value = |row: usize| {
             let cell = columns.iter().flatten().map(|cells| &cells[row]).find(|cell| **cell != Cell::Empty);
-            let value = read_cell(cell.unwrap_or(&Cell::Empty), slot, &Space::Row { row, n }, dice, reader);
+            let value = read_cell(cell.unwrap_or(&Cell::Empty), slot, &Space::Row { row, n }, random, reader);
             value.map_err(|error| error.at(self.place(row)))
         };
         (0..n).map(value).collect()
     }
 }
 
-fn read_cell(cell: &Cell, slot: Slot, space: &Space, dice: Dice, reader: &mut Reader) -> Result<f64> {
+fn read_cell(
+    cell: &Cell,
+    slot: Slot,
+    space: &Space,
+    random: RandomStream,
+    reader: &mut Reader,
+) -> Result<f64> {
     let among = |words: &[&str], text: &str| words.iter().any(|word| word.eq_ignore_ascii_case(text));
     match (cell, slot.content) {
         (Cell::Empty, _) => Ok(UNSET),
@@ -188,21 +195,23 @@ fn read_cell(cell: &Cell, slot: Slot, space: &Space, dice: Dice, reader: &mut Re
             format!("the value under {} is missing: the cell says {text}", slot.key),
             "fill it in, or leave the cell empty for the default",
         )),
-        (Cell::Number(value), Content::Number(rule)) => rule.check(slot.key, *value),
+        (Cell::Number(value), Content::Number(rule)) => check(rule, slot.key, *value),
         (Cell::Number(value), Content::Signal) => {
-            Ok(reader.keep_signals(vec![Signal::Constant(Rule::Any.check(slot.key, *value)?)], space).get(0))
+            Ok(reader.keep_signals(vec![Signal::Constant(check(Rule::Any, slot.key, *value)?)], space).get(0))
         }
-        (Cell::Number(value), _) => read_cell(&Cell::Text(number(*value)), slot, space, dice, reader),
+        (Cell::Number(value), _) => read_cell(&Cell::Text(number(*value)), slot, space, random, reader),
         (Cell::Text(text), Content::Number(Rule::Flag)) if among(&YES, text) => Ok(1.0),
         (Cell::Text(text), Content::Number(Rule::Flag)) if among(&NO, text) => Ok(0.0),
-        (Cell::Text(text), Content::Number(rule)) => {
-            rule.check(slot.key, reader.scope.compile(slot.key, text, space, &[])?.field(space, dice).get(0))
-        }
-        (Cell::Text(text), Content::Law) => Ok(choose(slot.key, text, keys::LAWS)? as f64),
+        (Cell::Text(text), Content::Number(rule)) => check(
+            rule,
+            slot.key,
+            reader.scope.compile(slot.key, text, space, &[])?.field(space, random).get(0),
+        ),
+        (Cell::Text(text), Content::Law) => Ok(choose(slot.key, text, bs_physics::LAW_NAMES)? as f64),
         (Cell::Text(text), Content::Signal) => {
-            let signals = reader.expression_signals(slot.key, text, space, dice)?;
+            let signals = reader.expression_signals(slot.key, text, space, random)?;
             Ok(reader.keep_signals(signals, space).get(0))
         }
-        (Cell::Text(text), Content::Tension) => Ok(reader.keep_tension(text, space, dice)?.get(0)),
+        (Cell::Text(text), Content::Expression) => Ok(reader.keep_tension(text, space, random)?.get(0)),
     }
 }

@@ -2,7 +2,7 @@
 
 use bs_physics::{Binary, Unary};
 
-use super::Distribution;
+use super::stream::Distribution;
 
 #[derive(Clone, Copy)]
 pub(super) enum Function {

@@ -2,9 +2,9 @@
 
 use bs_physics::{Binary, Op, Unary};
 
+use super::compiled::{Expression, Term, push_folded};
 use super::functions::{FUNCTIONS, Function};
 use super::lexer::{Token, tokens};
-use super::{Expression, Term};
 use crate::words::{listed, number, quoted, suggest};
 use bs_diagnostic::{Diagnostic, Result};
 
@@ -44,7 +44,7 @@ impl Parser<'_> {
     }
 
     fn emit(&mut self, op: Op) {
-        super::push_folded(&mut self.terms, op);
+        push_folded(&mut self.terms, op);
     }
 
     /// Reads on while the operators bind at least as tightly as `loosest`.

@@ -1,9 +1,9 @@
-use bs_physics::Op;
+use bs_diagnostic::{Diagnostic, Result};
+use bs_physics::{Field, Op};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::*;
-use bs_diagnostic::{Diagnostic, Result};
 
 const ROWS: Space = Space::Line { len: 700, n: 700 };
 
@@ -15,7 +15,7 @@ fn compile(text: &str) -> Result<Expression> {
 }
 
 fn values(text: &str) -> Field {
-    compile(text).unwrap().field(&ROWS, Dice::new(0, "key"))
+    compile(text).unwrap().field(&ROWS, RandomStream::new(0, "key"))
 }
 
 #[test]
@@ -80,10 +80,10 @@ fn length_and_depth_have_limits() {
 #[test]
 fn each_call_key_and_seed_has_its_own_random_numbers() {
     let noise = compile("rand()").unwrap();
-    let first = noise.field(&ROWS, Dice::new(0, "key"));
+    let first = noise.field(&ROWS, RandomStream::new(0, "key"));
     assert!((first.iter().sum::<f64>() / 700.0 - 0.5).abs() < 0.04);
-    assert_ne!(first, noise.field(&ROWS, Dice::new(1, "key")));
-    assert_ne!(first, noise.field(&ROWS, Dice::new(0, "other")));
+    assert_ne!(first, noise.field(&ROWS, RandomStream::new(1, "key")));
+    assert_ne!(first, noise.field(&ROWS, RandomStream::new(0, "other")));
     assert!(values("randn() - randn()").iter().all(|difference| difference != 0.0));
 }
 
@@ -115,8 +115,8 @@ proptest! {
         text in r"([-+*/^%(),<i2]|==|1\.5|rand\(\)|randn\(\)|sin\(|min\(|clamp\(){0,7}|\PC{0,12}",
     ) {
         if let Ok(expression) = compile(&text) {
-            let dice = Dice::new(5, "key");
-            let (together, alone) = (expression.field(&ROWS, dice).get(600), expression.program(&ROWS, 600, dice).evaluate(&[]));
+            let random = RandomStream::new(5, "key");
+            let (together, alone) = (expression.field(&ROWS, random).get(600), expression.program(&ROWS, 600, random).evaluate(&[]));
             prop_assert!(together == alone || (together.is_nan() && alone.is_nan()));
         }
     }

@@ -4,7 +4,8 @@ use std::collections::HashMap;
 
 use bs_physics::{Ends, GROUND};
 
-use super::{MOST_SUGGESTIONS, Names, matches};
+use super::bodies::{MOST_SUGGESTIONS, Names};
+use super::spelling::matches;
 use crate::words::{listed, quoted, suggest};
 use bs_diagnostic::{Diagnostic, Result};
 

@@ -2,8 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::each;
-use super::keys::{Keys, Kind, RECORD, TOP};
+use super::keys::{Keys, Kind, RECORD, TOP, each};
 
 pub fn json_schema() -> Value {
     let mut schema =
@@ -35,7 +34,7 @@ fn describe(kind: Kind) -> Value {
         |kind| json!({ "anyOf": [describe(kind), { "type": "array", "items": describe(kind) }] });
     match kind {
         Kind::Number => json!({ "type": ["number", "string"] }),
-        Kind::Numbers => refer("numbers"),
+        Kind::Numbers | Kind::KeysOfLaws => refer("numbers"),
         Kind::Flag => json!({ "type": ["boolean", "number", "string"] }),
         Kind::Text => json!({ "type": "string" }),
         Kind::Label => json!({ "type": ["string", "integer"] }),

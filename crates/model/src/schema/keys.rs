@@ -1,5 +1,9 @@
 //! Every key of the model file. Both the validation and the JSON Schema are made from these tables.
 
+use std::sync::LazyLock;
+
+use bs_physics::{LAW_KEYS, LAW_NAMES, Method};
+
 /// A section's keys, in groups that sections share.
 pub(crate) type Keys = &'static [&'static [Key]];
 
@@ -28,6 +32,8 @@ pub(crate) enum Kind {
     Section(Keys),
     FlagOrSection(Keys),
     Entries(Keys),
+    /// Stands for the keys of all laws, which `each` puts in its place.
+    KeysOfLaws,
 }
 
 use Kind::*;
@@ -36,12 +42,7 @@ const fn key(name: &'static str, kind: Kind, help: &'static str) -> Key {
     Key { name, kind, help }
 }
 
-/// In the order of `Law::to_numbers`.
-pub(crate) const LAWS: &[&str] =
-    &["linear", "polynomial", "toda", "contact", "cable", "bilinear", "expression"];
 pub(crate) const LENGTH_UNITS: &[&str] = &["m", "cm", "mm", "in", "ft"];
-/// In the order of `Method::ALL`.
-pub(crate) const METHODS: &[&str] = &["verlet", "yoshida4", "rk4", "euler"];
 pub(crate) const CHAIN_ENDS: &[&str] = &["fixed", "free"];
 
 pub(crate) const TOP: Keys = &[&[
@@ -76,7 +77,7 @@ pub(crate) const SPRING_TABLE: Keys = &[NAME, ENDS, SPRING, RAYLEIGH];
 const TIME: &[Key] = &[
     key("stop", Number, "The time at which the run ends"),
     key("step", Number, "The time step, or \"auto\" (the default)"),
-    key("method", Choice(METHODS), "The integration method; default verlet"),
+    key("method", Choice(Method::NAMES), "The integration method; default verlet"),
 ];
 
 const OUTPUT: &[Key] = &[
@@ -106,16 +107,8 @@ const ENDS: &[Key] =
     &[key("from", Label, "A body, or \"ground\" in 1D"), key("to", Label, "A body, or \"ground\" in 1D")];
 
 const SPRING: &[Key] = &[
-    key("law", Choice(LAWS), "How tension depends on the stretch d; default linear"),
-    key("k", Numbers, "The stiffness"),
-    key("k2", Numbers, "polynomial: the factor of d^2"),
-    key("k3", Numbers, "polynomial: the factor of d^3"),
-    key("b", Numbers, "toda: the tension is (k/b)(1 - exp(-b d))"),
-    key("gap", Numbers, "linear, contact, cable: the slack before the spring engages; default 0"),
-    key("exponent", Numbers, "contact: the power of the overlap; default 1.5"),
-    key("yield", Numbers, "bilinear: the force at which the spring yields"),
-    key("hardening", Numbers, "bilinear: the slope after yielding, as a share of k; default 0"),
-    key("tension", Number, "expression: the tension, in d, rate and t"),
+    key("law", Choice(LAW_NAMES), "How tension depends on the stretch d; default linear"),
+    key("", KeysOfLaws, ""),
     key("c", Numbers, "A dashpot in parallel"),
     key("length", Numbers, "The unstretched length, in 2D and 3D; default the distance at rest"),
 ];
@@ -167,3 +160,34 @@ pub(crate) const RECORD: Keys = &[&[
     key("unit", Text, "Such as g, m/s2 or cm, where the file does not say"),
     key("scale", Number, "Multiplies every sample; default 1"),
 ]];
+
+/// The keys of all laws, each once, with what it means to the laws that take it.
+static OF_LAWS: LazyLock<Vec<Key>> = LazyLock::new(|| {
+    let mut uses = Vec::from_iter(
+        LAW_NAMES.iter().zip(LAW_KEYS).flat_map(|(law, keys)| keys.iter().map(move |key| (*law, key))),
+    );
+    let mut keys = Vec::new();
+    while let Some(&(_, first)) = uses.first() {
+        let same = Vec::from_iter(uses.extract_if(.., |(_, key)| key.name == first.name));
+        let meanings = same.chunk_by(|(_, a), (_, b)| a.meaning == b.meaning).map(|alike| {
+            let (laws, key) = (Vec::from_iter(alike.iter().map(|(law, _)| *law)), alike[0].1);
+            let default = key.default.filter(|_| key.default_beside.is_empty());
+            format!(
+                "{}: {}{}",
+                laws.join(", "),
+                key.meaning,
+                default.map_or(String::new(), |value| format!("; default {value}"))
+            )
+        });
+        let kind = if first.rule.is_some() { Numbers } else { Number };
+        keys.push(key(first.name, kind, Vec::from_iter(meanings).join(". ").leak()));
+    }
+    keys
+});
+
+pub(crate) fn each(keys: Keys) -> impl Iterator<Item = &'static Key> {
+    let expand = |key: &'static Key| {
+        if matches!(key.kind, KeysOfLaws) { &OF_LAWS[..] } else { std::slice::from_ref(key) }
+    };
+    keys.iter().copied().flatten().flat_map(expand)
+}

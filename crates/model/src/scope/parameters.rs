@@ -4,22 +4,33 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::{RESERVED, Scope};
+use super::values::{Parameter, Scope};
 use crate::document::Node;
 use crate::expression::{Token, is_word, tokens};
 use crate::words::{number, quoted};
 use bs_diagnostic::{Diagnostic, Result};
 
-#[derive(Clone, Debug)]
-pub(super) struct Parameter {
-    /// What `{name}` stands for in a file name.
-    pub(super) text: String,
-    /// Text that is no expression is a fault only where a number is needed.
-    pub(super) number: Result<f64>,
-}
+const RESERVED: [&str; 8] = ["i", "j", "l", "n", "t", "d", "rate", "pi"];
 
 impl Scope {
-    pub(super) fn define_all(&mut self, section: &Node) -> Result<()> {
+    pub(crate) fn new(root: &Node, seed: Option<u64>) -> Result<Scope> {
+        let seeded = |seed| {
+            let mut scope = Scope { parameters: BTreeMap::new(), seed };
+            root.get("parameters").map_or(Ok(()), |section| scope.define_all(&section)).map(|()| scope)
+        };
+        // The seed may use parameters, and parameters may use random numbers.
+        let unseeded = seeded(0)?;
+        let stated = root.get("seed").map_or(Ok(0), |node| match node.value.as_u64() {
+            Some(exact) => Ok(exact),
+            None => unseeded.whole(&node, 0..=1 << 53),
+        })?;
+        match seed.unwrap_or(stated) {
+            0 => Ok(unseeded),
+            seed => seeded(seed),
+        }
+    }
+
+    fn define_all(&mut self, section: &Node) -> Result<()> {
         let names = section.table()?;
         let mut uses: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for (name, value) in names {

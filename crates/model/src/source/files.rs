@@ -3,38 +3,14 @@
 use std::sync::Arc;
 
 use bs_physics::Record;
-use serde::{Deserialize, Serialize};
 
-use super::Source;
-use crate::document::Node;
+use super::document::Source;
+use super::sheet::Sheet;
+use crate::document::{Node, parse_json};
 use crate::schema::keys::LENGTH_UNITS;
-use crate::scope::{Rule, Scope};
+use crate::scope::Scope;
 use bs_diagnostic::{Diagnostic, Place, Result};
-
-/// A table of bodies or springs.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Sheet {
-    pub file: String,
-    pub header_line: usize,
-    /// The line of each row.
-    pub lines: Vec<usize>,
-    /// Each column's heading, and its cell in each row.
-    pub columns: Vec<(String, Vec<Cell>)>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Cell {
-    Empty,
-    Number(f64),
-    Text(String),
-}
-
-impl Sheet {
-    /// Whether a column's cells must stay as written, so that `007` is not `7`.
-    pub fn holds_names(heading: &str) -> bool {
-        ["name", "from", "to"].iter().any(|key| heading.trim().eq_ignore_ascii_case(key))
-    }
-}
+use bs_physics::Rule;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TableRequest {
@@ -64,6 +40,14 @@ pub struct RecordRequest {
 }
 
 impl Source {
+    /// A model that names no files.
+    pub fn from_json(text: &str) -> Result<Source> {
+        let source = Source::new(parse_json(text)?)?;
+        let root = source.root();
+        let file = table_nodes(&root).chain(record_nodes(&root).map(|(node, _)| node)).next();
+        file.map(|node| not_attached(&node)).map_or(Ok(source), Err)
+    }
+
     pub fn wanted_files(&self) -> Result<(Vec<TableRequest>, Vec<RecordRequest>)> {
         let root = self.root();
         let scope = Scope::new(&root, None)?;
@@ -91,12 +75,12 @@ impl Source {
     }
 
     pub fn attach_table(&mut self, request: &TableRequest, sheet: Arc<Sheet>) {
-        self.tables.insert(request.place.to_string(), sheet);
+        self.tables.insert(request.place.key(), sheet);
     }
 
     /// `record` is in the model's units.
     pub fn attach_record(&mut self, request: &RecordRequest, record: Arc<Record>) {
-        self.records.insert(request.place.to_string(), record);
+        self.records.insert(request.place.key(), record);
     }
 
     pub(crate) fn table(&self, key: &str) -> Result<Option<&Sheet>> {
@@ -108,22 +92,22 @@ impl Source {
 
     pub(crate) fn record(&self, node: &Node) -> Result<&Arc<Record>> {
         let whole = |record: &&Arc<Record>| record.times.len() == record.values.len();
-        self.records.get(&node.place().to_string()).filter(whole).ok_or_else(|| not_attached(node))
+        self.records.get(&node.place().key()).filter(whole).ok_or_else(|| not_attached(node))
     }
 }
 
-pub(super) fn not_attached(node: &Node) -> Diagnostic {
+fn not_attached(node: &Node) -> Diagnostic {
     node.error(
         format!("{} names a file, and the server opens no files", node.key()),
         "write the values into the model, or use bs-client run",
     )
 }
 
-pub(super) fn table_nodes<'a>(root: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
+fn table_nodes<'a>(root: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
     ["body_table", "spring_table"].map(|key| root.get(key)).into_iter().flatten()
 }
 
-pub(super) fn record_nodes<'a>(root: &Node<'a>) -> impl Iterator<Item = (Node<'a>, Measure)> + use<'a> {
+fn record_nodes<'a>(root: &Node<'a>) -> impl Iterator<Item = (Node<'a>, Measure)> + use<'a> {
     let shaking = root.get("ground").and_then(|ground| ground.get("acceleration"));
     let forces = root.entries("force").filter_map(|force| force.get("value"));
     let bodies = ["chain", "grid", "body"].map(|section| root.entries(section)).into_iter().flatten();

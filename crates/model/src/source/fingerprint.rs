@@ -30,12 +30,12 @@ impl Source {
             }
         }
         let (tables, records) = self.wanted_files().unwrap_or_default();
-        let tables = tables.iter().filter_map(|table| {
-            Some((&table.file, sheet_digest(self.tables.get(&table.place.to_string())?)))
-        });
-        let records = records.iter().filter_map(|record| {
-            Some((&record.file, record_digest(self.records.get(&record.place.to_string())?)))
-        });
+        let tables = tables
+            .iter()
+            .filter_map(|table| Some((&table.file, sheet_digest(self.tables.get(&table.place.key())?))));
+        let records = records
+            .iter()
+            .filter_map(|record| Some((&record.file, record_digest(self.records.get(&record.place.key())?))));
         for (path, digest) in tables.chain(records) {
             let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
             match parts.iter_mut().find(|(name, _)| name == file) {

@@ -2,10 +2,10 @@
 
 use bs_physics::{Program, Record, Signal};
 
-use super::tangent::{Tangents, bound_at_bodies};
-use super::{probe, reach, record, round};
-use crate::Model;
-use crate::words::{number, quoted};
+use super::{probe, record, round};
+use crate::model::Model;
+use crate::words::number;
+use bs_analysis::stability::fastest_rates;
 use bs_diagnostic::{Diagnostic, Place, Result};
 
 /// The most that one step may take of a radian of oscillation, and of the decay times of friction and of dashpots.
@@ -42,25 +42,14 @@ impl Model {
     }
 
     fn mechanical_step(&self, stop: f64) -> Result<(f64, f64)> {
-        let (network, mut tangents) = (&self.network, Tangents::new(self)?);
-        if tangents.stiffens {
-            reach::steepen(self, stop, &mut tangents).map_err(|spring| {
-                let name = quoted(&self.names.spring(spring, &network.springs.ends));
-                ask_for_a_step(format!("there is no telling how stiff spring {name} will become"))
-            })?;
-        }
-        let highest = |field: &bs_physics::Field| match field.is_zero() {
-            true => 0.0,
-            false => bound_at_bodies(self, |spring| field.get(spring).abs()).into_iter().fold(0.0, f64::max),
-        };
-        let frictions = network.bodies.friction.iter().zip(network.bodies.mass.iter());
-        let friction = frictions
-            .filter(|&(friction, _)| friction > 0.0)
-            .map(|(friction, mass)| friction / mass)
-            .fold(0.0, f64::max);
-        let omega = highest(&tangents.slope).sqrt();
-        let step = (OSCILLATION_SHARE / omega).min(DASHPOT_SHARE / highest(&tangents.dashpot));
-        Ok((step.min(FRICTION_SHARE / friction), omega))
+        let rates = fastest_rates(self.tangents()?, stop).map_err(|spring| {
+            ask_for_a_step(format!(
+                "there is no telling how stiff spring {} will become",
+                self.spring_name(spring)
+            ))
+        })?;
+        let step = (OSCILLATION_SHARE / rates.omega).min(DASHPOT_SHARE / rates.dashpots);
+        Ok((step.min(FRICTION_SHARE / rates.friction), rates.omega))
     }
 
     /// Each signal, and the times between which it acts.
@@ -116,7 +105,8 @@ impl Model {
             Signal::Expression(program) => Some((program, window)),
             _ => None,
         });
-        let tensions = self.network.programs.iter().filter(|program| program.uses(Program::TIME));
+        let tensions =
+            self.network.springs.laws.programs.iter().filter(|program| program.uses(Program::TIME));
         let mut programs = Vec::from_iter(signals.chain(tensions.map(|program| (program, [0.0, stop]))));
         programs.dedup();
         let sample = programs.iter().step_by(programs.len().div_ceil(MOST_PROBED).max(1));
@@ -130,22 +120,26 @@ impl Model {
             self.record_intervals().first().filter(|&&interval| step > interval * (1.0 + 1e-6))
         {
             let (step, interval) = (number(step), number(interval));
-            self.note(format!(
-                "the step {step} is longer than a record's interval of {interval}, so samples are skipped"
-            ));
+            self.note(
+                format!(
+                    "the step {step} is longer than a record's interval of {interval}, so samples are skipped"
+                ),
+                "",
+            );
         } else if step > COARSE_FOR_A_PULSE * self.pulse_step(stop) {
             let (step, resolving) = (number(step), number(round::below(self.pulse_step(stop))));
-            self.note(format!(
-                "the step {step} may miss or add some of the impulse of a short or sudden record; \
-                 {resolving} would follow it"
-            ));
+            self.note(
+                format!("the step {step} may miss or add some of the impulse of a short or sudden record"),
+                format!("{resolving} would follow it"),
+            );
         }
         let resolving = self.expression_step(stop);
         if step > COARSE * resolving {
             let (step, resolving) = (number(step), number(round::below(resolving)));
-            self.note(format!(
-                "the step {step} is too long to follow an expression in t; {resolving} would follow it"
-            ));
+            self.note(
+                format!("the step {step} is too long to follow an expression in t"),
+                format!("{resolving} would follow it"),
+            );
         }
     }
 }

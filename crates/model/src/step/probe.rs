@@ -7,7 +7,7 @@ use std::f64::consts::FRAC_PI_2;
 
 use bs_physics::{Binary, Op, Program, Unary};
 
-use super::extremes;
+use bs_analysis::extremes;
 
 const SAMPLES: usize = 61;
 const MOST_SWITCHES_OF_A_PART: usize = 8;

@@ -64,7 +64,8 @@ fn try_everything(document: Value) -> Result<(), bs_diagnostic::Diagnostic> {
     let mut model = Model::build(&source, &overrides, None)?;
     let (bodies, springs) = (&model.network.bodies, &model.network.springs);
     let fields = [&bodies.mass, &bodies.friction, &springs.dashpot, &springs.length].into_iter();
-    assert!(fields.chain(&springs.laws.0).chain(&model.initial.u).flat_map(Field::iter).all(f64::is_finite));
+    let of_laws = springs.laws.all().flat_map(|law| law.numbers()).map(|(_, value)| value);
+    assert!(fields.chain(&model.initial.u).flat_map(Field::iter).chain(of_laws).all(f64::is_finite));
     model.columns(&overrides)?;
     let schedule = model.schedule(&overrides)?;
     assert!(schedule.step > 0.0 && schedule.every > 0 && schedule.start <= schedule.steps, "{schedule:?}");

@@ -1,5 +1,5 @@
 use bs_model::Model;
-use bs_physics::{Field, Law, Signal};
+use bs_physics::{Field, Signal};
 
 use crate::{build, numbers, oscillator};
 
@@ -15,7 +15,7 @@ fn a_chain_has_the_springs_that_its_ends_ask_for() {
     assert_eq!(springs(&chain("")), "ground-b1 b1-b2 b2-b3 b3-ground");
     assert_eq!(springs(&chain("right = 'free'")), "ground-b1 b1-b2 b2-b3");
     assert_eq!(springs(&chain("periodic = true")), "b1-b2 b2-b3 b3-b1");
-    assert_eq!(numbers(chain("left = 'free'").network.springs.laws.k()), [31.0, 32.0, 33.0]);
+    assert_eq!(numbers(&chain("left = 'free'").network.springs.laws.stiffness()), [31.0, 32.0, 33.0]);
 }
 
 #[test]
@@ -52,7 +52,7 @@ fn a_grids_springs_go_row_by_row_and_diagonals_inherit_keys() {
         "dimensions = 2\ngrid = [{ name = 'g', count = [2, 2], spacing = [3, 4], mass = 1, k = '10*i+j', c = 7, diagonals = { k = 'i' } }]",
     );
     assert_eq!(springs(&model), "g1_1-g2_1 g1_1-g1_2 g2_1-g2_2 g1_1-g2_2 g2_1-g1_2 g1_2-g2_2");
-    assert_eq!(numbers(model.network.springs.laws.k()), [11.0, 11.0, 21.0, 1.0, 2.0, 12.0]);
+    assert_eq!(numbers(&model.network.springs.laws.stiffness()), [11.0, 11.0, 21.0, 1.0, 2.0, 12.0]);
     assert_eq!(numbers(&model.network.springs.length), [3.0, 4.0, 4.0, 5.0, 5.0, 3.0]);
     assert_eq!(model.network.springs.dashpot, Field::same(7.0, 6));
 }
@@ -84,7 +84,7 @@ fn single_entries_change_what_was_generated() {
          spring = [{ name = 'ground-f1', law = 'bilinear', yield = 3, rayleigh = false }, { name = 'f1-f2', c = 1 }]
          damping = { alpha = 0.5, beta = 0.25 }",
     );
-    assert_eq!(model.network.springs.laws.get(0), Law::Bilinear { k: 10.0, strength: 3.0, hardening: 0.0 });
+    assert_eq!(first_law(&model), ("bilinear", vec![10.0, 3.0, 0.0]));
     assert_eq!(numbers(&model.network.springs.dashpot), [0.0, 3.5, 2.5]);
     assert_eq!(numbers(&model.network.bodies.friction), [1.0, 1.0, 0.0]);
     assert_eq!(
@@ -134,12 +134,12 @@ fn a_roller_holds_one_axis_and_directions_are_unit_vectors() {
 
 #[test]
 fn laws_have_their_defaults_and_their_limiting_cases() {
-    let law = |keys| build(&oscillator("", "mass = 1", keys, "")).network.springs.laws.get(0);
-    assert_eq!(law("law = 'contact', k = 2"), Law::Contact { k: 2.0, gap: 0.0, exponent: 1.5 });
-    assert_eq!(law("law = 'polynomial', k3 = 2"), Law::Polynomial { k: 0.0, k2: 0.0, k3: 2.0 });
-    assert_eq!(law("law = 'toda', k = 2, b = 0"), Law::Linear { k: 2.0, gap: 0.0 });
-    assert_eq!(law("law = 'bilinear', k = 2, yield = 0, hardening = 0.25"), Law::Linear { k: 0.5, gap: 0.0 });
-    assert_eq!(law("c = 1"), Law::Linear { k: 0.0, gap: 0.0 });
+    let law = |keys| first_law(&build(&oscillator("", "mass = 1", keys, "")));
+    assert_eq!(law("law = 'contact', k = 2"), ("contact", vec![2.0, 0.0, 1.5]));
+    assert_eq!(law("law = 'polynomial', k3 = 2"), ("polynomial", vec![0.0, 0.0, 2.0]));
+    assert_eq!(law("law = 'toda', k = 2, b = 0"), ("linear", vec![2.0, 0.0]));
+    assert_eq!(law("law = 'bilinear', k = 2, yield = 0, hardening = 0.25"), ("linear", vec![0.5, 0.0]));
+    assert_eq!(law("c = 1"), ("linear", vec![0.0, 0.0]));
 }
 
 #[test]
@@ -149,9 +149,9 @@ fn springs_share_a_tension_unless_it_depends_on_their_number() {
             "chain = [{{ name = 'b', count = 9, mass = 1, law = 'expression', tension = '{tension}' }}]"
         ))
     };
-    assert_eq!(chain("d + rate*t").network.programs.len(), 1);
+    assert_eq!(chain("d + rate*t").network.springs.laws.programs.len(), 1);
     let network = chain("i*d").network;
-    assert_eq!(network.springs.laws.get(6).static_tension(2.0, &network.programs), 14.0);
+    assert_eq!(network.springs.laws.get(6).static_tension(2.0), 14.0);
 }
 
 #[test]
@@ -181,10 +181,16 @@ fn each_match_of_a_star_draws_its_own_random_numbers() {
     let forces = &model.network.forces;
     assert_eq!((forces.len(), forces[400].bodies.len()), (401, 400));
     let values = forces[..400].iter().map(|force| force.value.at(0.0)).collect();
-    for draws in [numbers(&model.initial.u[0]), numbers(model.network.springs.laws.k()), values] {
+    for draws in [numbers(&model.initial.u[0]), numbers(&model.network.springs.laws.stiffness()), values] {
         // Uniform numbers have the variance 1/12.
         let variance = draws.iter().map(|x| (x - 0.5) * (x - 0.5)).sum::<f64>() / draws.len() as f64;
         assert!((variance - 1.0 / 12.0).abs() < 0.015 && draws[0] != draws[1], "{variance}");
     }
     assert_eq!(numbers(&model.network.bodies.mass), [2.0; 400]);
+}
+
+/// Its name, and the values of its keys.
+fn first_law(model: &Model) -> (&'static str, Vec<f64>) {
+    let law = model.network.springs.laws.get(0);
+    (law.name(), law.numbers().map(|(_, value)| value).collect())
 }

@@ -3,6 +3,7 @@
 mod arbitrary;
 mod columns;
 mod expansion;
+mod kernels;
 mod notes;
 mod refusals;
 mod source;

@@ -26,7 +26,7 @@ fn settings_reach_expressions_file_names_and_the_seed() {
     source.set(&settings.map(|(name, value)| (name.into(), value.into()))).unwrap();
     assert_eq!(source.wanted_files().unwrap().1[0].file, "data/1.50.csv");
     let network = Model::build(&source, &Overrides::default(), None).unwrap().network;
-    assert_eq!((network.springs.laws.k().get(0), network.seed), (std::f64::consts::TAU, u64::MAX));
+    assert_eq!((network.springs.laws.stiffness().get(0), network.seed), (std::f64::consts::TAU, u64::MAX));
 }
 
 #[test]

@@ -1,15 +1,13 @@
 //! The columns that belong to one body or one spring.
 
+use crate::reference::vectors;
+use crate::state::HEAT;
 use crate::{Column, Network, Quantity, Scheme, State};
 
-/// Local columns, each with the bodies that it reads.
-pub(crate) struct Probes(Vec<(Column, [u32; 2])>);
+/// Local columns.
+pub(crate) struct Probes(pub(crate) Vec<Column>);
 
 impl Probes {
-    pub(crate) fn new(network: &Network, columns: impl Iterator<Item = Column>) -> Self {
-        Probes(columns.filter_map(|column| Some((column, column.bodies(network)?))).collect())
-    }
-
     pub(crate) fn read<'a>(
         &'a self,
         network: &'a Network,
@@ -25,19 +23,16 @@ impl Probes {
                     / network.bodies.mass.get(body)
             }
         };
-        self.0.iter().map(move |&(column, ends)| match column {
+        self.0.iter().map(move |&column| match column {
             Column::Body { body, axis, quantity } => match quantity {
                 Quantity::Displacement => state.u[axis][body],
                 Quantity::Velocity => state.v[axis][body],
                 Quantity::Acceleration => acceleration(body, axis),
                 Quantity::AbsoluteAcceleration => acceleration(body, axis) + network.ground_vector(t)[axis],
             },
-            Column::Heat { body } => state.heat[body],
-            Column::Stretch { spring } => network.strain(spring, ends, &state.u, &state.v).stretch,
-            Column::Force { spring } => {
-                let strain = network.strain(spring, ends, &state.u, &state.v);
-                network.tension(spring, [t, strain.stretch, strain.rate], state.plastic_of(spring))
-            }
+            Column::Heat { body } => state.sums.get(HEAT)[body],
+            Column::Stretch { spring } => network.element(spring).strain(vectors(&state.u)).stretch,
+            Column::Force { spring } => network.tension(&network.element(spring), state, t),
             Column::GroundAcceleration => network.ground_acceleration(t),
             Column::ModeEnergy { .. } | Column::Energy(_) => {
                 unreachable!("not local")

@@ -2,11 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::state::{FRICTION_LOSS, HEAT, INPUT, SPRING_LOSS};
 use crate::{Column, Energy, ExactSum, Mode, Network, Selection, Spans, State};
 
 /// A sum to which each block gives the share of what it owns.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Total {
+enum Total {
     Kinetic,
     Potential,
     Input,
@@ -74,7 +75,10 @@ impl Totals {
             (0..network.dimensions).flat_map(|axis| owned.bodies.iter().map(move |body| (axis, body)))
         };
         let mass = |body| network.bodies.mass.get(body);
-        let of_bodies = |array: &'a [f64]| owned.bodies.iter().map(|body| array[body]);
+        let of_bodies = |name| {
+            let sums = state.sums.get(name);
+            owned.bodies.iter().map(|body| sums[body])
+        };
         let modal = move |mode: usize, values: &[Vec<f64>]| {
             axes().map(|(axis, body)| self.modes[mode].weights[axis].get(body) * values[axis][body]).collect()
         };
@@ -85,21 +89,18 @@ impl Totals {
                     .collect()
             }
             Total::Potential => {
-                let stored = network.springs_in(&owned.springs).map(|(spring, ends)| {
-                    let stretch = network.strain(spring, ends, &state.u, &state.v).stretch;
-                    network.stored_energy(spring, stretch, state.plastic_of(spring))
-                });
                 let weighed = axes().filter(|&(axis, _)| network.gravity[axis] != 0.0);
-                stored
-                    .chain(
-                        weighed.map(|(axis, body)| -mass(body) * network.gravity[axis] * state.u[axis][body]),
-                    )
-                    .collect()
+                let mut sum: ExactSum = weighed
+                    .map(|(axis, body)| -mass(body) * network.gravity[axis] * state.u[axis][body])
+                    .collect();
+                network.stored_energies(owned.springs.ranges(), state, |energy| sum.add(energy));
+                sum
             }
-            Total::Input => of_bodies(&state.input).chain(of_bodies(&state.heat)).collect(),
-            Total::Dissipated => of_bodies(&state.friction_loss)
-                .chain(owned.springs.iter().map(|spring| state.spring_loss[spring]))
-                .collect(),
+            Total::Input => of_bodies(INPUT).chain(of_bodies(HEAT)).collect(),
+            Total::Dissipated => {
+                let losses = state.sums.get(SPRING_LOSS);
+                of_bodies(FRICTION_LOSS).chain(owned.springs.iter().map(|spring| losses[spring])).collect()
+            }
             Total::ModeDisplacement(mode) => modal(mode, &state.u),
             Total::ModeVelocity(mode) => modal(mode, &state.v),
         })

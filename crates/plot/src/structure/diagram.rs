@@ -1,7 +1,7 @@
 //! A one-dimensional model as boxes, coils, dashpots and walls.
 
 use bs_model::Model;
-use bs_physics::{Law, Network};
+use bs_physics::Network;
 
 use super::layout::{Joint, Layout, Link, MOST_WHOLE};
 use super::support::Support;
@@ -249,15 +249,13 @@ fn body_values(network: &Network, body: usize) -> impl Iterator<Item = String> {
 }
 
 fn spring_values(network: &Network, spring: usize) -> impl Iterator<Item = String> {
-    let (law, mut values) = match network.springs.laws.get(spring) {
-        Law::Linear { k, gap } => (None, vec![("k", k), ("gap", gap)]),
-        Law::Polynomial { k, k2, k3 } => (None, vec![("k", k), ("k2", k2), ("k3", k3)]),
-        Law::Toda { k, b } => (Some("toda"), vec![("k", k), ("b", b)]),
-        Law::Contact { k, gap, .. } => (Some("contact"), vec![("k", k), ("gap", gap)]),
-        Law::Cable { k, gap } => (Some("cable"), vec![("k", k), ("gap", gap)]),
-        Law::Bilinear { k, strength, .. } => (Some("bilinear"), vec![("k", k), ("yield", strength)]),
-        Law::Expression { .. } => (Some("expression"), Vec::new()),
-    };
-    values.push(("c", network.springs.dashpot.get(spring)));
-    law.map(String::from).into_iter().chain(written(values))
+    let law = network.springs.laws.get(spring);
+    let stated = law
+        .numbers()
+        .filter(|(key, value)| key.default != Some(*value))
+        .map(|(key, value)| (key.name, value));
+    let values = stated.chain([("c", network.springs.dashpot.get(spring))]).collect();
+    // These two are plain from their keys.
+    let name = Some(law.name()).filter(|name| !["linear", "polynomial"].contains(name));
+    name.map(String::from).into_iter().chain(written(values))
 }

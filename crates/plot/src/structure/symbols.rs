@@ -1,6 +1,6 @@
 //! The engineer's signs for a spring, a contact, a dashpot, a wall and a force.
 
-use bs_physics::{Force, Law, Network, Signal};
+use bs_physics::{Force, Network, Sides, Signal};
 
 use crate::canvas::colour::{INK, RED};
 use crate::canvas::{Canvas, Point, distance};
@@ -24,8 +24,8 @@ impl Parts {
     pub(super) fn of(network: &Network, spring: usize) -> Parts {
         let dashpot = network.springs.dashpot.get(spring) != 0.0;
         let elastic = match network.springs.laws.get(spring) {
-            Law::Linear { k: 0.0, .. } if dashpot => None,
-            Law::Contact { .. } => Some(Elastic::Contact),
+            law if law.sides() == Sides::Pushes => Some(Elastic::Contact),
+            law if dashpot && law.stiffness() == 0.0 && !law.stiffens() => None,
             _ => Some(Elastic::Coil),
         };
         // A contact's dashpot acts only while it is closed, so it must not seem to bridge the gap.

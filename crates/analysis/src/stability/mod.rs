@@ -1,0 +1,15 @@
+//! Which time steps a network can take, and how fast it can move.
+
+mod bends;
+mod criterion;
+mod cusp;
+mod lanczos;
+mod spring_limits;
+mod steepest;
+mod tangents;
+
+pub use criterion::{Limit, Stability};
+pub use cusp::{has_cusp, lacks_slope};
+pub use spring_limits::stiffest;
+pub use steepest::{FastestRates, fastest_rates};
+pub use tangents::Tangents;

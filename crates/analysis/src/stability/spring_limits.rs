@@ -1,0 +1,61 @@
+//! How steep each stiffening spring may become before the step can no longer follow it.
+
+use bs_physics::{Element, Field, Sides, SpringLaw};
+
+use super::criterion::Stability;
+use super::tangents::sum_at_bodies;
+
+/// `load` is the share of the stable range that the initial state takes up.
+pub fn stiffest(stability: &Stability, step: f64, load: f64) -> Field {
+    let springs = &stability.tangents.network.springs;
+    if !stability.tangents.stiffens {
+        return Field::same(f64::INFINITY, springs.ends.len());
+    }
+    let highest_omega_squared = (stability.most_omega_step() / step) * (stability.most_omega_step() / step);
+    if let Some(common) = common_limit(stability, step, highest_omega_squared) {
+        return Field::same(common, springs.ends.len());
+    }
+    let limits = own_limits(stability, step, highest_omega_squared * (1.0 - load));
+    // One value for all keeps a uniform chain on the fast path.
+    let least = limits.iter().copied().fold(f64::INFINITY, f64::min);
+    if limits.iter().all(|&limit| limit <= 2.01 * least) && least > 4.0 * stability.tangents.slope.largest() {
+        return Field::same(least, limits.len());
+    }
+    limits.into()
+}
+
+/// For many springs of one law between bodies that are alike, a limit that needs no look at each.
+fn common_limit(stability: &Stability, step: f64, highest_omega_squared: f64) -> Option<f64> {
+    let network = stability.tangents.network;
+    let lightest = network.bodies.mass.least_positive();
+    let one_law = network.springs.laws.are_alike();
+    if network.spring_count() < 1000 || !one_law || network.bodies.mass.largest() > 4.0 * lightest {
+        return None;
+    }
+    let limit = highest_omega_squared * (1.0 - step * stability.overall.damping) / stability.compliance;
+    let limit = limit.min(impact_limit(network.springs.laws.get(0), step, 2.0 / lightest));
+    (limit > 4.0 * stability.tangents.slope.largest().max(0.0)).then_some(limit)
+}
+
+/// The stiffening springs at a body share the `room` that is left for the square of the highest frequency.
+fn own_limits(stability: &Stability, step: f64, room: f64) -> Vec<f64> {
+    let (network, mass) = (stability.tangents.network, &stability.tangents.network.bodies.mass);
+    let stiffening = network.springs.laws.find(|law| law.stiffens());
+    let sharing = sum_at_bodies(network, |spring, _| f64::from(stiffening.contains(spring)));
+    let limit = |(element, law): (Element, SpringLaw)| {
+        let moving = element.bodies().filter(|&body| mass.get(body) > 0.0);
+        let shared: f64 = moving.clone().map(|body| sharing[body] / mass.get(body)).sum();
+        let alone: f64 = moving.map(|body| 1.0 / mass.get(body)).sum();
+        if !law.stiffens() || alone == 0.0 {
+            return f64::INFINITY;
+        }
+        (stability.tangents.slope.get(element.spring).max(0.0) + room / shared)
+            .min(impact_limit(law, step, alone))
+    };
+    network.elements().zip(network.springs.laws.all()).map(limit).collect()
+}
+
+/// An impact must take three steps or more, or it gains or loses energy at random.
+fn impact_limit(law: SpringLaw, step: f64, inverse_mass: f64) -> f64 {
+    if law.sides() == Sides::Pushes { 1.0 / (step * step * inverse_mass) } else { f64::INFINITY }
+}

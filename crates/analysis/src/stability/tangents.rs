@@ -1,0 +1,148 @@
+//! The stiffness and the damping that each spring sets against a small disturbance of the initial state.
+
+use std::borrow::Cow::{self, Borrowed, Owned};
+use std::ops::Range;
+
+use bs_physics::{Field, Motion, Network, Program, SpringLaw, Strain, fill_in_parallel};
+
+use super::cusp::has_cusp;
+
+pub struct Tangents<'a> {
+    pub(super) network: &'a Network,
+    pub(super) initial: &'a Motion,
+    /// Along each spring. In 2D and 3D it also bounds the stiffness across the spring.
+    pub(super) slope: Cow<'a, Field>,
+    pub(super) dashpot: Cow<'a, Field>,
+    /// Whether any slope can grow during the run.
+    pub stiffens: bool,
+}
+
+/// A spring in the initial state.
+pub(super) struct AtStart<'a> {
+    spring: usize,
+    pub(super) law: SpringLaw<'a>,
+    pub(super) strain: Strain,
+    rate: f64,
+}
+
+impl<'a> Tangents<'a> {
+    /// Fails with the first spring whose tension or slope is not finite.
+    pub fn new(network: &'a Network, initial: &'a Motion) -> Result<Self, usize> {
+        let (laws, dashpot) = (&network.springs.laws, &network.springs.dashpot);
+        let stiffens = laws.first(|law| law.stiffens()).is_some();
+        let slope = match stiffens {
+            true => Owned(for_each_spring(network, initial, |spring| spring.slope_in_any_direction())),
+            false => laws.stiffness(),
+        };
+        let dashpot = match laws.programs.iter().any(|program| program.uses(Program::RATE)) {
+            true => Owned(for_each_spring(network, initial, |at| dashpot.get(at.spring) + at.own_damping())),
+            false => Borrowed(dashpot),
+        };
+        let faulty =
+            [&slope, &dashpot].into_iter().find_map(|field| field.first_where(|value| !value.is_finite()));
+        faulty.map_or(Ok(Tangents { network, initial, slope, dashpot, stiffens }), Err)
+    }
+}
+
+pub(super) fn at_start<'a>(
+    network: &'a Network,
+    initial: &'a Motion,
+    springs: Range<usize>,
+) -> impl Iterator<Item = AtStart<'a>> {
+    network.elements_within(springs.clone()).zip(network.springs.laws.within(springs)).map(
+        |(element, law)| {
+            let strain = element.strain(initial.displacements());
+            AtStart { spring: element.spring, law, strain, rate: strain.rate(initial.velocities()) }
+        },
+    )
+}
+
+/// One value for each spring, worked out on every core.
+pub(super) fn for_each_spring(
+    network: &Network,
+    initial: &Motion,
+    value: impl Fn(AtStart) -> f64 + Sync,
+) -> Field {
+    let fill = |first, piece: &mut [f64]| {
+        at_start(network, initial, first..first + piece.len()).for_each(|at| {
+            let place = at.spring - first;
+            piece[place] = value(at);
+        });
+    };
+    fill_in_parallel(network.spring_count(), fill).into()
+}
+
+impl AtStart<'_> {
+    /// The slope that a step must allow for. A slack or yielding spring counts in full, as it can engage at any time.
+    #[inline]
+    pub(super) fn slope(&self) -> f64 {
+        match self.law.program() {
+            Some(program) => program.greater_slope([0.0, self.strain.stretch, self.rate], Program::STRETCH),
+            None if self.law.stiffens() => self.law.static_slope(self.strain.stretch),
+            None => self.law.stiffness(),
+        }
+    }
+
+    /// NaN where the tension is not finite.
+    #[inline]
+    fn slope_in_any_direction(&self) -> f64 {
+        let (along, Strain { stretch, distance, .. }) = (self.slope(), self.strain);
+        let tension = match self.law.program() {
+            Some(program) => program.evaluate(&[0.0, stretch, self.rate]),
+            None if distance.is_none() => return along,
+            None => self.law.static_tension(stretch),
+        };
+        if (tension + along).is_finite() {
+            distance.map_or(along, |distance| along.max(tension / distance))
+        } else {
+            f64::NAN
+        }
+    }
+
+    /// How much the tension grows with the rate of stretch, beside the dashpot.
+    fn own_damping(&self) -> f64 {
+        let Some(program) = self.law.program().filter(|program| program.uses(Program::RATE)) else {
+            return 0.0;
+        };
+        let point = |rate| [0.0, self.strain.stretch, rate];
+        let slope = |rate| program.greater_slope(point(rate), Program::RATE).max(0.0);
+        if !has_cusp(|rate| program.evaluate(&point(rate))) {
+            return slope(self.rate);
+        }
+        // Chatter grows until it finds a slope that the step can follow, so only the gentlest counts.
+        [1e-3, 1e-2, 0.1, 1.0, 10.0, 1e2, 1e3].map(slope).into_iter().fold(f64::INFINITY, f64::min)
+    }
+}
+
+/// For each body that moves, the sum over its springs of `value`, which is told how many of the spring's bodies move.
+pub(super) fn sum_at_bodies(network: &Network, value: impl Fn(usize, f64) -> f64) -> Vec<f64> {
+    let mass = &network.bodies.mass;
+    let mut sums = vec![0.0; mass.len()];
+    network.elements().for_each(|element| {
+        let moving = element.bodies().filter(|&body| mass.get(body) > 0.0);
+        let value = value(element.spring, moving.clone().count() as f64);
+        moving.for_each(|body| sums[body] += value);
+    });
+    sums
+}
+
+/// Gershgorin's bound, over the mass: a spring counts once for each of its bodies that moves.
+pub(super) fn bound_at_bodies(network: &Network, value: impl Fn(usize) -> f64) -> Vec<f64> {
+    let mut sums = sum_at_bodies(network, |spring, moving| value(spring) * moving);
+    let masses = network.bodies.mass.iter();
+    sums.iter_mut().zip(masses).filter(|(_, mass)| *mass > 0.0).for_each(|(sum, mass)| *sum /= mass);
+    sums
+}
+
+/// The most springs that meet at one body, found from the runs alone.
+pub(super) fn most_springs_at_a_body(network: &Network) -> f64 {
+    let reached = network.springs.ends.runs().iter().flat_map(|run| run.bodies());
+    let mut edges =
+        Vec::from_iter(reached.flat_map(|bodies| [(bodies.start as u32, 1), (bodies.end as u32, -1)]));
+    edges.sort_unstable();
+    let meeting = edges.iter().scan(0, |meeting, &(_, change)| {
+        *meeting += change;
+        Some(*meeting)
+    });
+    f64::from(meeting.max().unwrap_or(0))
+}

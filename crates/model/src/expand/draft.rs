@@ -1,0 +1,69 @@
+//! The bodies and springs that the entries so far have made.
+
+use std::fmt::Display;
+
+use bs_diagnostic::{Diagnostic, Result};
+use bs_physics::{Ends, GROUND};
+
+use super::reader::Reader;
+use super::slots::{Origin, Origins, SPRING_SLOTS, Values, body_slots};
+use crate::names::Names;
+use crate::words::quoted;
+
+pub(super) struct Draft<'a> {
+    pub(super) reader: Reader<'a>,
+    pub(super) names: Names,
+    pub(super) bodies: Values,
+    pub(super) springs: Values,
+    pub(super) ends: Ends,
+    pub(super) body_origins: Origins<'a>,
+    pub(super) spring_origins: Origins<'a>,
+    pub(super) notes: Vec<Diagnostic>,
+}
+
+impl<'a> Draft<'a> {
+    pub(super) fn new(reader: Reader<'a>) -> Self {
+        Draft {
+            names: Names::default(),
+            bodies: Values::empty(&body_slots(reader.dimensions)),
+            springs: Values::empty(&SPRING_SLOTS),
+            ends: Ends::default(),
+            body_origins: Origins::default(),
+            spring_origins: Origins::default(),
+            notes: Vec::new(),
+            reader,
+        }
+    }
+
+    pub(super) fn note(&mut self, cause: impl Display, cure: impl Display) {
+        self.notes.push(Diagnostic::note(cause, cure));
+    }
+
+    pub(super) fn append_bodies(&mut self, values: Values, origin: Origin<'a>) {
+        self.body_origins.0.push(((self.bodies.len()..self.bodies.len() + values.len()).into(), origin));
+        self.bodies.append(values);
+    }
+
+    pub(super) fn append_springs(&mut self, values: Values, origin: Origin<'a>) {
+        self.spring_origins.0.push(((self.springs.len()..self.springs.len() + values.len()).into(), origin));
+        self.springs.append(values);
+    }
+
+    /// Adds the ends and the name of one spring. Its values are appended with those of its entry.
+    pub(super) fn join(&mut self, from: &str, to: &str, name: Option<&str>) -> Result<()> {
+        let ends = [self.names.find_end(from)?, self.names.find_end(to)?];
+        if ends[0] == ends[1] {
+            return Err(Diagnostic::new(
+                format!("a spring cannot join {} to itself", quoted(from)),
+                "change from or to",
+            ));
+        }
+        if ends.contains(&GROUND) && self.reader.dimensions > 1 {
+            let cure = "add a body with fixed = true and a place, and join the spring to that";
+            return Err(Diagnostic::new("a spring can reach \"ground\" only in one dimension", cure));
+        }
+        name.map_or(Ok(()), |name| self.names.add_spring(name, self.ends.len()))?;
+        self.ends.push(ends[0], ends[1], 1);
+        Ok(())
+    }
+}

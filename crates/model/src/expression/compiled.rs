@@ -1,0 +1,115 @@
+//! An expression as postfix terms, and its values in many rows at once.
+
+use bs_physics::{Field, Op, Program, fill_in_parallel};
+
+use super::space::{FIRST_INDEX, Space};
+use super::stream::{Distribution, RandomStream};
+
+/// Rows evaluated together: few enough that the whole stack stays in the cache.
+const CHUNK: usize = 512;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Term {
+    Op(Op),
+    Random(Distribution),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Expression {
+    pub(super) terms: Vec<Term>,
+}
+
+pub(super) fn push_folded(terms: &mut Vec<Term>, op: Op) {
+    use Op::{Binary, Constant, Unary};
+    let (operands, op) = match (terms.as_slice(), op) {
+        (&[.., Term::Op(Constant(x))], Unary(unary)) => (1, Constant(unary.apply(x))),
+        (&[.., Term::Op(Constant(a)), Term::Op(Constant(b))], Binary(binary)) => {
+            (2, Constant(binary.apply(a, b)))
+        }
+        _ => (0, op),
+    };
+    terms.truncate(terms.len() - operands);
+    terms.push(Term::Op(op));
+}
+
+impl Expression {
+    /// Whether it can differ from one body or spring to the next.
+    pub(crate) fn varies(&self) -> bool {
+        self.terms.iter().any(|term| matches!(term, Term::Random(_) | Term::Op(Op::Variable(FIRST_INDEX..))))
+    }
+
+    /// What is left for the run to evaluate, once the indices and random numbers of `row` are known.
+    pub(crate) fn program(&self, space: &Space, row: usize, random: RandomStream) -> Program {
+        let (mut terms, mut call) = (Vec::new(), 0);
+        for term in &self.terms {
+            let op = match *term {
+                Term::Random(distribution) => {
+                    call += 1;
+                    Op::Constant(random.draw(distribution, call, space.counter(row)))
+                }
+                Term::Op(Op::Variable(variable @ FIRST_INDEX..)) => {
+                    let mut index = [0.0];
+                    space.indices(usize::from(variable - FIRST_INDEX), row, &mut index);
+                    Op::Constant(index[0])
+                }
+                Term::Op(op) => op,
+            };
+            push_folded(&mut terms, op);
+        }
+        Program::new(
+            terms.iter().filter_map(|term| if let Term::Op(op) = term { Some(*op) } else { None }).collect(),
+        )
+    }
+
+    /// The value in every row of `space`. The expression must not use a variable of the run.
+    pub(crate) fn field(&self, space: &Space, random: RandomStream) -> Field {
+        if let [Term::Op(Op::Constant(value))] = self.terms[..] {
+            return Field::same(value, space.len());
+        }
+        let values = fill_in_parallel(space.len(), |first, piece| {
+            let mut stack = Vec::new();
+            for (number, chunk) in piece.chunks_mut(CHUNK).enumerate() {
+                self.evaluate_chunk(space, random, first + number * CHUNK, chunk.len(), &mut stack);
+                chunk.copy_from_slice(&stack);
+            }
+        });
+        values.into()
+    }
+
+    /// Leaves the values of `len` rows on `stack`, each of whose levels is `len` long.
+    fn evaluate_chunk(
+        &self,
+        space: &Space,
+        random: RandomStream,
+        first: usize,
+        len: usize,
+        stack: &mut Vec<f64>,
+    ) {
+        stack.clear();
+        let mut call = 0;
+        for term in &self.terms {
+            let height = stack.len();
+            match *term {
+                Term::Random(distribution) => {
+                    call += 1;
+                    stack.extend(
+                        (first..first + len).map(|row| random.draw(distribution, call, space.counter(row))),
+                    );
+                }
+                Term::Op(Op::Constant(value)) => stack.resize(height + len, value),
+                Term::Op(Op::Variable(variable)) => {
+                    stack.resize(height + len, 0.0);
+                    space.indices(usize::from(variable - FIRST_INDEX), first, &mut stack[height..]);
+                }
+                Term::Op(Op::Unary(unary)) => {
+                    stack[height - len..].iter_mut().for_each(|x| *x = unary.apply(*x))
+                }
+                Term::Op(Op::Binary(binary)) => {
+                    let (left, right) = stack[height - 2 * len..].split_at_mut(len);
+                    binary.apply_to_all(left, right);
+                    stack.truncate(height - len);
+                }
+            }
+        }
+    }
+}

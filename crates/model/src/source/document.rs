@@ -1,0 +1,97 @@
+//! The document of a model, and changes to its parameters.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use super::sheet::Sheet;
+use bs_physics::Record;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use serde_json::Value;
+
+use crate::document::Node;
+use crate::schema::{self, keys};
+use crate::scope::Scope;
+use crate::words::{listed, quoted, suggest};
+use bs_diagnostic::{Diagnostic, Place, Result};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    #[serde(serialize_with = "as_text", deserialize_with = "from_text")]
+    pub(super) document: Arc<Value>,
+    /// By the key that names each.
+    pub(super) tables: BTreeMap<String, Arc<Sheet>>,
+    /// By the place that asks for each.
+    pub(super) records: BTreeMap<String, Arc<Record>>,
+}
+
+fn as_text<S: Serializer>(document: &Arc<Value>, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(&document.to_string())
+}
+
+fn from_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Value>, D::Error> {
+    serde_json::from_str(&String::deserialize(deserializer)?).map(Arc::new).map_err(serde::de::Error::custom)
+}
+
+impl Source {
+    /// A model whose files are still to be attached.
+    pub fn new(document: Value) -> Result<Source> {
+        schema::check(&Node::root(&document), keys::TOP)?;
+        Ok(Source { document: Arc::new(document), tables: BTreeMap::new(), records: BTreeMap::new() })
+    }
+
+    pub fn title(&self) -> Option<&str> {
+        self.document.get("title")?.as_str()
+    }
+
+    pub(crate) fn root(&self) -> Node<'_> {
+        Node::root(&self.document)
+    }
+
+    /// Whether `set` accepts this name: a parameter's, or `seed`.
+    pub fn can_set(&self, name: &str) -> Result<()> {
+        let names = || self.document.get("parameters").and_then(Value::as_object).into_iter().flatten();
+        if name == "seed" || names().any(|(known, _)| known == name) {
+            return Ok(());
+        }
+        let names = || names().map(|(name, _)| name);
+        let cure = suggest(name, names(), || match listed(names()) {
+            known if known.is_empty() => "define it under [parameters], and use it in an expression".into(),
+            known => format!("its parameters are {known}"),
+        });
+        Err(Diagnostic::new(format!("the model has no parameter {}", quoted(name)), cure))
+    }
+
+    /// Gives parameters other values. This comes before the files, whose names may use them.
+    pub fn set(&mut self, settings: &[(String, String)]) -> Result<()> {
+        let mut numbers = Vec::new();
+        for (name, text) in settings {
+            self.can_set(name)?;
+            let document = Arc::make_mut(&mut self.document);
+            let value = serde_json::from_str(text).ok().filter(Value::is_number);
+            if document.get("parameters").is_some_and(|parameters| parameters.get(name).is_some()) {
+                let parameter = &mut document["parameters"][name];
+                numbers.extend((!parameter.is_string()).then_some(name));
+                *parameter = value.filter(|_| !parameter.is_string()).unwrap_or_else(|| text.as_str().into());
+                if name == "seed" && document.get("seed").is_none() {
+                    document["seed"] = "seed".into();
+                }
+            } else {
+                document["seed"] = value.unwrap_or_else(|| text.as_str().into());
+            }
+        }
+        let scope = Scope::new(&self.root(), None)?;
+        let mut changed = numbers.iter().filter_map(|name| self.root().get("parameters")?.get(name));
+        changed
+            .try_for_each(|node| if node.value.is_string() { scope.number(&node).map(drop) } else { Ok(()) })
+    }
+
+    /// The value of an option's expression, which may use the parameters.
+    pub fn evaluate(&self, option: &str, text: &str, seed: Option<u64>) -> Result<f64> {
+        Scope::new(&self.root(), seed)?.evaluate(option, text, &self.root())
+    }
+
+    /// Whether a fault at `place` lies in the value that `set` gave to `name`.
+    pub fn is_set_by(place: &Place, name: &str) -> bool {
+        *place == Place::of(&["parameters", name]) || (name == "seed" && *place == Place::of(&["seed"]))
+    }
+}

@@ -1,0 +1,27 @@
+//! A table of bodies or springs, as its file has it.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Sheet {
+    pub file: String,
+    pub header_line: usize,
+    /// The line of each row.
+    pub lines: Vec<usize>,
+    /// Each column's heading, and its cell in each row.
+    pub columns: Vec<(String, Vec<Cell>)>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Cell {
+    Empty,
+    Number(f64),
+    Text(String),
+}
+
+impl Sheet {
+    /// Whether a column's cells must stay as written, so that `007` is not `7`.
+    pub fn holds_names(heading: &str) -> bool {
+        ["name", "from", "to"].iter().any(|key| heading.trim().eq_ignore_ascii_case(key))
+    }
+}

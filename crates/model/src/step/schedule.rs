@@ -1,0 +1,168 @@
+//! A run's steps and rows, from the times that the model and the options give.
+
+use bs_diagnostic::{Diagnostic, Place, Result};
+use bs_physics::{Method, Rule};
+use serde::{Deserialize, Serialize};
+
+use super::round;
+use crate::model::{Model, Overrides};
+use crate::scope::check;
+use crate::words::{number, rounded};
+
+const MOST_STEPS: f64 = (1u64 << 53) as f64;
+
+/// With an automatic step and no `every`, the run is cut into this many intervals.
+const DEFAULT_INTERVALS: f64 = 1000.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Schedule {
+    pub method: Method,
+    pub step: f64,
+    pub automatic: bool,
+    pub steps: u64,
+    /// Rows fall on the multiples of this many steps from `start` on, and on the last step.
+    pub every: u64,
+    pub start: u64,
+}
+
+/// A time, and the key that gave it unless an option did.
+struct Time {
+    value: f64,
+    place: Option<Place>,
+}
+
+impl Model {
+    /// Picks or checks the step, and sets the slopes that stiffening springs must not pass.
+    pub fn schedule(&mut self, overrides: &Overrides) -> Result<Schedule> {
+        let method = self.method(overrides)?;
+        let stop = self.time("time", "stop", overrides.stop, Rule::Positive)?;
+        let no_stop = || {
+            Diagnostic::new(
+                "the model gives no time to stop",
+                "add stop = 10 under [time], or pass --stop 10",
+            )
+        };
+        let stop = stop.ok_or_else(|| no_stop().at(Place::of(&["time"])))?;
+        let mut every = self.time("output", "every", overrides.every, Rule::Positive)?;
+        let given = self.given_step(overrides)?;
+        let automatic = given.is_none();
+        let step = match given {
+            Some(step) => step,
+            None => {
+                let is_default = every.is_none();
+                let every = every
+                    .get_or_insert(Time { value: rounded(stop.value / DEFAULT_INTERVALS, 15), place: None });
+                let (step, omega) = self.automatic_step(stop.value, every.value)?;
+                if is_default {
+                    self.note_sparse_rows(every.value, omega);
+                }
+                Time { value: step, place: stop.place.clone() }
+            }
+        };
+        let schedule = Schedule {
+            method,
+            step: step.value,
+            automatic,
+            steps: total_steps(&stop, step.value)?,
+            every: every.map_or(Ok(1), |every| steps_between_rows(&every, step.value))?,
+            start: self.first_row(stop.value, step.value)?,
+        };
+        self.use_step(method, step.value).map_err(|error| error.at(step.place))?;
+        if automatic {
+            self.note(format!("the automatic step is {}", number(step.value)), "");
+        } else {
+            self.note_coarseness(step.value, stop.value);
+        }
+        self.note_pitfalls(method, step.value);
+        Ok(schedule)
+    }
+
+    /// The schedule, if the model says when to stop. Otherwise whatever it does say of time is checked.
+    pub fn check_time(&mut self) -> Result<Option<Schedule>> {
+        let overrides = Overrides::default();
+        if self.setting("time", "stop").is_some() {
+            return self.schedule(&overrides).map(Some);
+        }
+        self.time("output", "every", None, Rule::Positive)?;
+        self.time("output", "start", None, Rule::NotNegative)?;
+        let method = self.method(&overrides)?;
+        if let Some(step) = self.given_step(&overrides)? {
+            self.use_step(method, step.value).map_err(|error| error.at(step.place))?;
+            self.note_pitfalls(method, step.value);
+        }
+        Ok(None)
+    }
+
+    /// The step that `[time]` gives or implies.
+    pub fn stated_step(&mut self) -> Option<f64> {
+        let overrides = Overrides::default();
+        match self.given_step(&overrides).ok()? {
+            Some(step) => Some(step.value),
+            None => self.schedule(&overrides).ok().map(|schedule| schedule.step),
+        }
+    }
+
+    fn time(&self, section: &str, key: &str, option: Option<f64>, rule: Rule) -> Result<Option<Time>> {
+        Ok(match (option, self.setting(section, key)) {
+            (Some(value), _) => Some(Time { value: check(rule, &format!("--{key}"), value)?, place: None }),
+            (None, Some(node)) => {
+                Some(Time { value: self.scope.checked(&node, rule)?, place: Some(node.place()) })
+            }
+            (None, None) => None,
+        })
+    }
+
+    /// None stands for "auto".
+    fn given_step(&self, overrides: &Overrides) -> Result<Option<Time>> {
+        let node = self.setting("time", "step");
+        let text = overrides.step.as_deref().or(node.as_ref().and_then(|node| node.value.as_str()));
+        if text.is_some_and(|text| text.trim().eq_ignore_ascii_case("auto")) {
+            return Ok(None);
+        }
+        let option =
+            overrides.step.as_ref().map(|text| self.scope.evaluate("--step", text, &self.source.root()));
+        self.time("time", "step", option.transpose()?, Rule::Positive)
+    }
+
+    fn first_row(&self, stop: f64, step: f64) -> Result<u64> {
+        let Some(start) = self.time("output", "start", None, Rule::NotNegative)? else { return Ok(0) };
+        if start.value > stop {
+            let cause = format!(
+                "the rows would start at {}, after the stop at {}",
+                number(start.value),
+                number(stop)
+            );
+            return Err(Diagnostic::new(cause, "make start earlier, or stop later").at(start.place));
+        }
+        Ok(steps_to_reach(start.value, step) as u64)
+    }
+}
+
+/// The first step at or after `time`, where a rounding error does not count as falling short.
+fn steps_to_reach(time: f64, step: f64) -> f64 {
+    let steps = time / step;
+    if (steps - steps.round()).abs() <= 1e-13 * steps { steps.round() } else { steps.ceil() }
+}
+
+fn total_steps(stop: &Time, step: f64) -> Result<u64> {
+    let steps = steps_to_reach(stop.value, step).max(1.0);
+    if steps > MOST_STEPS {
+        let cause =
+            format!("stop {} with step {} is past the limit of 2^53 steps", number(stop.value), number(step));
+        return Err(Diagnostic::new(cause, "stop sooner, or take a longer step").at(stop.place.clone()));
+    }
+    Ok(steps as u64)
+}
+
+fn steps_between_rows(every: &Time, step: f64) -> Result<u64> {
+    let steps = every.value / step;
+    if steps >= MOST_STEPS || round::divides(step, every.value) {
+        return Ok(steps.round().min(MOST_STEPS) as u64);
+    }
+    let cause = format!("every = {} is not a whole number of steps of {}", number(every.value), number(step));
+    let cure = format!(
+        "set every = {}, or choose a step that divides it",
+        number(rounded(steps.ceil().max(1.0) * step, 12))
+    );
+    Err(Diagnostic::new(cause, cure).at(every.place.clone()))
+}

@@ -1,0 +1,35 @@
+//! Why a run cannot go on.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Selection, Spans, State};
+
+/// The least of several is the one to report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Fault {
+    pub step: u64,
+    pub cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Cause {
+    NotFinite { body: usize },
+    TooStiff { spring: usize },
+}
+
+impl Fault {
+    /// The same fault, numbered as in the network from which `part` was selected.
+    pub fn outside(self, part: &Selection) -> Fault {
+        let cause = match self.cause {
+            Cause::NotFinite { body } => Cause::NotFinite { body: part.bodies.nth(body) },
+            Cause::TooStiff { spring } => Cause::TooStiff { spring: part.springs.nth(spring) },
+        };
+        Fault { cause, ..self }
+    }
+
+    pub(crate) fn not_finite(state: &State, bodies: &Spans, step: u64) -> Option<Fault> {
+        let arrays = state.u.iter().chain(&state.v).chain(&state.f).filter(|array| !array.is_empty());
+        let firsts = arrays.filter_map(|array| bodies.iter().find(|&body| !array[body].is_finite()));
+        firsts.min().map(|body| Fault { step, cause: Cause::NotFinite { body } })
+    }
+}

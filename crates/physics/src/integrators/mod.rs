@@ -1,0 +1,29 @@
+//! How each method takes a step, a file each. `Method::properties` says what else there is to know of them.
+
+mod euler;
+mod integrator;
+mod runge_kutta;
+pub(crate) mod verlet;
+mod yoshida;
+
+pub use euler::euler_body;
+use fearless_simd::Level;
+pub(crate) use integrator::Integrator;
+
+use crate::{Method, Network, Scheme, Spans};
+
+/// `ids` are the bodies' numbers in the whole model. Without a vector level, no term is skipped.
+pub(crate) fn integrator(
+    network: &Network,
+    ids: &Spans,
+    scheme: &Scheme,
+    level: Option<Level>,
+) -> Box<dyn Integrator> {
+    let verlet = || verlet::Verlet::new(network, ids, scheme.clock.step(), level);
+    match scheme.method {
+        Method::Verlet => Box::new(verlet()),
+        Method::Yoshida4 => Box::new(yoshida::Yoshida(verlet())),
+        Method::Rk4 => Box::new(runge_kutta::RungeKutta::new(network)),
+        Method::Euler => Box::new(euler::Euler),
+    }
+}

@@ -1,0 +1,117 @@
+//! As many numbers as the processor's widest vector holds.
+
+use std::ops::{Add, Div, Mul, Neg, Sub};
+
+use fearless_simd::prelude::*;
+
+use crate::real::{Exponentials, Plain, Real, exponentials};
+
+#[derive(Clone, Copy)]
+pub(crate) struct Lanes<S: Simd>(pub(crate) S::f64s);
+
+impl<S: Simd> Lanes<S> {
+    pub(crate) const COUNT: usize = S::f64s::LEN;
+
+    #[inline(always)]
+    pub(crate) fn splat(simd: S, value: f64) -> Self {
+        Lanes(S::f64s::splat(simd, value))
+    }
+
+    #[inline(always)]
+    pub(crate) fn lane(&self, lane: usize) -> f64 {
+        self.0.as_slice()[lane]
+    }
+
+    #[inline(always)]
+    pub(crate) fn lane_mut(&mut self, lane: usize) -> &mut f64 {
+        &mut self.0.as_mut_slice()[lane]
+    }
+}
+
+impl<S: Simd> Real for Lanes<S> {
+    #[inline(always)]
+    fn like(self, value: f64) -> Self {
+        Lanes::splat(self.0.token(), value)
+    }
+
+    #[inline(always)]
+    fn if_below(self, limit: Self, then: Self, otherwise: Self) -> Self {
+        Lanes(self.0.simd_lt(limit.0).select(then.0, otherwise.0))
+    }
+
+    #[inline(always)]
+    fn root(self) -> Self {
+        Lanes(self.0.sqrt())
+    }
+
+    #[inline(always)]
+    fn exponentials(self) -> Exponentials<Self> {
+        exponentials(self)
+    }
+
+    fn one_by_one<const N: usize>(
+        arguments: [Self; N],
+        function: impl Fn([f64; N]) -> f64,
+        _: impl Fn([f64; N]) -> f64,
+    ) -> Self {
+        let mut results = arguments[0];
+        for lane in 0..Self::COUNT {
+            *results.lane_mut(lane) = function(arguments.map(|argument| argument.lane(lane)));
+        }
+        results
+    }
+}
+
+impl<S: Simd> Plain for Lanes<S> {
+    #[inline(always)]
+    fn passes(self, limit: f64) -> bool {
+        self.0.simd_gt(self.like(limit).0).any_true()
+    }
+
+    #[inline(always)]
+    fn load(self, values: &[f64], n: usize) -> Self {
+        Lanes(S::f64s::from_slice(self.0.token(), &values[n..n + Self::COUNT]))
+    }
+
+    #[inline(always)]
+    fn store(self, values: &mut [f64], n: usize) {
+        self.0.store_slice(&mut values[n..n + Self::COUNT]);
+    }
+
+    #[inline(always)]
+    fn low_bits_as_exponent(self) -> Self {
+        Lanes(S::f64s::from_bits((self.0.to_bits() + 1023) << 52))
+    }
+}
+
+macro_rules! operators {
+    ($($operation:ident $method:ident),*) => {$(
+        impl<S: Simd> $operation for Lanes<S> {
+            type Output = Self;
+
+            #[inline(always)]
+            fn $method(self, other: Self) -> Self {
+                Lanes(self.0.$method(other.0))
+            }
+        }
+    )*};
+}
+operators!(Add add, Sub sub, Mul mul, Div div);
+
+impl<S: Simd> Neg for Lanes<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn neg(self) -> Self {
+        Lanes(-self.0)
+    }
+}
+
+impl<S: Simd> Mul<f64> for Lanes<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn mul(self, factor: f64) -> Self {
+        self * self.like(factor)
+    }
+}

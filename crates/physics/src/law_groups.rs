@@ -1,0 +1,260 @@
+//! Which law each spring has, and its values. Springs of one form are stored together.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use serde::{Deserialize, Serialize};
+
+use crate::law::{Law, Numbers, numbers};
+use crate::laws::{Form, LAW_FORMS, LAW_KEYS, LAW_NAMES, with_law};
+use crate::spring_law::SpringLaw;
+use crate::{Field, Program, Spans};
+
+/// The springs of one law, as a model states them.
+pub struct Stated {
+    /// An index into `LAW_NAMES`.
+    pub law: usize,
+    pub springs: Spans,
+    /// For each of the law's keys, the value of each of these springs.
+    pub values: Vec<Field>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Laws {
+    /// A part of a model keeps them all, even if empty, so that its state has the same arrays.
+    groups: Vec<Group>,
+    /// In the order of the springs.
+    runs: Vec<LawRun>,
+    /// What the keys that are expressions refer to.
+    pub programs: Vec<Program>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Group {
+    pub(crate) form: Form,
+    /// One field for each key, with one row for each spring.
+    pub(crate) values: Vec<Field>,
+}
+
+/// Consecutive springs, which are consecutive rows of one group.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct LawRun {
+    start: u32,
+    end: u32,
+    pub(crate) group: u32,
+    first_row: u32,
+}
+
+impl LawRun {
+    pub(crate) fn springs(&self) -> Range<usize> {
+        self.start as usize..self.end as usize
+    }
+
+    pub(crate) fn rows(&self) -> Range<usize> {
+        self.first_row as usize..(self.first_row + (self.end - self.start)) as usize
+    }
+}
+
+#[inline(always)]
+fn row_of(values: &[Field], count: usize, row: usize) -> Numbers<f64> {
+    numbers!(count, 0.0, |key| values[key].get(row))
+}
+
+impl Group {
+    #[inline(always)]
+    pub(crate) fn row<L: Law>(&self, row: usize) -> Numbers<f64> {
+        row_of(&self.values, L::KEYS.len(), row)
+    }
+
+    /// Whether its springs differ in `k` at most.
+    fn is_alike(&self) -> bool {
+        self.values.iter().skip(self.form.has_k().into()).all(|field| matches!(field, Field::Same { .. }))
+    }
+
+    /// The rows that pass `test`. One stands for all if they are equal, as in the largest models.
+    #[inline(always)]
+    fn rows_where(values: &[Field], test: impl Fn(usize) -> bool) -> Spans {
+        let count = values[0].len();
+        let are_equal = values.iter().all(|field| matches!(field, Field::Same { .. }));
+        match (0..if are_equal { count.min(1) } else { count }).position(|row| !test(row)) {
+            None => Spans::all(count),
+            Some(_) if are_equal => Spans::default(),
+            Some(_) => (0..count).filter(|&row| test(row)).collect(),
+        }
+    }
+}
+
+impl Laws {
+    /// `stated` must cover each spring once.
+    pub fn new(stated: impl IntoIterator<Item = Stated>, programs: Vec<Program>) -> Laws {
+        let mut laws = Laws { programs, ..Laws::default() };
+        stated.into_iter().for_each(|stated| laws.add(stated));
+        laws.runs.sort_unstable_by_key(|run| run.start);
+        laws
+    }
+
+    /// From the name of each spring's law, and the values of its keys.
+    pub fn of_each(springs: &[(&str, Numbers<f64>)], programs: Vec<Program>) -> Laws {
+        let stated = LAW_NAMES.iter().enumerate().map(|(law, name)| {
+            let members: Spans = (0..springs.len()).filter(|&spring| springs[spring].0 == *name).collect();
+            let field = |key: usize| members.iter().map(|spring| springs[spring].1[key]).collect();
+            Stated { law, values: (0..LAW_KEYS[law].len()).map(field).collect(), springs: members }
+        });
+        Laws::new(stated, programs)
+    }
+
+    /// Sorts the springs of one law into its forms.
+    fn add(&mut self, Stated { law, springs, values }: Stated) {
+        for &form in LAW_FORMS[law] {
+            let (suited, linear) = with_law!(form, L => {
+                let row = |row| row_of(&values, L::KEYS.len(), row);
+                let suited = Group::rows_where(&values, |n| L::suits(row(n)) && L::as_linear(row(n)).is_none());
+                if suited.len() == springs.len() {
+                    return self.push(Group { form, values }, &springs);
+                }
+                let linear = (0..springs.len()).filter(|&n| L::suits(row(n)));
+                (suited, Vec::from_iter(linear.filter_map(|n| Some((n, L::as_linear(row(n))?)))))
+            });
+            let values = values.iter().map(|field| field.select(&suited)).collect();
+            self.push(Group { form, values }, &springs.at_ranks(&suited));
+            let values = vec![linear.iter().map(|&(_, k)| k).collect(), Field::same(0.0, linear.len())];
+            let rows = linear.iter().map(|&(row, _)| row).collect();
+            self.push(Group { form: Form::Linear, values }, &springs.at_ranks(&rows));
+        }
+    }
+
+    fn push(&mut self, group: Group, springs: &Spans) {
+        self.push_runs(self.groups.len(), springs);
+        self.groups.extend((!springs.is_empty()).then_some(group));
+    }
+
+    fn push_runs(&mut self, group: usize, springs: &Spans) {
+        let mut first_row = 0;
+        for Range { start, end } in springs.ranges() {
+            self.runs.push(LawRun { start: start as u32, end: end as u32, group: group as u32, first_row });
+            first_row += (end - start) as u32;
+        }
+    }
+
+    pub(crate) fn select(&self, chosen: &Spans) -> Laws {
+        let mut part = Laws { programs: self.programs.clone(), ..Laws::default() };
+        let mut members = vec![(Vec::new(), Vec::new()); self.groups.len()];
+        let mut next = 0;
+        for run in chosen.ranges().flat_map(|range| self.runs_within(range)) {
+            let (springs, rows) = &mut members[run.group as usize];
+            springs.push(next..next + run.rows().len());
+            rows.push(run.rows());
+            next += run.rows().len();
+        }
+        for (Group { form, values }, (springs, rows)) in self.groups.iter().zip(members) {
+            let rows = Spans::from_iter(rows);
+            part.push_runs(part.groups.len(), &Spans::from_iter(springs));
+            part.groups.push(Group {
+                form: *form,
+                values: values.iter().map(|field| field.select(&rows)).collect(),
+            });
+        }
+        part.runs.sort_unstable_by_key(|run| run.start);
+        part
+    }
+
+    /// The runs, cut to `springs`.
+    #[inline]
+    pub(crate) fn runs_within(&self, springs: Range<usize>) -> impl Iterator<Item = LawRun> + '_ {
+        let (start, end) = (springs.start as u32, springs.end as u32);
+        let runs = &self.runs[self.runs.partition_point(|run| run.end <= start)..];
+        runs.iter().take_while(move |run| run.start < end).map(move |run| {
+            let skipped = start.saturating_sub(run.start);
+            LawRun {
+                start: run.start + skipped,
+                end: end.min(run.end),
+                first_row: run.first_row + skipped,
+                ..*run
+            }
+        })
+    }
+
+    #[inline]
+    pub(crate) fn run_of(&self, spring: usize) -> LawRun {
+        self.runs_within(spring..spring + 1).next().expect("every spring has a law")
+    }
+
+    #[inline]
+    pub(crate) fn group(&self, run: &LawRun) -> &Group {
+        &self.groups[run.group as usize]
+    }
+
+    /// For consecutive springs of one group, the fields of its keys and their rows there.
+    pub(crate) fn values_of(&self, springs: Range<usize>) -> (&[Field], Range<usize>) {
+        let first = self.run_of(springs.start);
+        (&self.group(&first).values, first.rows().start..first.rows().start + springs.len())
+    }
+
+    /// The law of one spring, found by a binary search.
+    #[inline]
+    pub fn get(&self, spring: usize) -> SpringLaw<'_> {
+        let run = self.run_of(spring);
+        self.in_row(self.group(&run), run.first_row as usize)
+    }
+
+    pub fn all(&self) -> impl Iterator<Item = SpringLaw<'_>> {
+        self.within(0..u32::MAX as usize)
+    }
+
+    /// The laws of consecutive springs.
+    #[inline]
+    pub fn within(&self, springs: Range<usize>) -> impl Iterator<Item = SpringLaw<'_>> {
+        self.runs_within(springs)
+            .flat_map(move |run| run.rows().map(move |row| self.in_row(self.group(&run), row)))
+    }
+
+    #[inline]
+    fn in_row(&self, Group { form, values }: &Group, row: usize) -> SpringLaw<'_> {
+        SpringLaw { form: *form, values: row_of(values, values.len(), row), programs: &self.programs }
+    }
+
+    /// The springs whose law passes `test`, which must not depend on the value of `k`.
+    pub fn find(&self, test: impl Fn(SpringLaw) -> bool) -> Spans {
+        let passing = self.groups.iter().map(|group| match group.is_alike() {
+            true if group.values[0].is_empty() || !test(self.in_row(group, 0)) => Spans::default(),
+            true => Spans::all(group.values[0].len()),
+            false => Group::rows_where(&group.values, |row| test(self.in_row(group, row))),
+        });
+        let passing = Vec::from_iter(passing);
+        let of_run = |run: &LawRun| {
+            let shift = run.start as usize - run.first_row as usize;
+            passing[run.group as usize]
+                .within(run.rows())
+                .map(move |rows| rows.start + shift..rows.end + shift)
+        };
+        self.runs.iter().flat_map(of_run).collect()
+    }
+
+    /// The first of `find`.
+    pub fn first(&self, test: impl Fn(SpringLaw) -> bool) -> Option<usize> {
+        self.find(test).iter().next()
+    }
+
+    /// Whether the springs differ in `k` at most.
+    pub fn are_alike(&self) -> bool {
+        matches!(&self.runs[..], [run] if self.group(run).is_alike())
+    }
+
+    /// Each spring's `SpringLaw::stiffness`.
+    pub fn stiffness(&self) -> Cow<'_, Field> {
+        match &self.runs[..] {
+            [run] if self.group(run).form.has_k() => Cow::Borrowed(&self.group(run).values[0]),
+            [run] if self.are_alike() => Cow::Owned(Field::same(self.get(0).stiffness(), run.rows().len())),
+            _ => Cow::Owned(self.all().map(SpringLaw::stiffness).collect()),
+        }
+    }
+
+    /// The names of the state arrays that the laws of the whole model keep.
+    pub(crate) fn history(&self) -> impl Iterator<Item = &'static str> {
+        self.groups.iter().flat_map(|group| with_law!(group.form, L => L::HISTORY)).copied()
+    }
+
+    pub(crate) fn any_uses_rate(&self) -> bool {
+        self.groups.iter().any(|group| with_law!(group.form, L => L::USES_RATE))
+    }
+}

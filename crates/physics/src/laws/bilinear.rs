@@ -1,0 +1,65 @@
+//! Yielding with kinematic hardening: a linear spring in parallel with an elastic, perfectly plastic one.
+//!
+//! ```text
+//! tension = hardening k d + (1 - hardening) clamp(k (d - plastic), -yield, yield)
+//! ```
+
+use crate::key::{Key, Rule};
+use crate::law::{Deformation, Law, Numbers};
+use crate::real::Real;
+
+pub(crate) struct Bilinear;
+
+impl Law for Bilinear {
+    const NAME: &str = "bilinear";
+    const KEYS: &[Key] = &[
+        Key {
+            rule: Some(Rule::NotNegative),
+            cure: Some("make k positive, and put a negative linear spring beside it"),
+            ..Key::K
+        },
+        Key::number("yield", Rule::NotNegative, "the force at which the spring yields"),
+        Key::number("hardening", Rule::AtMostOne, "the slope after yielding, as a share of k").or(0.0),
+    ];
+    /// The part of the stretch that has yielded.
+    const HISTORY: &[&str] = &["bilinear.plastic"];
+    const STIFFENS: bool = false;
+
+    #[inline(always)]
+    fn tension<V: Real>([k, strength, hardening, ..]: Numbers<V>, at: Deformation<V>) -> V {
+        let (d, [plastic, ..]) = (at.stretch, at.history);
+        let elastic = k * (d - plastic);
+        let limited = strength.if_below(elastic, strength, elastic.if_below(-strength, -strength, elastic));
+        hardening * k * d + (k.like(1.0) - hardening) * limited
+    }
+
+    fn energy<V: Real>([k, _, hardening, ..]: Numbers<V>, at: Deformation<V>) -> V {
+        let (d, [plastic, ..]) = (at.stretch, at.history);
+        k * 0.5 * (hardening * d * d + (k.like(1.0) - hardening) * ((d - plastic) * (d - plastic)))
+    }
+
+    #[inline(always)]
+    fn next_history<V: Real>([k, strength, ..]: Numbers<V>, at: Deformation<V>) -> Numbers<V> {
+        let (d, mut history @ [plastic, ..]) = (at.stretch, at.history);
+        let (elastic, limit) = (k * (d - plastic), strength / k);
+        history[0] = strength.if_below(elastic, d - limit, elastic.if_below(-strength, d + limit, plastic));
+        history
+    }
+
+    fn hysteretic_loss(
+        [_, strength, hardening, ..]: Numbers<f64>,
+        [before, ..]: Numbers<f64>,
+        [after, ..]: Numbers<f64>,
+    ) -> f64 {
+        (1.0 - hardening) * strength * (after - before).abs()
+    }
+
+    #[inline(always)]
+    fn as_linear([k, strength, hardening, ..]: Numbers<f64>) -> Option<f64> {
+        (k == 0.0 || strength == 0.0 || hardening == 1.0).then_some(hardening * k)
+    }
+
+    fn corner([k, strength, ..]: Numbers<f64>) -> f64 {
+        strength / k
+    }
+}

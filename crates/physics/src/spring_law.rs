@@ -1,0 +1,108 @@
+//! The law of one spring, for code that looks at springs one at a time: solves, checks and drawings.
+
+use crate::key::Key;
+use crate::law::{Deformation, Law, Numbers, Sides, is_plain, slope};
+use crate::laws::{Form, with_law};
+use crate::program::Program;
+
+#[derive(Clone, Copy, Debug)]
+pub struct SpringLaw<'a> {
+    pub(crate) form: Form,
+    pub(crate) values: Numbers<f64>,
+    pub(crate) programs: &'a [Program],
+}
+
+impl PartialEq for SpringLaw<'_> {
+    fn eq(&self, other: &Self) -> bool {
+        self.form == other.form && self.values == other.values
+    }
+}
+
+impl Form {
+    pub(crate) fn has_k(self) -> bool {
+        with_law!(self, L => L::KEYS[0].name == Key::K.name)
+    }
+
+    pub(crate) fn is_plain(self) -> bool {
+        with_law!(self, L => is_plain::<L>())
+    }
+}
+
+impl<'a> SpringLaw<'a> {
+    pub fn name(self) -> &'static str {
+        with_law!(self.form, L => L::NAME)
+    }
+
+    /// The keys that are numbers, with their values.
+    pub fn numbers(self) -> impl Iterator<Item = (&'static Key, f64)> {
+        with_law!(self.form, L => L::KEYS).iter().zip(self.values).filter(|(key, _)| key.rule.is_some())
+    }
+
+    /// The tension, if it is the user's own.
+    #[inline]
+    pub fn program(self) -> Option<&'a Program> {
+        (self.form == Form::Expression).then(|| &self.programs[self.values[0] as usize])
+    }
+
+    pub fn sides(self) -> Sides {
+        with_law!(self.form, L => L::SIDES)
+    }
+
+    pub fn has_history(self) -> bool {
+        with_law!(self.form, L => !L::HISTORY.is_empty())
+    }
+
+    /// Whether it gives back all the work that is done on it.
+    pub(crate) fn is_elastic(self) -> bool {
+        with_law!(self.form, L => L::STORES_ENERGY && L::HISTORY.is_empty())
+    }
+
+    /// Whether the slope has no bound that is known before the run.
+    #[inline]
+    pub fn stiffens(self) -> bool {
+        with_law!(self.form, L => L::stiffens(self.values))
+    }
+
+    /// The key `k`. A law that has none gives its slope at rest, leaving out any jump there.
+    #[inline]
+    pub fn stiffness(self) -> f64 {
+        match self.program() {
+            Some(program) => program.greater_slope([0.0; 3], Program::STRETCH).max(0.0),
+            None if self.form.has_k() => self.values[0],
+            None => self.static_slope(0.0).max(0.0),
+        }
+    }
+
+    /// The tension at rest at t = 0, after loading one way from zero to the stretch `d`.
+    #[inline]
+    pub fn static_tension(self, d: f64) -> f64 {
+        with_law!(self.form, L => L::tension(L::coefficients(self.values), self.at_rest(d)))
+    }
+
+    /// The slope of `static_tension`. At a corner it is the steeper side's.
+    #[inline]
+    pub fn static_slope(self, d: f64) -> f64 {
+        with_law!(self.form, L => slope::<L, f64>(L::coefficients(self.values), self.at_rest(d)))
+    }
+
+    /// How far it is from taking load, if it is slack at the stretch `d`.
+    pub fn slack(self, d: f64) -> Option<f64> {
+        Some(with_law!(self.form, L => L::slack(L::coefficients(self.values), d)))
+            .filter(|&slack| slack > 0.0)
+    }
+
+    /// See `Law::give`.
+    pub fn give(self, force: f64) -> f64 {
+        with_law!(self.form, L => L::give(self.values, force))
+    }
+
+    /// See `Law::corner`.
+    pub fn corner(self) -> f64 {
+        with_law!(self.form, L => L::corner(self.values))
+    }
+
+    #[inline]
+    fn at_rest(self, d: f64) -> Deformation<'a, f64> {
+        Deformation { programs: self.programs, ..Deformation::at_rest(d) }
+    }
+}

@@ -1,0 +1,299 @@
+//! Every fast path against the scalar reference, bit for bit, on seeded random networks.
+
+use fearless_simd::Level;
+use proptest::test_runner::{Config, RngSeed};
+
+use crate::*;
+
+pub(crate) fn seeded(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+struct Dice(u64, u64);
+
+impl Dice {
+    fn between(&mut self, low: f64, high: f64) -> f64 {
+        self.1 += 1;
+        low + (high - low) * uniform(self.0, [0, self.1])
+    }
+
+    fn below(&mut self, count: usize) -> usize {
+        self.between(0.0, count as f64) as usize
+    }
+
+    fn one_in(&mut self, count: usize) -> bool {
+        self.below(count) == 0
+    }
+
+    fn field(&mut self, low: f64, high: f64, len: usize) -> Field {
+        match self.one_in(2) {
+            true => Field::same(self.between(low, high), len),
+            false => (0..len).map(|_| self.between(low, high)).collect(),
+        }
+    }
+
+    fn rare_field(&mut self, high: f64, len: usize) -> Field {
+        if self.one_in(3) { self.field(0.0, high, len) } else { Field::same(0.0, len) }
+    }
+}
+
+/// A sample of every form of law.
+const LAWS: [(&str, Numbers<f64>); 10] = [
+    ("linear", [1.0, 0.0, 0.0, 0.0]),
+    ("polynomial", [1.0, 0.0, 0.7, 0.0]),
+    ("polynomial", [1.0, 0.25, 0.7, 0.0]),
+    ("toda", [1.0, 0.8, 0.0, 0.0]),
+    ("contact", [1.0, 0.01, 1.5, 0.0]),
+    ("linear", [1.0, 0.01, 0.0, 0.0]),
+    ("cable", [1.0, 0.01, 0.0, 0.0]),
+    ("contact", [1.0, 0.01, 2.0, 0.0]),
+    ("bilinear", [1.0, 0.05, 0.1, 0.0]),
+    ("expression", [0.0; 4]),
+];
+
+fn law(choice: usize, k: f64) -> (&'static str, Numbers<f64>) {
+    let (name, mut values) = LAWS[choice];
+    values[0] *= k;
+    (name, values)
+}
+
+fn sine_of(variable: u8) -> Program {
+    Program::new(vec![Op::Variable(variable), Op::Unary(Unary::Sin)])
+}
+
+/// A chain with or without walls, and a few things that interrupt it.
+fn random_network(dice: &mut Dice, count: usize, dimensions: usize) -> Network {
+    let mut ends = Ends::default();
+    ends.push(GROUND, 0, usize::from(dimensions == 1 && dice.one_in(2)));
+    ends.push(0, 1, count - 1);
+    ends.push(count as u32 - 1, GROUND, usize::from(dimensions == 1 && dice.one_in(2)));
+    ends.push(count as u32 - 1, 3, usize::from(dice.one_in(4)));
+    ends.push(7, 2, if dice.one_in(4) { 20 } else { 0 });
+    ends.push(0, 20, if dimensions > 1 { 19 } else { 0 });
+    let (springs, usual) = (ends.len(), dice.below(LAWS.len()));
+    let mut laws = Vec::from_iter(dice.field(0.5, 2.0, springs).iter().map(|k| law(usual, k)));
+    if dice.one_in(3) {
+        laws[dice.below(springs)] = law(dice.below(LAWS.len()), 1.0);
+    }
+    let laws = Laws::of_each(&laws, vec![sine_of(if usual == 0 { Program::RATE } else { Program::STRETCH })]);
+    let mut network = Network {
+        dimensions,
+        bodies: Bodies {
+            mass: dice.field(0.5, 2.0, count),
+            friction: dice.rare_field(0.1, count),
+            temperature: Field::same(0.0, count),
+        },
+        springs: Springs {
+            ends,
+            laws,
+            dashpot: dice.rare_field(0.1, springs),
+            span: (0..dimensions).filter(|_| dimensions > 1).map(|_| dice.field(0.6, 0.7, springs)).collect(),
+            length: Field::same(f64::from(dimensions > 1), springs),
+            stiffest: Field::same(500.0, springs),
+        },
+        gravity: [if dice.one_in(4) { -0.01 } else { 0.0 }, 0.0, 0.0],
+        seed: 5,
+        ..Network::default()
+    };
+    let (value, direction) = (Signal::Expression(sine_of(Program::TIME)), [1.0, 0.0, 0.0]);
+    if dice.one_in(4) {
+        network.ground = Some(Ground { acceleration: value.clone(), direction });
+    }
+    if dice.one_in(4) {
+        let bodies = [dice.below(count)].into_iter().collect();
+        network.forces.push(Force { bodies, value: value.clone(), start: 0.33, end: 7.0, direction });
+    }
+    if dice.one_in(4) {
+        network.held.push(Held { body: dice.below(count), axis: 0, displacement: value });
+    }
+    network
+}
+
+fn random_block(seed: u64, count: usize, dimensions: usize, method: Method) -> Block {
+    let dice = &mut Dice(seed, 0);
+    let mut network = random_network(dice, count, dimensions);
+    if method == Method::Verlet && dice.one_in(4) {
+        network.bodies.friction.set(0, 1.0);
+        network.bodies.temperature.set(0, 0.01);
+    }
+    let mut columns = vec![
+        Column::Body { body: dice.below(count), axis: 0, quantity: Quantity::Acceleration },
+        Column::Force { spring: dice.below(count - 1) },
+    ];
+    if dice.one_in(4) {
+        columns.extend([Energy::Total, Energy::Input, Energy::Dissipated].map(Column::Energy));
+    }
+    // A lone displaced body leaves tiny values ahead of its wave, for the flush to clear.
+    let lone = dice.one_in(4).then(|| dice.below(count));
+    let mut start = |size: f64| -> Vec<Field> {
+        let mut value =
+            |body| if lone.is_none_or(|lone| lone == body) { dice.between(-size, size) } else { 0.0 };
+        (0..dimensions).map(|_| (0..count).map(&mut value).collect()).collect()
+    };
+    let start = Start::Fresh(Motion { u: start(0.1), v: start(0.05) });
+    Block {
+        ids: Spans::all(count),
+        owned: Selection::whole(&network),
+        border: Selection::default(),
+        scheme: Scheme { method, clock: Clock::new(0.05), tallies: Tallies::for_columns(&columns) },
+        network,
+        start,
+        totals: Totals::for_columns(&columns, Vec::new()),
+        columns: columns[..2].to_vec(),
+        watch: dice.one_in(3).then(|| Watch { first_step: 3, statistics: vec![Statistics::default(); 2] }),
+        usual_interval: [7, 100, 300][dice.below(3)],
+    }
+}
+
+fn levels() -> Vec<Level> {
+    let best = Level::new();
+    #[cfg(target_arch = "x86_64")]
+    let lesser = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)];
+    #[cfg(not(target_arch = "x86_64"))]
+    let lesser = [None; 0];
+    lesser.into_iter().flatten().chain([best, Level::baseline()]).collect()
+}
+
+/// Everything that comes out of two rounds, and the fault if there is one.
+fn outcome(block: &Block, level: Option<Level>, steps: u64) -> Result<Vec<f64>, Fault> {
+    let mut simulation = Simulation::with_level(block.clone(), level);
+    let rows = RowSteps { first: 0, every: block.usual_interval, last: steps };
+    let mut numbers = Vec::new();
+    for steps in [0, 13, steps - 13] {
+        let reply = simulation.advance(steps, rows);
+        reply.fault.map_or(Ok(()), Err)?;
+        numbers.extend(reply.values.into_iter().chain(reply.shares.iter().map(ExactSum::value)));
+        numbers.extend(
+            simulation.statistics().iter().flat_map(|statistics| [statistics.peak, statistics.rms()]),
+        );
+    }
+    Ok([numbers, simulation.owned()].concat())
+}
+
+fn assert_all_levels_agree(block: &Block, steps: u64, case: u64) -> Result<Vec<f64>, Fault> {
+    let reference = outcome(block, None, steps);
+    for level in levels() {
+        match (&reference, outcome(block, Some(level), steps)) {
+            (Ok(expected), Ok(got)) => {
+                let differs = expected.iter().zip(&got).position(|(a, b)| a != b);
+                assert_eq!((differs, got.len()), (None, expected.len()), "case {case} at {level:?}");
+            }
+            (expected, got) => assert_eq!(got.err(), expected.clone().err(), "case {case} at {level:?}"),
+        }
+    }
+    reference
+}
+
+#[test]
+fn chains_give_the_reference_bits_at_every_level() {
+    for case in 0..120 {
+        let block = random_block(case, 70 + 13 * case as usize, 1, Method::Verlet);
+        assert!(assert_all_levels_agree(&block, 540, case).is_ok(), "case {case} should be tame");
+    }
+}
+
+/// Gives every body and spring the numbers of one of them, except for a stiffer first spring.
+fn made_uniform(mut block: Block) -> Block {
+    let Network { bodies, springs, .. } = &mut block.network;
+    for field in [&mut bodies.mass, &mut bodies.friction, &mut springs.dashpot] {
+        *field = Field::same(field.get(1), field.len());
+    }
+    bodies.temperature = Field::same(0.0, bodies.mass.len());
+    let common = springs.laws.get(1);
+    let mut laws = vec![(common.name(), common.values); springs.ends.len()];
+    if springs.ends.runs()[0].from == GROUND {
+        laws[0].1[0] *= 1.5;
+    }
+    springs.laws = Laws::of_each(&laws, springs.laws.programs.clone());
+    block
+}
+
+#[test]
+fn uniform_chains_give_the_reference_bits_whatever_is_left_over_in_the_lanes() {
+    for case in 0..66 {
+        let block = made_uniform(random_block(case, 2300 + case as usize, 1, Method::Verlet));
+        assert!(assert_all_levels_agree(&block, 270, case).is_ok(), "case {case} should be tame");
+    }
+}
+
+#[test]
+fn chains_of_several_tiles_give_the_reference_bits() {
+    for case in 0..4 {
+        let block = random_block(case, 130_001, 1, Method::Verlet);
+        let block = if case % 2 == 0 { made_uniform(block) } else { block };
+        assert!(assert_all_levels_agree(&block, 80, case).is_ok(), "case {case} should be tame");
+    }
+}
+
+#[test]
+fn every_method_and_dimension_gives_the_reference_bits() {
+    for case in 0..96 {
+        let block =
+            random_block(case, 40 + 7 * case as usize, 1 + case as usize % 3, Method::ALL[case as usize % 4]);
+        assert!(assert_all_levels_agree(&block, 60, case).is_ok(), "case {case} should be tame");
+    }
+}
+
+#[test]
+fn a_large_shuffled_network_gives_the_reference_bits() {
+    for case in 0..9 {
+        let (mut block, dice) = (
+            random_block(case, 4500, 1 + case as usize % 3, Method::ALL[case as usize % 4]),
+            &mut Dice(case, 99),
+        );
+        let mut ends = Ends::default();
+        for _ in 0..block.network.spring_count() {
+            let from = dice.below(4500);
+            let to = if case % 3 == 0 && dice.one_in(9) {
+                GROUND
+            } else {
+                ((from + 1 + dice.below(4499)) % 4500) as u32
+            };
+            ends.push(from as u32, to, 1);
+        }
+        block.network.springs.ends = ends;
+        assert!(assert_all_levels_agree(&block, 20, case).is_ok(), "case {case} should be tame");
+    }
+}
+
+#[test]
+fn every_path_reports_the_same_fault() {
+    let mut causes = [0; 2];
+    for case in 0..60 {
+        let mut block = random_block(case, 900, 1, Method::Verlet);
+        block.network.bodies.mass.set(11 * case as usize, 1e-5);
+        if case % 2 == 0 {
+            block.network.springs.stiffest = Field::same(f64::INFINITY, block.network.spring_count());
+        }
+        if let Err(fault) = assert_all_levels_agree(&block, 400, case) {
+            causes[usize::from(matches!(fault.cause, Cause::TooStiff { .. }))] += 1;
+        }
+    }
+    assert!(causes.iter().all(|&count| count >= 5), "both kinds of fault must occur: {causes:?}");
+}
+
+#[test]
+fn each_slope_is_that_of_its_tension_and_each_tension_that_of_its_energy() {
+    use crate::law::{Deformation, Law};
+    let laws = Laws::of_each(&LAWS, vec![sine_of(Program::STRETCH)]);
+    let samples = Vec::from_iter(laws.all());
+    for form in laws::LAW_FORMS.concat() {
+        let law = samples.iter().find(|law| law.form == form).expect("add a sample of the new law to LAWS");
+        let energy = |d| laws::with_law!(form, L => L::energy(law.values, Deformation::at_rest(d)));
+        for d in [-0.7, -0.03, -0.004, 0.0007, 0.02, 0.6] {
+            let slope_of = |f: &dyn Fn(f64) -> f64| (f(d + 1e-6) - f(d - 1e-6)) / 2e-6;
+            assert!(
+                (law.static_slope(d) - slope_of(&|d| law.static_tension(d))).abs() < 1e-8,
+                "{form:?} at {d}"
+            );
+            assert!(
+                !law.is_elastic() || (law.static_tension(d) - slope_of(&energy)).abs() < 1e-8,
+                "{form:?} at {d}"
+            );
+        }
+        let spare_lane = SpringLaw { values: [0.0; 4], ..*law };
+        assert!(
+            !form.is_plain() || [spare_lane.static_tension(0.3), spare_lane.static_slope(0.3)] == [0.0; 2]
+        );
+    }
+}

@@ -1,0 +1,111 @@
+//! The running sums of work put in and of energy lost, by the trapezoidal rule.
+
+use crate::loads::Interval;
+use crate::state::{Arrays, Axes, FRICTION_LOSS, INPUT, SPRING_LOSS};
+use crate::{Held, Network, Scheme, Spans, State, Tallies};
+
+/// The bodies and springs that have something to add to a running sum.
+#[derive(Default)]
+pub(crate) struct Work {
+    pub(crate) shaken: Spans,
+    pub(crate) with_friction: Spans,
+    pub(crate) lossy: Spans,
+    hysteretic: Spans,
+    history_before: Arrays,
+    /// The displacement of each held axis, and the force on it.
+    held_before: Vec<[f64; 2]>,
+}
+
+impl Work {
+    pub(crate) fn new(network: &Network, tallies: Tallies) -> Self {
+        let (mut work, springs) = (Work::default(), &network.springs);
+        if tallies.input && network.ground.is_some() {
+            work.shaken = Spans::all(network.body_count());
+        }
+        if tallies.dissipated {
+            // What a bath takes through its friction is part of its heat.
+            work.with_friction =
+                network.bodies.friction.find(|friction| friction != 0.0).without(&network.baths());
+            work.lossy = springs
+                .dashpot
+                .find(|dashpot| dashpot != 0.0)
+                .union(&springs.laws.find(|law| !law.is_elastic()));
+            work.hysteretic = springs.laws.find(|law| law.has_history());
+        }
+        work
+    }
+
+    /// Before the step that follows step `count`.
+    pub(crate) fn open_step(&mut self, network: &Network, scheme: &Scheme, state: &mut State, count: u64) {
+        self.history_before.copy_from(&state.history);
+        self.held_before.clear();
+        if scheme.tallies.input {
+            let of = |held: &Held| [state.u[held.axis][held.body], state.f[held.axis][held.body]];
+            self.held_before.extend(network.held.iter().map(of));
+        }
+        self.add_half_step(network, scheme, state, count, count);
+    }
+
+    /// After it.
+    pub(crate) fn close_step(&self, network: &Network, scheme: &Scheme, state: &mut State, count: u64) {
+        self.add_half_step(network, scheme, state, count, count + 1);
+        // Prescribed motion gives force times distance, which holds across a jump too.
+        let input = state.sums.get_mut(INPUT);
+        for (&Held { body, axis, .. }, [u, f]) in network.held.iter().zip(&self.held_before) {
+            input[body] -= 0.5 * (f + state.f[axis][body]) * (state.u[axis][body] - u);
+        }
+        let histories = [&self.history_before, &state.history];
+        network.add_hysteresis(self.hysteretic.ranges(), histories, state.sums.get_mut(SPRING_LOSS));
+    }
+
+    /// Adds the power at step `end`, which is one end of the step that follows step `count`.
+    fn add_half_step(&self, network: &Network, scheme: &Scheme, state: &mut State, count: u64, end: u64) {
+        let (t, duration) = (scheme.clock.time(end), 0.5 * scheme.clock.step());
+        let mut sums = std::mem::take(&mut state.sums);
+        if scheme.tallies.input {
+            let interval = Interval::stored_at(
+                scheme,
+                if scheme.method.properties().centres_loads { end } else { count },
+            );
+            self.add_input(network, &state.v, (t, interval), duration, sums.get_mut(INPUT));
+        }
+        let losses = sums.get_mut(FRICTION_LOSS);
+        for body in self.with_friction.iter() {
+            let speed_squared: f64 = state.v[..network.dimensions].iter().map(|v| v[body] * v[body]).sum();
+            losses[body] += duration * network.bodies.friction.get(body) * speed_squared;
+        }
+        let losses = sums.get_mut(SPRING_LOSS);
+        network.drags(self.lossy.ranges(), state, t, |spring, drag, rate| {
+            losses[spring] += duration * drag * rate
+        });
+        state.sums = sums;
+    }
+
+    fn add_input(
+        &self,
+        network: &Network,
+        v: &Axes,
+        (t, interval): (f64, Interval),
+        duration: f64,
+        input: &mut [f64],
+    ) {
+        let speed_along = |body: usize, direction: [f64; 3]| -> f64 {
+            (0..network.dimensions).map(|axis| direction[axis] * v[axis][body]).sum()
+        };
+        let ground = network.ground_vector(t);
+        for body in self.shaken.iter() {
+            input[body] -= duration * network.bodies.mass.get(body) * speed_along(body, ground);
+        }
+        for force in &network.forces {
+            let impulse = duration * force.at(t, interval);
+            for body in force.bodies.iter() {
+                input[body] += impulse * speed_along(body, force.direction);
+            }
+        }
+        // A bath acts on free axes only, so its friction takes nothing from a moved one.
+        for held in network.held.iter().filter(|held| network.bodies.temperature.get(held.body) == 0.0) {
+            let speed = v[held.axis][held.body];
+            input[held.body] += duration * network.bodies.friction.get(held.body) * speed * speed;
+        }
+    }
+}
