@@ -68,6 +68,21 @@ fn duffings_oscillator_has_the_period_of_its_elliptic_integral() {
 }
 
 #[test]
+fn a_morse_bond_has_its_period_below_its_depth_and_lets_go_above() {
+    let bond = "law = 'morse', depth = 2, b = 1.5";
+    assert_tension("law = 'morse', depth = 2, b = 0.5", |d, _, _| 2.0 * (exp(-0.5 * d) - exp(-d)));
+    // With the energy E, omega = b sqrt(2 (depth - E) / m). A speed of 1 gives E = 0.5.
+    let period = TAU / (1.5 * 3f64.sqrt());
+    let options = format!("--method yoshida4 --step {} --stop {}", period / 1000.0, 3.0 * period);
+    let bound = unit_mass_on(bond, "v0 = 1", &(options + " --columns b.u,b.v,energy.total"));
+    assert_near(bound.last("b.u"), 0.0, 1e-7);
+    assert_near(bound.last("b.v"), 1.0, 1e-7);
+    bound.follows("energy.total", |_| 0.5, 1e-7);
+    let escaped = unit_mass_on(bond, "v0 = 3", "--step 0.001 --stop 10 --columns b.v");
+    assert_near(escaped.last("b.v"), 5f64.sqrt(), 1e-5);
+}
+
+#[test]
 fn a_contact_only_pushes_and_by_its_exponent() {
     let overlap = |d: f64| (-d - 0.4).max(0.0);
     assert_tension("law = 'contact', k = 3, gap = 0.4", |d, _, _| -3.0 * pow(overlap(d), 1.5));

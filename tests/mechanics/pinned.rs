@@ -8,12 +8,13 @@ use std::collections::HashMap;
 use crate::common::Scratch;
 use crate::words;
 
-const LAWS: [(&str, &str); 13] = [
+const LAWS: [(&str, &str); 14] = [
     ("linear", "k = 'K'"),
     ("gap", "k = 'K', gap = 0.02"),
     ("cubic", "law = 'polynomial', k = 'K', k3 = 3"),
     ("polynomial", "law = 'polynomial', k = 'K', k2 = 0.5, k3 = 3"),
     ("toda", "law = 'toda', k = 'K', b = 1.5"),
+    ("morse", "law = 'morse', depth = 'K', b = 0.8"),
     ("hertz", "law = 'contact', k = 'K', gap = 0.01"),
     ("contact", "law = 'contact', k = 'K', gap = 0.01, exponent = 2.5"),
     ("flat-contact", "law = 'contact', k = 'K', exponent = 1"),

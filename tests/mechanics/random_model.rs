@@ -101,6 +101,7 @@ impl Maker {
             json!({ "law": "polynomial", "k": k, "k3": 3 }),
             json!({ "law": "polynomial", "k": k, "k2": 1, "k3": 3 }),
             json!({ "law": "toda", "k": k, "b": 0.3 }),
+            json!({ "law": "morse", "depth": k, "b": 0.7 }),
             json!({ "law": "contact", "k": k, "gap": 0.01 }),
             json!({ "law": "contact", "k": k, "exponent": 1.2 }),
             json!({ "law": "cable", "k": k, "gap": 0.01 }),

@@ -38,7 +38,7 @@ impl Dice {
 }
 
 /// A sample of every form of law.
-const LAWS: [(&str, Numbers<f64>); 10] = [
+const LAWS: [(&str, Numbers<f64>); 11] = [
     ("linear", [1.0, 0.0, 0.0, 0.0]),
     ("polynomial", [1.0, 0.0, 0.7, 0.0]),
     ("polynomial", [1.0, 0.25, 0.7, 0.0]),
@@ -49,6 +49,7 @@ const LAWS: [(&str, Numbers<f64>); 10] = [
     ("contact", [1.0, 0.01, 2.0, 0.0]),
     ("bilinear", [1.0, 0.05, 0.1, 0.0]),
     ("expression", [0.0; 4]),
+    ("morse", [0.8, 0.9, 0.0, 0.0]),
 ];
 
 fn law(choice: usize, k: f64) -> (&'static str, Numbers<f64>) {

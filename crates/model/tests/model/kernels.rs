@@ -37,12 +37,13 @@ fn cloth(keys: &str) -> String {
     format!("dimensions = 3\ngrid = [{{ name = 'b', count = [40, 9], spacing = 1, mass = 1, {keys} }}]")
 }
 
-const PLAIN_LAWS: [&str; 7] = [
+const PLAIN_LAWS: [&str; 8] = [
     "k = 1",
     "k = 1, gap = 0.1",
     "law = 'polynomial', k = 1, k3 = 1",
     "law = 'polynomial', k = 1, k2 = 1",
     "law = 'toda', k = 1, b = 1",
+    "law = 'morse', depth = 1, b = 1",
     "law = 'contact', k = 1",
     "law = 'cable', k = 1",
 ];

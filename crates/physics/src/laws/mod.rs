@@ -41,6 +41,7 @@ register! { $
     linear: Linear Gapped;
     polynomial: Cubic Polynomial;
     toda: Toda;
+    morse: Morse;
     contact: Hertz Contact;
     cable: Cable;
     bilinear: Bilinear;
