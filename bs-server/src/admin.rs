@@ -4,8 +4,7 @@ use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::ToHost;
 use tokio::sync::oneshot;
 
-use crate::coordinator::{Event, HostId};
-use crate::launch::LOCAL;
+use crate::coordinator::{Event, HostId, LOCAL};
 use crate::registry::{News, Registry, RunEntry, Shared};
 
 const PINNED: &str = "workers from --worker-command run on the server's machine, and cannot move";
@@ -49,7 +48,6 @@ pub(crate) async fn drain(shared: &Shared, name: &str) -> Result<()> {
         if name == LOCAL && registry.runs.values().any(|run| run.is_pinned) {
             return Err(Diagnostic::new(PINNED, "drain this host when their run has ended"));
         }
-
         (id, set_draining(&mut registry, id, true))
     };
     for settled in waits {

@@ -4,23 +4,25 @@ use std::net::{Ipv4Addr, Ipv6Addr, SocketAddr, ToSocketAddrs};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::Duration;
 
-use bs_protocol::{DEFAULT_ADDRESS, Key};
+use bs_diagnostic::{Diagnostic, Result};
+use bs_protocol::{DEFAULT_ADDRESS, Key, ToHost, tell};
 use bs_worker::Task;
 use bs_worker::os::{Children, raise_file_limit};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
 
-use crate::coordinator::Work;
-use crate::journal::{Detail, Journal};
-use crate::launch::{LOCAL, Launch, add_local_host};
+use crate::coordinator::{LOCAL, Work};
+use crate::error::Error;
+use crate::launch::{Launch, add_local_host};
 use crate::listener::{Application, listen};
-use crate::options::Launcher;
+use crate::options::{ClusterOptions, Launcher};
+use crate::outbox::{Detail, Outbox};
 use crate::registry::{Shared, check_worker_count};
-use crate::rounds::Rounds;
+use crate::rounds::{Plan, Rounds};
 use crate::run::Run;
-use crate::tasks::{InOrder, Tasks};
-use crate::{ClusterOptions, Error, Plan, Supervisor};
+use crate::tasks::{InOrder, Supervisor, Tasks};
 
 /// Room for every worker of a run to dial at once.
 const BACKLOG: u32 = 4096;
@@ -39,16 +41,10 @@ impl Cluster {
     /// Listens, launches the hosts, and returns when they have joined. `program` is the name of the workers' `Program`.
     pub fn start(program: &'static str, options: &ClusterOptions) -> Result<Cluster, Error> {
         check_may_block()?;
-        let cluster = Cluster::open(
-            program,
-            options,
-            options.private_address(),
-            Some(options.private_key()?),
-            Detail::Notes,
-            None,
-        )?;
+        let key = Some(options.private_key()?);
+        let cluster = Cluster::open(program, options, options.private_address(), key, Detail::Notes, None)?;
         if options.listen.is_some() || options.launcher() == Launcher::None {
-            bs_protocol::tell(format_args!("listening on {}", cluster.address));
+            tell(format_args!("listening on {}", cluster.address));
         }
         cluster.runtime.block_on(cluster.shared.wait_for_launch())?;
         cluster.runtime.block_on(cluster.shared.wait_for_a_host())?;
@@ -74,7 +70,7 @@ impl Cluster {
         let shared = Arc::new(Shared {
             program,
             key,
-            timeout: options.patience(),
+            timeout: options.timeout(),
             local_address: reachable(address).to_string(),
             printed,
             launched: tokio::sync::watch::Sender::new((!options.is_remote()).then_some(Ok(()))),
@@ -104,13 +100,13 @@ impl Cluster {
 
     /// Runs rounds until the plan has no next one.
     pub fn run(&self, plan: &mut impl Plan) -> Result<(), Error> {
-        self.drive(Rounds::new(plan), |rounds| (!rounds.is_idle()).then(|| rounds.completed()))
+        self.drive(Rounds::new(plan))
     }
 
     /// Runs the supervisor's tasks on `workers` workers until it has no more, or breaks off.
     pub fn supervise(&self, workers: usize, supervisor: &mut impl Supervisor) -> Result<(), Error> {
         check_worker_count(workers)?;
-        self.drive(Tasks::new(supervisor, workers), |tasks| (!tasks.is_idle()).then(|| tasks.done() as u64))
+        self.drive(Tasks::new(supervisor, workers))
     }
 
     /// Runs `tasks` on `workers` workers, and passes their outputs to `each` in the tasks' order.
@@ -123,19 +119,18 @@ impl Cluster {
         self.supervise(workers, &mut InOrder::new(tasks.into_iter(), each))
     }
 
-    /// `progress` gives None when the work is done.
-    fn drive<W: Work>(&self, work: W, progress: impl Fn(&W) -> Option<u64>) -> Result<(), Error> {
+    fn drive(&self, mut work: impl Work) -> Result<(), Error> {
         check_may_block()?;
         check_worker_count(work.parts())?;
         self.runtime.block_on(async {
-            let (sizes, journal) =
-                (vec![0; work.parts()], Journal::new(self.shared.printed, Detail::Nothing));
-            let mut run = Run::start(&self.shared, work, sizes, journal, None)?;
-            loop {
-                run.act()?;
-                let Some(step) = progress(run.work()) else { break };
-                run.show_step(step);
-                run.listen().await?;
+            let outbox = Outbox::new(self.shared.printed, Detail::Nothing);
+            let mut run = Run::start(&self.shared, vec![0; work.parts()], outbox, None)?;
+            run.act(&mut work)?;
+            while !work.is_idle() {
+                run.show_step(work.completed());
+                let event = run.next_event().await?;
+                run.handle(&mut work, event)?;
+                run.act(&mut work)?;
             }
             self.recoveries.fetch_add(run.recoveries(), Ordering::Relaxed);
             Ok(())
@@ -145,32 +140,25 @@ impl Cluster {
 
 impl Drop for Cluster {
     fn drop(&mut self) {
+        let registry = || self.shared.registry();
         // Runs that heard of the losses to come would start to replace them.
-        self.shared.registry().runs.clear();
-        self.shared.registry().hosts.iter().for_each(|(_, orders)| orders(bs_protocol::ToHost::Leave));
-        // Hosts that hear this leave quietly, and do not report a lost server.
-        let any_joined = || {
-            self.shared
-                .registry()
-                .hosts
-                .iter()
-                .any(|(host, _)| self.local_workers.is_none() || host.name != LOCAL)
-        };
-        (0..500)
-            .take_while(|_| any_joined())
-            .for_each(|_| std::thread::sleep(std::time::Duration::from_millis(1)));
+        registry().runs.clear();
+        // Hosts that hear this leave quietly, and do not report a lost server. They get half a second.
+        registry().hosts.iter().for_each(|(_, orders)| orders(ToHost::Leave));
+        let is_remote = |name: &str| self.local_workers.is_none() || name != LOCAL;
+        for _ in (0..500).take_while(|_| registry().hosts.iter().any(|(host, _)| is_remote(&host.name))) {
+            std::thread::sleep(Duration::from_millis(1));
+        }
         self.local_workers.iter().for_each(Children::stop_all);
         self.launchers.iter().for_each(Children::dismiss_all);
     }
 }
 
 /// tokio would panic.
-fn check_may_block() -> Result<(), Error> {
+fn check_may_block() -> Result<()> {
+    let cause = "a Cluster blocks, so it cannot be used in async code or in another run's callback";
     match tokio::runtime::Handle::try_current() {
-        Ok(_) => Err(Error::failed(
-            "a Cluster blocks, so it cannot be used in async code or in another run's callback\n  \
-             help: use it from a thread of its own",
-        )),
+        Ok(_) => Err(Diagnostic::failure(cause, "use it from a thread of its own")),
         Err(_) => Ok(()),
     }
 }
@@ -181,25 +169,24 @@ pub(crate) fn reachable(address: SocketAddr) -> SocketAddr {
     SocketAddr::new(if address.ip().is_unspecified() { loopback } else { address.ip() }, address.port())
 }
 
-fn bind(name: &str, has_key: bool) -> Result<TcpListener, Error> {
+fn bind(name: &str, has_key: bool) -> Result<TcpListener> {
     let addresses = name.to_socket_addrs().map(|addresses| addresses.min_by_key(SocketAddr::is_ipv6));
     let Ok(Some(address)) = addresses else {
-        return Err(Error::bad_input(format!(
-            "cannot find the address {name}\n  help: give --listen as HOST:PORT, as in {DEFAULT_ADDRESS}"
-        )));
+        let cure = format!("give --listen as HOST:PORT, as in {DEFAULT_ADDRESS}");
+        return Err(Diagnostic::new(format!("cannot find the address {name}"), cure));
     };
     if !address.ip().is_loopback() && !has_key {
-        return Err(Error::bad_input(format!(
-            "other machines could reach {name}, so it needs a key\n  help: add --key-file FILE; a missing file is created"
-        )));
+        let cause = format!("other machines could reach {name}, so it needs a key");
+        return Err(Diagnostic::new(cause, "add --key-file FILE; a missing file is created"));
     }
-    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-    socket.set_reuseaddr(true)?;
-    // Connections inherit this. Nothing else would reveal an idle text client whose machine has vanished.
-    socket.set_keepalive(true)?;
-    socket.bind(address).and_then(|()| socket.listen(BACKLOG)).map_err(|error| {
-        Error::failed(format!(
-            "cannot listen on {name}: {error}\n  help: choose another with --listen; port 0 takes a free one"
-        ))
-    })
+    let listen = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(true)?;
+        // Connections inherit this. Nothing else would reveal an idle text client whose machine has vanished.
+        socket.set_keepalive(true)?;
+        socket.bind(address)?;
+        socket.listen(BACKLOG)
+    };
+    let cure = "choose another with --listen; port 0 takes a free one";
+    listen().map_err(|error| Diagnostic::failure(format!("cannot listen on {name}: {error}"), cure))
 }

@@ -7,7 +7,7 @@ use bs_diagnostic::{Diagnostic, Kind};
 
 /// A message for the user, and the exit status that goes with it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Error(pub(crate) Diagnostic);
+pub struct Error(Diagnostic);
 
 impl Error {
     /// The user asked for something that cannot be done: exit status 2.

@@ -5,18 +5,18 @@ use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use bs_protocol::{FromHost, ToHost, parse_address};
-use bs_worker::os::{
-    Children, keeper_command, key_copy_name, key_line, machine_name, own_executable, worker_command,
-};
+use bs_diagnostic::{Diagnostic, Result};
+use bs_protocol::{FromHost, Key, parse_address};
+use bs_worker::os::{Children, cores, key_copy_name, machine_name, own_executable, watchdog_command};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
+use tokio::time::timeout;
 
-use crate::coordinator::HOST_WAIT;
-use crate::options::Launcher;
+use crate::coordinator::{HOST_WAIT, LOCAL};
+use crate::error::Error;
+use crate::options::{ClusterOptions, Launcher};
 use crate::registry::Shared;
-use crate::{ClusterOptions, Error};
 
-pub(crate) const LOCAL: &str = "local";
+const SSH_CURE: &str = "logins must ask nothing; a port goes in --launch-options; ";
 
 /// Makes this machine a host. Returns its workers.
 pub(crate) fn add_local_host(shared: &Arc<Shared>) -> Result<Children, Error> {
@@ -27,23 +27,13 @@ pub(crate) fn add_local_host(shared: &Arc<Shared>) -> Result<Children, Error> {
         }
     });
     let (orders, received) = mpsc::channel();
-    let (workers, address, key_line) =
-        (children.clone(), shared.local_address.clone(), key_line(shared.key.as_ref()));
+    let workers = children.clone();
+    let (address, key) = (shared.local_address.clone(), shared.key.clone());
     // Starting a process blocks for a moment, which the server's one thread cannot spare.
-    std::thread::Builder::new().spawn(move || {
-        for order in received {
-            match order {
-                ToHost::Start { epoch } => workers.start(epoch, worker_command(&address, epoch), &key_line),
-                ToHost::Stop { epoch } => workers.stop(epoch),
-                ToHost::Leave => break,
-            }
-        }
-    })?;
-    let cores = std::thread::available_parallelism().map_or(1, usize::from);
-    shared
-        .registry()
-        .add_host(LOCAL.into(), cores, Arc::new(move |order| drop(orders.send(order))))
-        .map_err(Error::failed)?;
+    let obey = move || received.iter().try_for_each(|order| workers.obey(&order, &address, key.as_ref()));
+    std::thread::Builder::new().spawn(obey)?;
+    let orders = Arc::new(move |order| drop(orders.send(order)));
+    shared.registry().add_host(LOCAL.into(), cores(), orders).map_err(Error::failed)?;
     Ok(children)
 }
 
@@ -55,11 +45,23 @@ pub(crate) struct Launch {
     ended: UnboundedReceiver<FromHost>,
     launcher: Launcher,
     address: String,
-    key_copy: Option<KeyCopy>,
+    _key_copy: Option<KeyCopy>,
 }
 
 /// mpirun gives standard input to one rank only, so the others read the key from a file.
 struct KeyCopy(PathBuf);
+
+impl KeyCopy {
+    fn write(key: &Key, port: u16) -> Result<KeyCopy> {
+        // The working folder is the one place that every rank can be expected to see.
+        let path = std::env::current_dir().unwrap_or_default().join(key_copy_name(port));
+        key.write_new(&path).map_err(|error| {
+            let cause = format!("cannot write {} for the ranks: {error}", path.display());
+            Diagnostic::failure(cause, "start from a shared folder of yours")
+        })?;
+        Ok(KeyCopy(path))
+    }
+}
 
 impl Drop for KeyCopy {
     fn drop(&mut self) {
@@ -68,88 +70,63 @@ impl Drop for KeyCopy {
 }
 
 impl Launch {
-    pub(crate) fn start(
-        options: &ClusterOptions,
-        shared: &Shared,
-        bound: SocketAddr,
-    ) -> Result<Launch, Error> {
-        let (address, launcher) = (advertised(options, bound), options.launcher());
+    pub(crate) fn start(options: &ClusterOptions, shared: &Shared, bound: SocketAddr) -> Result<Launch> {
+        let address = advertised(options, bound);
+        let launcher = options.launcher();
         let worker = options.remote_worker.clone().unwrap_or_else(|| own_executable().display().to_string());
         let mut join = vec![worker, "--join".into(), address.clone()];
-        let mut key_copy = None;
-        if let Some(key) = &shared.key {
-            if launcher == Launcher::Mpi {
-                // The working folder is the one place that every rank can be expected to see.
-                let path = std::env::current_dir()?.join(key_copy_name(bound.port()));
-                key.write_new(&path).map_err(|error| {
-                    Error::failed(format!(
-                        "cannot write {} for the ranks: {error}\n  help: start from a shared folder of yours",
-                        path.display()
-                    ))
-                })?;
-                key_copy = Some(KeyCopy(path));
-            }
+        let key_for_ranks = shared.key.as_ref().filter(|_| launcher == Launcher::Mpi);
+        let key_copy = key_for_ranks.map(|key| KeyCopy::write(key, bound.port())).transpose()?;
+        let key_path = key_copy.as_ref().map(|copy| &*copy.0);
+        if shared.key.is_some() {
             join.extend([
                 "--key-file".into(),
-                key_copy.as_ref().map_or("-".into(), |copy| copy.0.display().to_string()),
+                key_path.map_or("-".into(), |path| path.display().to_string()),
             ]);
         }
-        let commands = commands(options, &join)?;
+        let (names, commands): (Vec<_>, Vec<_>) = commands(options, &join)?.into_iter().unzip();
         let (report, ended) = unbounded_channel();
         let launchers = Children::new(move |news| drop(report.send(news)));
-        let first_line = key_line(shared.key.as_ref().filter(|_| key_copy.is_none()));
-        for (number, (_, words)) in commands.iter().enumerate() {
-            let keeper = keeper_command(key_copy.as_ref().map(|copy| &*copy.0), words);
-            launchers.start(number as u64, keeper, &first_line);
+        let piped_key = shared.key.as_ref().filter(|_| key_copy.is_none());
+        for (number, words) in (0..).zip(commands) {
+            launchers.start_ours(number, watchdog_command(key_path, &words), piped_key);
         }
-        Ok(Launch {
-            launchers,
-            names: commands.into_iter().map(|(name, _)| name).collect(),
-            ended,
-            launcher,
-            address,
-            key_copy,
-        })
+        Ok(Launch { launchers, names, ended, launcher, address, _key_copy: key_copy })
     }
 
     /// Returns when every launched host has joined.
-    pub(crate) async fn wait(mut self, shared: &Shared) -> Result<(), Error> {
+    pub(crate) async fn wait(mut self, shared: &Shared) -> Result<()> {
         const POLL: Duration = Duration::from_millis(5);
-        let (mut waited, mut gave_up) = (Duration::ZERO, false);
+        let mut waited = Duration::ZERO;
+        let mut gave_up = false;
         loop {
-            let (joined, company) = {
-                let registry = shared.registry();
-                (registry.hosts.len(), registry.company)
-            };
-            let expected = self.names.len().max(company);
+            // In this order: a host adds to the expected count before it joins.
+            let joined = shared.registry().hosts.len();
+            let expected = self.names.len().max(shared.registry().launched_hosts);
             if joined >= expected && !gave_up {
-                self.key_copy.take();
                 return Ok(());
             }
             // Slurm may keep a job in its queue for as long as it likes.
             waited += if self.launcher == Launcher::Slurm && joined == 0 { Duration::ZERO } else { POLL };
-            if waited > HOST_WAIT && !std::mem::replace(&mut gave_up, true) {
+            if waited > HOST_WAIT && !gave_up {
+                gave_up = true;
                 // A launcher's end brings its error output.
-                let missing = self.names.iter().position(|name| {
-                    !shared.registry().open_hosts().any(|host| *name == ssh_name(&host.name))
-                });
-                self.launchers.dismiss(missing.unwrap_or(0) as u64);
+                let is_missing =
+                    |name| !shared.registry().open_hosts().any(|host| name == &ssh_name(&host.name));
+                self.launchers.dismiss(self.names.iter().position(is_missing).unwrap_or(0) as u64);
             }
-            if let Ok(Some(FromHost::Ended { epoch, report })) =
-                tokio::time::timeout(POLL, self.ended.recv()).await
-            {
+            if let Ok(Some(FromHost::Ended { epoch, report })) = timeout(POLL, self.ended.recv()).await {
+                let name = &self.names[epoch as usize];
                 let when =
-                    if gave_up { format!("after {} s", HOST_WAIT.as_secs()) } else { "when it ended".into() };
-                let hint = if self.launcher == Launcher::Ssh {
-                    "logins must ask nothing; a port goes in --launch-options; "
-                } else {
-                    ""
-                };
-                return Err(Error::failed(format!(
-                    "{} failed, with {joined} of {expected} hosts joined {when}: {report}\n  help: {hint}each host must find the worker (--remote-worker), \
-                     and reach {} (--listen, --advertise)",
-                    self.names[epoch as usize], self.address
-                )));
+                    if gave_up { &format!("after {} s", HOST_WAIT.as_secs()) } else { "when it ended" };
+                let cause =
+                    format!("{name} failed, with {joined} of {expected} hosts joined {when}: {report}");
+                let cure = format!(
+                    "{}each host must find the worker (--remote-worker), and reach {} (--listen, --advertise)",
+                    if self.launcher == Launcher::Ssh { SSH_CURE } else { "" },
+                    self.address
+                );
+                return Err(Diagnostic::failure(cause, cure));
             }
         }
     }
@@ -169,9 +146,9 @@ fn advertised(options: &ClusterOptions, bound: SocketAddr) -> String {
 }
 
 /// Each launcher's name and command line. The user's options come where they win over ours.
-fn commands(options: &ClusterOptions, join: &[String]) -> Result<Vec<(String, Vec<String>)>, Error> {
+fn commands(options: &ClusterOptions, join: &[String]) -> Result<Vec<(String, Vec<String>)>> {
     let theirs = shlex::split(&options.launch_options.join(" ")).ok_or_else(|| {
-        Error::bad_input("--launch-options has an unclosed quote\n  help: quote it as for a shell")
+        Diagnostic::new("--launch-options has an unclosed quote", "quote it as for a shell")
     })?;
     let words = |text: &str| -> Vec<String> { text.split(' ').map(str::to_owned).collect() };
     let hosts = |flag: &str| {
@@ -197,10 +174,8 @@ fn commands(options: &ClusterOptions, join: &[String]) -> Result<Vec<(String, Ve
                 );
                 let remote = format!("{home}{}", remote.map_err(Error::bad_input)?);
                 let ours = words("-T -o BatchMode=yes -o ConnectTimeout=20 -o ServerAliveInterval=10 --");
-                Ok((
-                    ssh_name(&name),
-                    [words("ssh"), theirs.clone(), ours, vec![host.clone(), remote]].concat(),
-                ))
+                let command = [words("ssh"), theirs.clone(), ours, vec![host.clone(), remote]].concat();
+                Ok((ssh_name(&name), command))
             };
             return options.hosts.iter().enumerate().map(login).collect();
         }

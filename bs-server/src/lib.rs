@@ -5,15 +5,15 @@
 //! are lost, and moves them between hosts. The worker's side is in `bs_worker`.
 
 mod admin;
+#[cfg(test)]
+mod api_tests;
 mod cluster;
 mod coordinator;
 mod error;
-mod journal;
 mod launch;
 mod listener;
-#[cfg(test)]
-mod mistakes;
 mod options;
+mod outbox;
 mod registry;
 mod rounds;
 mod run;

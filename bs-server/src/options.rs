@@ -4,10 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::{Key, parse_address};
 use clap::ValueEnum;
-
-use crate::Error;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
 pub(crate) enum Launcher {
@@ -91,11 +90,11 @@ impl ClusterOptions {
         !matches!(self.launcher(), Launcher::Local | Launcher::None)
     }
 
-    pub(crate) fn patience(&self) -> Duration {
+    pub(crate) fn timeout(&self) -> Duration {
         Duration::from_secs_f64(self.timeout.unwrap_or(10.0))
     }
 
-    pub(crate) fn check(&self) -> Result<(), Error> {
+    pub(crate) fn check(&self) -> Result<()> {
         let for_launchers = [
             ("--hosts", !self.hosts.is_empty()),
             ("--launch-options", !self.launch_options.is_empty()),
@@ -103,13 +102,15 @@ impl ClusterOptions {
             ("--advertise", self.advertise.is_some()),
         ];
         if let Some((option, _)) = for_launchers.iter().find(|(_, given)| *given && !self.is_remote()) {
-            return Err(Error::bad_input(format!(
-                "{option} needs a launcher\n  help: add --launch ssh, slurm or mpi"
-            )));
+            return Err(Diagnostic::new(
+                format!("{option} needs a launcher"),
+                "add --launch ssh, slurm or mpi",
+            ));
         }
         if self.launcher() == Launcher::Ssh && self.hosts.is_empty() {
-            return Err(Error::bad_input(
-                "--launch ssh needs machines to log in to\n  help: name them, as in --hosts a,b",
+            return Err(Diagnostic::new(
+                "--launch ssh needs machines to log in to",
+                "name them, as in --hosts a,b",
             ));
         }
         Ok(())
@@ -121,16 +122,12 @@ impl ClusterOptions {
     }
 
     /// Such a server always has a key: its own, unless it is given one.
-    pub(crate) fn private_key(&self) -> Result<Key, Error> {
+    pub(crate) fn private_key(&self) -> Result<Key> {
         if self.launcher() == Launcher::None && self.key_file.is_none() {
-            return Err(Error::bad_input(
-                "with --launch none, hosts that join need this run's key\n  help: add --key-file FILE and --listen ADDR",
-            ));
+            let cause = "with --launch none, hosts that join need this run's key";
+            return Err(Diagnostic::new(cause, "add --key-file FILE and --listen ADDR"));
         }
-        match &self.key_file {
-            Some(path) => Key::read_or_create(path).map_err(Error),
-            None => Key::generate().map_err(Error),
-        }
+        self.key_file.as_deref().map_or_else(Key::generate, Key::read_or_create)
     }
 
     /// The arguments that give another process the same options, but for the key.

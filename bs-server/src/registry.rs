@@ -4,15 +4,14 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
+use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::{
     FromHost, HostStatus, Key, MOST_WORKERS_IN_A_RUN, RunStatus, Status, ToHost, WorkerStatus,
 };
 use tokio::sync::{mpsc, oneshot, watch};
 
-use crate::Error;
-use crate::coordinator::{Event, HOST_WAIT, Host, HostId, Message, no_host};
-use crate::journal::Detail;
-use crate::launch::LOCAL;
+use crate::coordinator::{Event, HOST_WAIT, Host, HostId, LOCAL, Message, no_host};
+use crate::outbox::Detail;
 
 const MOST_HOSTS: usize = 1024;
 const MOST_WORKERS: usize = 4096;
@@ -20,16 +19,13 @@ const MOST_WORKERS: usize = 4096;
 /// Passes an order on to a host.
 pub(crate) type Orders = Arc<dyn Fn(ToHost) + Send + Sync>;
 
-/// What a run is told, apart from its workers' answers.
+/// What a run is told, apart from its workers' answers. The sender in `Awaited` is dropped once the run has
+/// settled after the event.
 pub(crate) enum News {
     Event(Event),
-    Connected {
-        epoch: u64,
-        outbox: mpsc::Sender<Message>,
-    },
-    /// The sender is dropped once the run has settled after the event.
+    Connected { epoch: u64, requests: mpsc::Sender<Message> },
     Awaited(Event, oneshot::Sender<()>),
-    Failed(Error),
+    Failed(Diagnostic),
 }
 
 #[derive(Clone)]
@@ -46,9 +42,8 @@ pub(crate) struct RunEntry {
     pub(crate) sizes: Vec<usize>,
     /// Whether its workers can only run on the server's machine.
     pub(crate) is_pinned: bool,
-    pub(crate) step: u64,
-    pub(crate) recoveries: usize,
-    pub(crate) snapshot_time: Duration,
+    /// Its workers are listed only when the status is asked for.
+    pub(crate) status: RunStatus,
 }
 
 pub(crate) struct WorkerEntry {
@@ -65,7 +60,7 @@ pub(crate) struct Registry {
     /// By epoch.
     pub(crate) workers: HashMap<u64, WorkerEntry>,
     /// The most hosts that any of them says its launcher started.
-    pub(crate) company: usize,
+    pub(crate) launched_hosts: usize,
     hosts_seen: u64,
     runs_seen: u64,
     workers_seen: u64,
@@ -79,7 +74,7 @@ pub(crate) struct Shared {
     pub(crate) local_address: String,
     pub(crate) printed: Detail,
     /// None while the launcher's hosts are still joining.
-    pub(crate) launched: watch::Sender<Option<Result<(), Error>>>,
+    pub(crate) launched: watch::Sender<Option<Result<()>>>,
     pub(crate) registry: Mutex<Registry>,
 }
 
@@ -88,18 +83,13 @@ impl Shared {
         self.registry.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    pub(crate) async fn wait_for_launch(&self) -> Result<(), Error> {
-        let outcome = self
-            .launched
-            .subscribe()
-            .wait_for(Option::is_some)
-            .await
-            .ok()
-            .and_then(|outcome| outcome.clone());
-        outcome.unwrap_or(Ok(()))
+    pub(crate) async fn wait_for_launch(&self) -> Result<()> {
+        let mut launched = self.launched.subscribe();
+        let outcome = launched.wait_for(Option::is_some).await;
+        outcome.ok().and_then(|outcome| outcome.clone()).unwrap_or(Ok(()))
     }
 
-    pub(crate) async fn wait_for_a_host(&self) -> Result<(), Error> {
+    pub(crate) async fn wait_for_a_host(&self) -> Result<()> {
         let joined = async {
             while self.registry().hosts.is_empty() {
                 tokio::time::sleep(Duration::from_millis(20)).await;
@@ -128,7 +118,7 @@ impl Registry {
             return Err(format!("the server has reached its limit of {MOST_HOSTS} hosts"));
         }
         self.hosts_seen += 1;
-        let host = Host { id: self.hosts_seen, name, slots, workers: 0, draining: false };
+        let host = Host::new(self.hosts_seen, name, slots);
         self.tell_runs(|| Event::HostJoined(host.clone()));
         self.hosts.push((host, orders));
         Ok(self.hosts_seen)
@@ -174,32 +164,26 @@ impl Registry {
         sizes: Vec<usize>,
         is_pinned: bool,
         mailbox: Mailbox,
-    ) -> Result<(u64, u64, u64), Error> {
+    ) -> Result<[u64; 3]> {
         check_worker_count(sizes.len())?;
+        let count = sizes.len();
         let busy: usize = self.runs.values().map(|run| run.sizes.len()).sum();
-        if busy + sizes.len() > MOST_WORKERS {
-            return Err(Error::bad_input(format!(
-                "the server has {busy} workers, and {} more would pass its limit of {MOST_WORKERS}\n  help: ask for fewer with --workers N",
-                sizes.len()
-            )));
+        if busy + count > MOST_WORKERS {
+            return Err(Diagnostic::new(
+                format!(
+                    "the server has {busy} workers, and {count} more would pass its limit of {MOST_WORKERS}"
+                ),
+                "ask for fewer with --workers N",
+            ));
         }
         let first_id = self.workers_seen + 1;
-        (self.runs_seen, self.workers_seen) = (self.runs_seen + 1, self.workers_seen + sizes.len() as u64);
-        self.runs.insert(
-            self.runs_seen,
-            RunEntry {
-                mailbox,
-                first_id,
-                sizes,
-                is_pinned,
-                step: 0,
-                recoveries: 0,
-                snapshot_time: Duration::ZERO,
-            },
-        );
+        self.workers_seen += count as u64;
+        self.runs_seen += 1;
+        let status = RunStatus { id: self.runs_seen, ..RunStatus::default() };
+        self.runs.insert(self.runs_seen, RunEntry { mailbox, first_id, sizes, is_pinned, status });
         // The time keeps a late worker of an earlier server on this port from passing for one of ours.
         let millis = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64);
-        Ok((self.runs_seen, first_id, (self.runs_seen % (1 << 23)) << 40 | (millis % (1 << 36))))
+        Ok([self.runs_seen, first_id, (self.runs_seen % (1 << 23)) << 40 | (millis % (1 << 36))])
     }
 
     pub(crate) fn workers_on(&self, host: HostId) -> usize {
@@ -207,23 +191,18 @@ impl Registry {
     }
 
     pub(crate) fn status(&self) -> Status {
-        let describe = |&id: &u64, run: &RunEntry| {
-            let mut workers: Vec<WorkerStatus> = (self.workers.values().filter(|worker| worker.run == id))
+        let describe = |run: &RunEntry| {
+            let own = self.workers.values().filter(|worker| worker.run == run.status.id);
+            let mut workers: Vec<WorkerStatus> = own
                 .filter_map(|worker| {
                     let host = self.hosts.iter().map(|(host, _)| host).find(|host| host.id == worker.host);
                     let host = if run.is_pinned { LOCAL.to_owned() } else { host?.name.clone() };
-                    let (id, bodies) = (run.first_id + worker.part as u64, run.sizes[worker.part]);
-                    Some(WorkerStatus { id, host, pid: worker.pid?, bodies })
+                    let id = run.first_id + worker.part as u64;
+                    Some(WorkerStatus { id, host, pid: worker.pid?, bodies: run.sizes[worker.part] })
                 })
                 .collect();
             workers.sort_by_key(|worker| worker.id);
-            RunStatus {
-                id,
-                step: run.step,
-                recoveries: run.recoveries,
-                snapshot_seconds: run.snapshot_time.as_secs_f64(),
-                workers,
-            }
+            RunStatus { workers, ..run.status }
         };
         let hosts = self.hosts.iter().map(|(host, _)| HostStatus {
             name: host.name.clone(),
@@ -231,15 +210,16 @@ impl Registry {
             workers: self.workers_on(host.id),
             draining: host.draining,
         });
-        Status { hosts: hosts.collect(), runs: self.runs.iter().map(|(id, run)| describe(id, run)).collect() }
+        Status { hosts: hosts.collect(), runs: self.runs.values().map(describe).collect() }
     }
 }
 
-pub(crate) fn check_worker_count(count: usize) -> Result<(), Error> {
+pub(crate) fn check_worker_count(count: usize) -> Result<()> {
     match count {
         1..=MOST_WORKERS_IN_A_RUN => Ok(()),
-        _ => Err(Error::bad_input(format!(
-            "a run takes 1 to {MOST_WORKERS_IN_A_RUN} workers, not {count}\n  help: choose a number with --workers N"
-        ))),
+        _ => Err(Diagnostic::new(
+            format!("a run takes 1 to {MOST_WORKERS_IN_A_RUN} workers, not {count}"),
+            "choose a number with --workers N",
+        )),
     }
 }

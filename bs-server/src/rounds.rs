@@ -1,10 +1,11 @@
 //! Work in lock-step rounds: every part is asked, and all answers are collected together.
 
-use bs_protocol::{FromWorker, GARBLED_CURE, ToWorker, decode, decode_start, encode, try_encode};
+use bs_diagnostic::{Diagnostic, Result};
+use bs_protocol::{FromWorker, GARBLED_CURE, LinkError, ToWorker, decode, decode_start, encode, try_encode};
 use bs_worker::{Part, Wire};
 
-use crate::Error;
 use crate::coordinator::{Effect, Work};
+use crate::error::Error;
 
 /// The server's side of a computation in rounds. It owns the last snapshot, and routes what the parts exchange.
 pub trait Plan {
@@ -79,54 +80,39 @@ impl<P: Plan> Rounds<P> {
         }
     }
 
-    /// True once the plan has nothing more to ask and everything is answered.
-    pub(crate) fn is_idle(&self) -> bool {
-        self.awaited == 0
-    }
-
-    pub(crate) fn completed(&self) -> u64 {
-        self.completed
-    }
-
-    fn begin(&mut self) -> Result<(), Error> {
+    fn begin(&mut self) -> Result<()> {
         self.saving = std::mem::take(&mut self.wants_snapshot) && self.is_ahead;
         if self.saving {
             self.unsent = vec![encode(&ToWorker::Save); self.parts];
         } else if let Some(requests) = self.plan.next() {
             if requests.len() != self.parts {
-                return Err(Error::failed(format!(
-                    "Plan::next gave {} requests for {} parts\n  help: give one for each part, or None to end the run",
-                    requests.len(),
-                    self.parts
-                )));
+                let cause = format!("Plan::next gave {} requests for {} parts", requests.len(), self.parts);
+                return Err(Diagnostic::failure(cause, "give one for each part, or None to end the run"));
             }
             self.unsent =
-                requests.iter().rev().map(|next| request(ToWorker::Next, next)).collect::<Result<_, _>>()?;
+                requests.iter().rev().map(|next| request(ToWorker::Next, next)).collect::<Result<_>>()?;
         }
         self.awaited = self.unsent.len();
         self.answers.resize(self.awaited, Vec::new());
         Ok(())
     }
 
-    fn decode_all<T: Wire>(&mut self, expected: FromWorker) -> Result<Vec<T>, Error> {
+    fn decode_all<T: Wire>(&mut self, expected: FromWorker) -> Result<Vec<T>> {
         self.answers.drain(..).map(|answer| payload_of(&answer, &expected)).collect()
     }
 }
 
-pub(crate) fn request(header: ToWorker, payload: &impl Wire) -> Result<Vec<u8>, Error> {
-    try_encode(&(header, payload)).map_err(|error| Error(error.into()))
+pub(crate) fn request(header: ToWorker, payload: &impl Wire) -> Result<Vec<u8>> {
+    Ok(try_encode(&(header, payload))?)
 }
 
-pub(crate) fn payload_of<T: Wire>(answer: &[u8], expected: &FromWorker) -> Result<T, Error> {
-    let garbled = |what: String| {
-        Error::failed(format!("a worker's answer makes no sense: {what}\n  help: {GARBLED_CURE}"))
-    };
-    match decode_start::<FromWorker>(answer).map_err(|error| garbled(error.to_string()))? {
-        (header, payload) if header == *expected => {
-            decode(payload).map_err(|error| garbled(error.to_string()))
-        }
-        (header, _) => Err(garbled(format!("{header:?} in place of {expected:?}"))),
-    }
+pub(crate) fn payload_of<T: Wire>(answer: &[u8], expected: &FromWorker) -> Result<T> {
+    let payload =
+        decode_start::<FromWorker>(answer).and_then(|(header, payload)| match header == *expected {
+            true => decode(payload),
+            false => Err(LinkError::Garbled(format!("{header:?} in place of {expected:?}"))),
+        });
+    payload.map_err(|error| error.explain("a worker's answer makes no sense", GARBLED_CURE))
 }
 
 impl<P: Plan> Work for Rounds<P> {
@@ -134,18 +120,18 @@ impl<P: Plan> Work for Rounds<P> {
         self.parts
     }
 
-    fn load(&self, part: usize) -> Result<Vec<u8>, Error> {
+    fn load(&self, part: usize) -> Result<Vec<u8>> {
         request(ToWorker::Load { kind: <P::Part as Part>::NAME.into() }, &self.plan.block(part))
     }
 
-    fn next_request(&mut self) -> Result<Option<(usize, Vec<u8>)>, Error> {
+    fn next_request(&mut self) -> Result<Option<(usize, Vec<u8>)>> {
         if self.awaited == 0 {
             self.begin()?;
         }
         Ok(self.unsent.pop().map(|request| (self.parts - 1 - self.unsent.len(), request)))
     }
 
-    fn collect(&mut self, part: usize, answer: Vec<u8>) -> Result<Effect, Error> {
+    fn collect(&mut self, part: usize, answer: Vec<u8>) -> Result<Effect> {
         self.answers[part] = answer;
         self.awaited -= 1;
         match (self.saving, self.awaited) {
@@ -158,8 +144,9 @@ impl<P: Plan> Work for Rounds<P> {
             (true, _) => Ok(Effect::Unchanged),
             (false, 0) => {
                 let replies = self.decode_all(FromWorker::NewState)?;
-                (self.is_ahead, self.completed) = (true, self.completed + 1);
-                self.plan.collect(replies).map(|()| Effect::Changed)
+                self.is_ahead = true;
+                self.completed += 1;
+                Ok(self.plan.collect(replies).map(|()| Effect::Changed)?)
             }
             (false, _) => Ok(Effect::Changed),
         }
@@ -167,5 +154,13 @@ impl<P: Plan> Work for Rounds<P> {
 
     fn request_snapshot(&mut self) {
         self.wants_snapshot = true;
+    }
+
+    fn is_idle(&self) -> bool {
+        self.awaited == 0
+    }
+
+    fn completed(&self) -> u64 {
+        self.completed
     }
 }

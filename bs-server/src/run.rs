@@ -4,87 +4,74 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use bs_diagnostic::Result;
 use bs_protocol::ToHost;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::block_in_place;
 use tokio::time::{Interval, MissedTickBehavior};
 
-use crate::Error;
-use crate::coordinator::{Action, Coordinator, Crew, Event, Host, Message, Work};
-use crate::journal::Journal;
+use crate::coordinator::{Action, Coordinator, Event, Host, LOCAL, Message, Work, WorkerKind};
+use crate::outbox::Outbox;
 use crate::registry::{Mailbox, News, Orders, Shared, WorkerEntry};
 
 const TICK: Duration = Duration::from_millis(250);
 /// A message this large takes long enough to handle that heartbeats should go on meanwhile.
 const LARGE: usize = 1 << 20;
 
-/// Dropping it stops its workers.
-pub(crate) struct Run<W: Work> {
+/// The workers of one computation. Dropping it stops them.
+pub(crate) struct Run {
     shared: Arc<Shared>,
     id: u64,
     first_id: u64,
-    coordinator: Coordinator<W>,
-    journal: Journal,
+    coordinator: Coordinator,
+    outbox: Outbox,
     news: mpsc::UnboundedReceiver<News>,
     answers: mpsc::Receiver<Event>,
-    outboxes: HashMap<u64, mpsc::Sender<Message>>,
-    /// Set where workers run on the server's machine whatever hosts there are.
+    /// By epoch.
+    connections: HashMap<u64, mpsc::Sender<Message>>,
+    /// Set for text workers, which run on the server's machine whatever hosts there are.
     own_host: Option<Orders>,
     waiters: Vec<oneshot::Sender<()>>,
     began: Instant,
     ticks: Interval,
 }
 
-impl<W: Work> Run<W> {
+impl Run {
     /// `sizes` are the parts' numbers of bodies, for `status`.
     pub(crate) fn start(
         shared: &Arc<Shared>,
-        work: W,
         sizes: Vec<usize>,
-        journal: Journal,
+        outbox: Outbox,
         own_host: Option<Orders>,
-    ) -> Result<Self, Error> {
-        let ((news_sender, news), (answer_sender, answers)) =
-            (mpsc::unbounded_channel(), mpsc::channel(2 * sizes.len().max(1)));
+    ) -> Result<Self> {
+        let parts = sizes.len();
+        let (news_sender, news) = mpsc::unbounded_channel();
+        let (answer_sender, answers) = mpsc::channel(2 * parts.max(1));
+        let mailbox = Mailbox { news: news_sender, answers: answer_sender };
         let mut registry = shared.registry();
-        let (id, first_id, first_epoch) = registry.add_run(
-            sizes,
-            own_host.is_some(),
-            Mailbox { news: news_sender, answers: answer_sender },
-        )?;
-        let hosts = match own_host {
-            Some(_) => {
-                vec![Host { id: 0, name: crate::launch::LOCAL.into(), slots: 1, workers: 0, draining: false }]
-            }
-            None => registry
-                .hosts
-                .iter()
-                .map(|(host, _)| Host { workers: registry.workers_on(host.id), ..host.clone() })
-                .collect(),
+        let [id, first_id, first_epoch] = registry.add_run(sizes, own_host.is_some(), mailbox)?;
+        let with_load =
+            |(host, _): &(Host, _)| Host { workers: registry.workers_on(host.id), ..host.clone() };
+        let (hosts, kind) = match own_host {
+            Some(_) => (vec![Host::new(0, LOCAL.into(), 1)], WorkerKind::Text),
+            None => (registry.hosts.iter().map(with_load).collect(), WorkerKind::Ours { first_id }),
         };
-        drop(registry);
-        let crew = if own_host.is_some() { Crew::Foreign } else { Crew::Ours { first_id } };
         let mut ticks = tokio::time::interval_at((Instant::now() + TICK).into(), TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         Ok(Run {
             shared: shared.clone(),
             id,
             first_id,
-            coordinator: Coordinator::new(work, hosts, crew, first_epoch),
-            journal,
+            coordinator: Coordinator::new(parts, hosts, kind, first_epoch),
+            outbox,
             news,
             answers,
-            outboxes: HashMap::new(),
+            connections: HashMap::new(),
             own_host,
             waiters: Vec::new(),
             began: Instant::now(),
             ticks,
         })
-    }
-
-    /// After a change, call `act`.
-    pub(crate) fn work(&mut self) -> &mut W {
-        &mut self.coordinator.work
     }
 
     pub(crate) fn recoveries(&self) -> usize {
@@ -93,30 +80,29 @@ impl<W: Work> Run<W> {
 
     pub(crate) fn show_step(&self, step: u64) {
         if let Some(run) = self.shared.registry().runs.get_mut(&self.id) {
-            (run.step, run.recoveries) = (step, self.coordinator.recoveries);
-            run.snapshot_time = self.coordinator.snapshot_time;
+            run.status.step = step;
+            run.status.recoveries = self.coordinator.recoveries;
+            run.status.snapshot_seconds = self.coordinator.snapshot_time.as_secs_f64();
         }
     }
 
-    /// Carries out all that can be done now.
-    pub(crate) fn act(&mut self) -> Result<(), Error> {
+    /// Carries out all that can be done now. Call it after `handle`, and after any change to `work`.
+    pub(crate) fn act(&mut self, work: &mut impl Work) -> Result<()> {
         let now = self.began.elapsed();
-        while let Some(action) = self.coordinator.next_action(now)? {
+        while let Some(action) = self.coordinator.next_action(work, now)? {
             match action {
                 Action::Send { epoch, message } => {
-                    drop(self.outboxes.get(&epoch).map(|outbox| outbox.try_send(message)))
+                    self.connections.get(&epoch).map(|requests| requests.try_send(message));
                 }
                 Action::Start { part, epoch, host } => {
-                    self.journal.trace(|| format!("server: start worker {}", self.first_id + part as u64));
-                    self.shared
-                        .registry()
-                        .workers
-                        .insert(epoch, WorkerEntry { run: self.id, part, host, pid: None });
+                    self.outbox.trace(|| format!("server: start worker {}", self.first_id + part as u64));
+                    let worker = WorkerEntry { run: self.id, part, host, pid: None };
+                    self.shared.registry().workers.insert(epoch, worker);
                     self.order(epoch, ToHost::Start { epoch });
                 }
-                Action::Halt { epoch } => self.order(epoch, ToHost::Stop { epoch }),
+                Action::Kill { epoch } => self.order(epoch, ToHost::Stop { epoch }),
                 Action::Stop { epoch } => self.stop(epoch),
-                Action::Note(text) => self.journal.note(bs_diagnostic::Diagnostic::note(text, "")),
+                Action::Note(note) => self.outbox.note(note),
             }
         }
         if !self.waiters.is_empty() && self.coordinator.is_settled() {
@@ -136,51 +122,56 @@ impl<W: Work> Run<W> {
 
     fn stop(&mut self, epoch: u64) {
         self.order(epoch, ToHost::Stop { epoch });
-        self.outboxes.remove(&epoch);
+        self.connections.remove(&epoch);
         self.shared.registry().workers.remove(&epoch);
     }
 
-    /// Waits for one piece of news and takes it in; call `act` next. Cancelling it loses nothing.
-    pub(crate) async fn listen(&mut self) -> Result<(), Error> {
+    /// Pass the event to `handle`. Cancelling the wait loses nothing.
+    pub(crate) async fn next_event(&mut self) -> Result<Event> {
         let news = tokio::select! {
             biased;
             Some(news) = self.news.recv() => news,
             Some(answer) = self.answers.recv() => News::Event(answer),
             _ = self.ticks.tick() => News::Event(Event::Tick(TICK)),
         };
-        let event = match news {
-            News::Event(Event::HostJoined(_)) if self.own_host.is_some() => return Ok(()),
-            News::Event(event) => event,
-            News::Failed(error) => return Err(error),
-            News::Connected { epoch, outbox } => {
-                // A stale or second connection is closed, by dropping its outbox.
+        match news {
+            News::Event(event) => Ok(event),
+            News::Failed(error) => Err(error),
+            News::Connected { epoch, requests } => {
+                // A stale or second connection is closed, by dropping its sender.
                 if self.shared.registry().workers.contains_key(&epoch) {
-                    self.outboxes.entry(epoch).or_insert(outbox);
+                    self.connections.entry(epoch).or_insert(requests);
                 }
-                Event::Connected { epoch }
+                Ok(Event::Connected { epoch })
             }
             News::Awaited(event, waiter) => {
                 self.waiters.push(waiter);
-                event
+                Ok(event)
             }
+        }
+    }
+
+    pub(crate) fn handle(&mut self, work: &mut impl Work, event: Event) -> Result<()> {
+        let size = match &event {
+            Event::HostJoined(_) if self.own_host.is_some() => return Ok(()),
+            Event::Answer { message, .. } => message.len(),
+            // Its block has to be built.
+            Event::Connected { .. } => LARGE,
+            _ => 0,
         };
-        let is_heavy = matches!(&event, Event::Connected { .. })
-            || matches!(&event, Event::Answer { message, .. } if message.len() > LARGE);
-        let handle = || self.coordinator.handle(event, self.began.elapsed());
-        if is_heavy { block_in_place(handle) } else { handle() }
+        in_place_if_large(size, || self.coordinator.handle(work, event, self.began.elapsed()))
     }
 }
 
-impl<W: Work> Drop for Run<W> {
+/// Leaves the server's thread to its other tasks while a message of `size` bytes is handled, if that is worth it.
+pub(crate) fn in_place_if_large<T>(size: usize, handle: impl FnOnce() -> T) -> T {
+    if size >= LARGE { block_in_place(handle) } else { handle() }
+}
+
+impl Drop for Run {
     fn drop(&mut self) {
-        let epochs: Vec<u64> = self
-            .shared
-            .registry()
-            .workers
-            .iter()
-            .filter(|(_, worker)| worker.run == self.id)
-            .map(|(&epoch, _)| epoch)
-            .collect();
+        let own = |(&epoch, worker): (&u64, &WorkerEntry)| (worker.run == self.id).then_some(epoch);
+        let epochs: Vec<u64> = self.shared.registry().workers.iter().filter_map(own).collect();
         epochs.into_iter().for_each(|epoch| self.stop(epoch));
         self.shared.registry().runs.remove(&self.id);
     }

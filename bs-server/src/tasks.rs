@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
+use bs_diagnostic::Result;
 use bs_protocol::{FromWorker, ToWorker};
 use bs_worker::Task;
 
-use crate::Error;
 use crate::coordinator::{Effect, Work};
+use crate::error::Error;
 use crate::rounds::{payload_of, request};
 
 /// Hands out tasks, and may decide on the next ones from the results so far.
@@ -53,21 +54,8 @@ pub(crate) struct Tasks<S> {
 
 impl<S: Supervisor> Tasks<S> {
     pub(crate) fn new(supervisor: S, workers: usize) -> Self {
-        Tasks {
-            supervisor,
-            numbers: vec![0; workers],
-            free: (0..workers).rev().collect(),
-            issued: 0,
-            cancelled: false,
-        }
-    }
-
-    pub(crate) fn is_idle(&self) -> bool {
-        self.cancelled || self.free.len() == self.numbers.len()
-    }
-
-    pub(crate) fn done(&self) -> usize {
-        self.issued + self.free.len() - self.numbers.len()
+        let free = (0..workers).rev().collect();
+        Tasks { supervisor, numbers: vec![0; workers], free, issued: 0, cancelled: false }
     }
 }
 
@@ -76,11 +64,11 @@ impl<S: Supervisor> Work for Tasks<S> {
         self.numbers.len()
     }
 
-    fn load(&self, _: usize) -> Result<Vec<u8>, Error> {
+    fn load(&self, _: usize) -> Result<Vec<u8>> {
         request(ToWorker::Load { kind: <S::Task as Task>::NAME.into() }, &())
     }
 
-    fn next_request(&mut self) -> Result<Option<(usize, Vec<u8>)>, Error> {
+    fn next_request(&mut self) -> Result<Option<(usize, Vec<u8>)>> {
         let Some(&part) = self.free.last().filter(|_| !self.cancelled) else { return Ok(None) };
         let Some(task) = self.supervisor.next() else { return Ok(None) };
         self.free.pop();
@@ -89,18 +77,22 @@ impl<S: Supervisor> Work for Tasks<S> {
         Ok(Some((part, request(ToWorker::Next, &task)?)))
     }
 
-    fn collect(&mut self, part: usize, answer: Vec<u8>) -> Result<Effect, Error> {
+    fn collect(&mut self, part: usize, answer: Vec<u8>) -> Result<Effect> {
         self.free.push(part);
         if !self.cancelled {
-            self.cancelled = self
-                .supervisor
-                .collect(self.numbers[part], payload_of(&answer, &FromWorker::NewState)?)?
-                .is_break();
+            let output = payload_of(&answer, &FromWorker::NewState)?;
+            self.cancelled = self.supervisor.collect(self.numbers[part], output)?.is_break();
         }
         Ok(Effect::Unchanged)
     }
 
-    fn request_snapshot(&mut self) {}
+    fn is_idle(&self) -> bool {
+        self.cancelled || self.free.len() == self.numbers.len()
+    }
+
+    fn completed(&self) -> u64 {
+        (self.issued + self.free.len() - self.numbers.len()) as u64
+    }
 }
 
 /// Passes the outputs on in the order of the tasks.

@@ -3,16 +3,16 @@
 //! Implement [`Part`] for work that goes in lock-step rounds, or [`Task`] for independent pieces, and
 //! call [`Program::serve_if_asked`] first thing in `main`. The server's side is in `bs_server`.
 
-mod children;
+mod catalog;
 mod cli;
 mod host;
-mod keeper;
 #[doc(hidden)]
 pub mod os;
 mod program;
 #[doc(hidden)]
 pub mod springs;
-mod text_worker;
+mod work;
 mod worker;
 
-pub use program::{Part, Program, Task, Wire};
+pub use program::Program;
+pub use work::{Part, Task, Wire};

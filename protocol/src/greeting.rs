@@ -1,27 +1,49 @@
-//! The first line of a binary connection: `ID bodyspring PROTOCOL NUMERICS PROGRAM ROLE...`.
-//! The server answers `OK TIMEOUT_MS` or `ERROR text`. The first four words are the same in every release.
+//! The first line of a connection. In text it is `ID client`, or `ID` and a worker's number.
+//!
+//! A binary connection opens with `ID bodyspring PROTOCOL NUMERICS PROGRAM ROLE...`, and the server answers
+//! `OK TIMEOUT_MS` or `ERROR text`. The first four words are the same in every release.
 
 use std::fmt;
 use std::time::Duration;
 
-pub const LONGEST_GREETING: usize = 256;
+use bs_physics::NUMERICS_VERSION;
+
+use crate::text::words;
+
 pub const GREETING_DEADLINE: Duration = Duration::from_secs(10);
-/// Raised whenever a binary message changes.
+pub(crate) const LONGEST_GREETING: usize = 256;
+pub(crate) const HEARTBEATS_PER_TIMEOUT: u32 = 5;
+/// Raised with each release in which a binary message changes.
 const PROTOCOL_VERSION: u32 = 2;
 const LONGEST_HOST_NAME: usize = 100;
 
+#[derive(Debug, PartialEq)]
+pub enum Caller {
+    Binary(Greeting),
+    TextClient,
+    TextWorker(usize),
+}
+
+impl Caller {
+    /// None for a line that is not `ID`, which gets no answer. An error is the reason to give the caller.
+    pub fn parse(line: &str) -> Option<Result<Caller, String>> {
+        let words = words(line.trim_start_matches('\u{feff}'));
+        let [keyword, who, rest @ ..] = &words[..] else { return None };
+        keyword.eq_ignore_ascii_case("ID").then(|| match who.parse() {
+            Ok(id) => Ok(Caller::TextWorker(id)),
+            _ if who.eq_ignore_ascii_case("client") => Ok(Caller::TextClient),
+            _ if *who == "bodyspring" => Greeting::parse(rest).map(Caller::Binary),
+            _ => Err("the first line is ID client, or ID and a worker's number".into()),
+        })
+    }
+}
+
+/// `launched` counts the hosts that a host's launcher started, and is 0 for one started by hand.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Role {
     Client,
-    Worker {
-        epoch: u64,
-    },
-    /// `company` counts the hosts that its launcher started, and is 0 for one started by hand.
-    Host {
-        slots: usize,
-        company: usize,
-        name: String,
-    },
+    Worker { epoch: u64 },
+    Host { slots: usize, launched: usize, name: String },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -38,20 +60,24 @@ impl fmt::Display for Greeting {
         match &self.role {
             Role::Client => write!(f, "client"),
             Role::Worker { epoch } => write!(f, "worker {epoch}"),
-            Role::Host { slots, company, name } => write!(f, "host {slots} {company} {name}"),
+            Role::Host { slots, launched, name } => write!(f, "host {slots} {launched} {name}"),
         }
     }
 }
 
 impl Greeting {
-    /// From the words after `ID bodyspring`, for a server whose numerics are `numerics`.
-    pub fn parse(words: &[&str], numerics: u32) -> Result<Greeting, String> {
+    pub fn new(program: &str, role: Role) -> Greeting {
+        Greeting { numerics: NUMERICS_VERSION, program: program.to_owned(), role }
+    }
+
+    /// From the words after `ID bodyspring`.
+    fn parse(words: &[&str]) -> Result<Greeting, String> {
         let malformed = || "the greeting is malformed".to_owned();
         let [protocol, theirs, rest @ ..] = words else { return Err(malformed()) };
-        if (protocol.parse(), theirs.parse()) != (Ok(PROTOCOL_VERSION), Ok(numerics)) {
+        if (protocol.parse(), theirs.parse()) != (Ok(PROTOCOL_VERSION), Ok(NUMERICS_VERSION)) {
             return Err(format!(
                 "the versions differ: the caller has protocol {protocol} and numerics {theirs}, the server protocol \
-                 {PROTOCOL_VERSION} and numerics {numerics}; install the same release of bodyspring on every machine"
+                 {PROTOCOL_VERSION} and numerics {NUMERICS_VERSION}; install the same release of bodyspring on every machine"
             ));
         }
         let (program, role) = match rest {
@@ -59,15 +85,15 @@ impl Greeting {
             [program, "worker", epoch] => {
                 (program, Role::Worker { epoch: epoch.parse().map_err(|_| malformed())? })
             }
-            [program, "host", slots, company, name @ ..] => {
-                let (Ok(slots @ 1..=1_000_000), Ok(company)) = (slots.parse(), company.parse()) else {
+            [program, "host", slots, launched, name @ ..] => {
+                let (Ok(slots @ 1..=1_000_000), Ok(launched)) = (slots.parse(), launched.parse()) else {
                     return Err(malformed());
                 };
-                (program, Role::Host { slots, company, name: check_host_name(&name.join(" "))? })
+                (program, Role::Host { slots, launched, name: check_host_name(&name.join(" "))? })
             }
             _ => return Err(malformed()),
         };
-        Ok(Greeting { numerics, program: (*program).to_owned(), role })
+        Ok(Greeting::new(program, role))
     }
 }
 
@@ -92,18 +118,15 @@ mod tests {
 
         #[test]
         fn a_greeting_reads_back(slots in 1..999usize, name in "[a-zé0-9.]{1,9}( [a-z]{1,4})?") {
-            let greeting = Greeting { numerics: 7, program: "springs".into(), role: Role::Host { slots, company: 2, name } };
-            let line = greeting.to_string();
-            prop_assert_eq!(Greeting::parse(&line.split(' ').collect::<Vec<_>>()[2..], 7), Ok(greeting));
+            let greeting = Greeting::new("springs", Role::Host { slots, launched: 2, name });
+            prop_assert_eq!(Caller::parse(&greeting.to_string()), Some(Ok(Caller::Binary(greeting))));
         }
     }
 
     #[test]
     fn a_mismatch_names_both_versions() {
-        let error = Greeting::parse(&["99", "4", "a", "form", "unknown", "today"], 7).unwrap_err();
-        assert!(
-            error.contains("protocol 99 and numerics 4") && error.contains("protocol 2 and numerics 7"),
-            "{error}"
-        );
+        let error = Greeting::parse(&["99", "4", "a", "form", "unknown", "today"]).unwrap_err();
+        let ours = format!("protocol {PROTOCOL_VERSION} and numerics {NUMERICS_VERSION}");
+        assert!(error.contains("protocol 99 and numerics 4") && error.contains(&ours), "{error}");
     }
 }

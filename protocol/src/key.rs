@@ -2,9 +2,8 @@
 //!
 //! The secret seeds an Ed25519 key pair. Each end presents that pair's certificate and trusts no other.
 
-use std::fs::{self, File, OpenOptions};
+use std::fs::File;
 use std::io::{self, Read, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -14,6 +13,7 @@ use ring::rand::{SecureRandom, SystemRandom};
 use rustls::pki_types::{PrivateKeyDer, PrivatePkcs8KeyDer};
 use rustls::server::WebPkiClientVerifier;
 use rustls::{ClientConfig, RootCertStore, ServerConfig};
+use tempfile::NamedTempFile;
 
 pub(crate) const CERTIFICATE_NAME: &str = "bodyspring";
 /// A key file is one line: this, a space, and 64 hexadecimal digits.
@@ -51,6 +51,7 @@ impl Key {
         }
     }
 
+    /// As a key file holds it.
     pub fn line(&self) -> String {
         format!("{LABEL} {}\n", self.digits)
     }
@@ -90,15 +91,15 @@ impl Key {
 
     /// The file appears whole, and for its owner alone.
     pub fn write_new(&self, path: &Path) -> io::Result<()> {
-        let draft = path.with_extension(format!("{}.tmp", std::process::id()));
-        let mut file = OpenOptions::new().write(true).create_new(true).mode(0o600).open(&draft)?;
-        let written = file.write_all(self.line().as_bytes()).and_then(|()| file.sync_all()).and_then(|()| {
-            // Some file systems have no hard links.
-            fs::hard_link(&draft, path)
-                .or_else(|error| if path.exists() { Err(error) } else { fs::rename(&draft, path) })
-        });
-        fs::remove_file(&draft).ok();
-        written
+        let mut draft = NamedTempFile::new_in(path.parent().unwrap_or(path))?;
+        draft.write_all(self.line().as_bytes())?;
+        draft.as_file().sync_all()?;
+        // Some file systems can only rename in a way that would replace another file.
+        draft.persist_noclobber(path).or_else(|refusal| match path.exists() {
+            true => Err(refusal),
+            false => refusal.file.persist(path),
+        })?;
+        Ok(())
     }
 
     fn from_digits(digits: String) -> Result<Key> {
@@ -116,7 +117,8 @@ fn configure(digits: &str) -> Result<(ClientConfig, ServerConfig), Box<dyn std::
         rcgen::CertificateParams::new([CERTIFICATE_NAME.to_owned()])?.self_signed(&pair)?.der().clone();
     let mut roots = RootCertStore::empty();
     roots.add(certificate.clone())?;
-    let (roots, private) = (Arc::new(roots), PrivateKeyDer::from(private));
+    let roots = Arc::new(roots);
+    let private = PrivateKeyDer::from(private);
     #[allow(deprecated, reason = "the post-quantum provider would add a large C library to every build")]
     let provider = Arc::new(rustls::crypto::ring::default_provider());
     let client = ClientConfig::builder_with_provider(provider.clone())
@@ -155,6 +157,6 @@ mod tests {
         let first = Key::read_or_create(&path).unwrap().line();
         assert!(Key::generate().unwrap().write_new(&path).is_err());
         assert_eq!(Key::read_or_create(&path).unwrap().line(), first);
-        assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
+        assert_eq!(std::fs::read_dir(folder.path()).unwrap().count(), 1);
     }
 }

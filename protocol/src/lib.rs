@@ -1,28 +1,39 @@
-//! Messages, their text and binary spellings, and secure connections.
+//! Every message of the conversation, its text and binary spellings, and the connections that carry it.
+//!
+//! ```text
+//! client --TIME--> server --NEXT------> worker
+//! client <-STATE-- server <-NEWSTATE--- worker
+//! ```
+//!
+//! The messages are in `time_and_state.rs`, `next_and_newstate.rs` and `hosts.rs`. `text/` spells them as lines,
+//! and `binary/` as frames. A caller opens a `Link`; the server calls `accept`, and then `pump`.
 //!
 //! Internal to bodyspring: these items may change in any release. The text protocol will not.
 #![doc(hidden)]
 
+mod accept;
 mod address;
+mod binary;
 mod error;
-mod frame;
 mod greeting;
+mod hosts;
 mod key;
 mod link;
-mod message;
+mod next_and_newstate;
 mod pump;
-mod round;
 pub mod text;
 mod time_and_state;
 
+pub use accept::{Stream, accept, refuse};
 pub use address::{DEFAULT_ADDRESS, parse_address};
+pub use binary::encoding::{decode, decode_start, encode, try_encode};
 pub use error::{GARBLED_CURE, LinkError};
-pub use greeting::{GREETING_DEADLINE, Greeting, LONGEST_GREETING, Role, check_host_name};
+pub use greeting::{Caller, GREETING_DEADLINE, Greeting, Role, check_host_name};
+pub use hosts::*;
 pub use key::Key;
 pub use link::{Link, Sender};
-pub use message::*;
-pub use pump::{Stream, accept, pump, read_line};
-pub use round::{NewState, Next, Saved};
+pub use next_and_newstate::*;
+pub use pump::pump;
 pub use time_and_state::*;
 
 /// Prints a line on standard error in one write. Unlike `eprintln!`, it does not panic when nobody listens.

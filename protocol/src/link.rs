@@ -5,26 +5,31 @@ use std::net::{TcpStream, ToSocketAddrs};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use bs_diagnostic::Diagnostic;
 use rustls::ClientConnection;
 use serde::Serialize;
+use tokio_util::bytes::BytesMut;
+use tokio_util::codec::Decoder;
 
-use crate::frame::{CHUNK, HEADER, HEARTBEAT, Unframer, header};
-use crate::key::CERTIFICATE_NAME;
-use crate::{GREETING_DEADLINE, Greeting, Key, LinkError};
+use crate::binary::frames::{FrameCodec, HEARTBEAT, READ_SIZE, encode_in_frames};
+use crate::error::LinkError;
+use crate::greeting::{GREETING_DEADLINE, Greeting, HEARTBEATS_PER_TIMEOUT};
+use crate::key::{CERTIFICATE_NAME, Key};
+use crate::text::LineCodec;
 
 /// Silence is counted in waits of this length, so that time spent stopped is not blamed on the server.
 const TICK: Duration = Duration::from_millis(100);
-const READ_SIZE: usize = 1 << 16;
 
+/// What the two halves of a link share: they need the same TLS state.
 struct Connection {
     socket: TcpStream,
     tls: Option<ClientConnection>,
-    patience: Duration,
+    timeout: Duration,
 }
 
 impl Connection {
     fn write(&mut self, bytes: &[u8]) -> Result<(), LinkError> {
-        let mut socket = Patient { socket: &self.socket, patience: self.patience };
+        let mut socket = TimedWriter { socket: &self.socket, timeout: self.timeout };
         let Some(tls) = &mut self.tls else { return socket.write_all(bytes).map_err(Into::into) };
         tls.writer().write_all(bytes)?;
         while tls.wants_write() {
@@ -33,7 +38,7 @@ impl Connection {
         Ok(())
     }
 
-    fn decrypt(&mut self, mut raw: &[u8], plain: &mut Vec<u8>) -> Result<(), LinkError> {
+    fn decrypt(&mut self, mut raw: &[u8], plain: &mut BytesMut) -> Result<(), LinkError> {
         let Some(tls) = &mut self.tls else {
             plain.extend_from_slice(raw);
             return Ok(());
@@ -51,20 +56,20 @@ impl Connection {
     }
 }
 
-/// Gives up on a write once the socket has taken nothing for `patience`.
-struct Patient<'a> {
+/// Gives up on a write once the socket has taken nothing for `timeout`.
+struct TimedWriter<'a> {
     socket: &'a TcpStream,
-    patience: Duration,
+    timeout: Duration,
 }
 
-impl Write for Patient<'_> {
+impl Write for TimedWriter<'_> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.write_vectored(&[io::IoSlice::new(bytes)])
     }
 
     fn write_vectored(&mut self, slices: &[io::IoSlice]) -> io::Result<usize> {
         let mut waited = Duration::ZERO;
-        while waited < self.patience {
+        while waited < self.timeout {
             match self.socket.write_vectored(slices) {
                 Err(error) if is_timeout(&error) => waited += TICK,
                 result => return result,
@@ -82,85 +87,49 @@ fn is_timeout(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut | ErrorKind::Interrupted)
 }
 
-/// The sending half. Clones may beat the heart, or send messages that fit one frame.
+/// The sending half of a link. A clone may send from another thread, if its messages fit in one frame.
 #[derive(Clone)]
 pub struct Sender {
     connection: Arc<Mutex<Connection>>,
-    frame: Vec<u8>,
+    buffer: Vec<u8>,
+}
+
+fn lock(connection: &Mutex<Connection>) -> MutexGuard<'_, Connection> {
+    connection.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Sender {
-    fn connection(&self) -> MutexGuard<'_, Connection> {
-        self.connection.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    /// Encodes straight into frames, so that a large message is never held twice.
     pub fn send(&mut self, message: &impl Serialize) -> Result<(), LinkError> {
-        self.frame.clear();
-        self.frame.extend(HEARTBEAT);
-        let mut framer = Framer { sender: self, error: None };
-        let encoded = postcard::to_io(message, &mut framer).map(drop);
-        match (encoded, framer.error) {
-            (_, Some(error)) => Err(error),
-            (Err(error), None) => Err(LinkError::Unsendable(error)),
-            (Ok(()), None) => self.send_frame(false),
-        }
+        encode_in_frames(message, &mut self.buffer, |frame| lock(&self.connection).write(frame))
     }
 
-    fn send_frame(&mut self, more: bool) -> Result<(), LinkError> {
-        let header = header(self.frame.len() - HEADER, more);
-        self.frame[..HEADER].copy_from_slice(&header);
-        self.connection().write(&self.frame)?;
-        self.frame.truncate(HEADER);
-        Ok(())
-    }
-
-    /// Sends heartbeats from a thread of its own, and calls `lost` when they can no longer be sent.
-    pub fn beat(&self, lost: fn()) -> io::Result<()> {
-        let (sender, interval) = (self.clone(), self.connection().patience / 5);
-        let heart = move || {
-            while sender.connection().write(&HEARTBEAT).is_ok() {
-                std::thread::sleep(interval.min(Duration::from_secs(1)));
+    /// Sends heartbeats from a thread of its own, and calls `on_loss` when they can no longer be sent.
+    pub fn start_heartbeats(&self, on_loss: fn()) -> Result<(), Diagnostic> {
+        let connection = self.connection.clone();
+        let interval = (lock(&connection).timeout / HEARTBEATS_PER_TIMEOUT).min(Duration::from_secs(1));
+        let send_heartbeats = move || {
+            while lock(&connection).write(&HEARTBEAT.header()).is_ok() {
+                std::thread::sleep(interval);
             }
-            lost();
+            on_loss();
         };
-        std::thread::Builder::new().spawn(heart).map(drop)
-    }
-}
-
-struct Framer<'a> {
-    sender: &'a mut Sender,
-    error: Option<LinkError>,
-}
-
-impl Write for Framer<'_> {
-    #[inline]
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.sender.frame.len() >= CHUNK
-            && let Err(error) = self.sender.send_frame(true)
-        {
-            self.error = Some(error);
-            return Err(ErrorKind::Other.into());
-        }
-        let taken = &bytes[..bytes.len().min(CHUNK)];
-        self.sender.frame.extend_from_slice(taken);
-        Ok(taken.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
+        let thread = std::thread::Builder::new().spawn(send_heartbeats);
+        thread
+            .map(drop)
+            .map_err(|error| Diagnostic::failure(format_args!("cannot start a thread: {error}"), ""))
     }
 }
 
 pub struct Link {
     pub sender: Sender,
     socket: TcpStream,
-    patience: Duration,
+    timeout: Duration,
     silence: Duration,
+    /// What the last read gave, before decryption.
     raw: Vec<u8>,
-    plain: Vec<u8>,
-    consumed: usize,
-    unframer: Unframer,
+    /// What has yet to be decoded.
+    input: BytesMut,
+    codec: FrameCodec,
 }
 
 impl Link {
@@ -170,51 +139,50 @@ impl Link {
         socket.set_read_timeout(Some(TICK))?;
         socket.set_write_timeout(Some(TICK))?;
         let tls = key.map(start_tls).transpose().map_err(|error| LinkError::Io(io::Error::other(error)))?;
-        let connection = Connection { socket: socket.try_clone()?, tls, patience: GREETING_DEADLINE };
+        let mut connection = Connection { socket: socket.try_clone()?, tls, timeout: GREETING_DEADLINE };
+        connection.write(format!("{greeting}\n").as_bytes())?;
         let mut link = Link {
-            sender: Sender { connection: Arc::new(Mutex::new(connection)), frame: Vec::new() },
+            sender: Sender { connection: Arc::new(Mutex::new(connection)), buffer: Vec::new() },
             socket,
-            patience: GREETING_DEADLINE,
+            timeout: GREETING_DEADLINE,
             silence: Duration::ZERO,
             raw: vec![0; READ_SIZE],
-            plain: Vec::new(),
-            consumed: 0,
-            unframer: Unframer::default(),
+            input: BytesMut::new(),
+            codec: FrameCodec::default(),
         };
-        link.sender.connection().write(format!("{greeting}\n").as_bytes())?;
-        link.patience = link.read_answer()?;
-        link.sender.connection().patience = link.patience;
+        link.timeout = link.read_answer()?;
+        lock(&link.sender.connection).timeout = link.timeout;
         Ok(link)
     }
 
+    /// The server's answer to the greeting, which gives its timeout.
     fn read_answer(&mut self) -> Result<Duration, LinkError> {
         let stranger = || LinkError::Garbled("an answer that is not a bodyspring server's".into());
-        let end = loop {
-            match self.plain.iter().position(|&byte| byte == b'\n') {
-                Some(end) => break end,
-                None if self.plain.len() > READ_SIZE => return Err(stranger()),
-                None => self.fill().map(drop)?,
+        let mut lines: LineCodec = LineCodec::new(READ_SIZE);
+        let answer = loop {
+            match lines.decode(&mut self.input).map_err(|_| stranger())? {
+                Some(line) => break line,
+                None => self.read()?,
             }
         };
-        self.consumed = end + 1;
-        match String::from_utf8_lossy(&self.plain[..end]).split_once(' ') {
+        match answer.split_once(' ') {
             Some(("OK", millis)) => millis.parse().map(Duration::from_millis).map_err(|_| stranger()),
             Some(("ERROR", reason)) => Err(LinkError::Refused(reason.to_owned())),
             _ => Err(stranger()),
         }
     }
 
-    /// Returns whether anything arrived within a tick.
-    fn fill(&mut self) -> Result<bool, LinkError> {
+    /// Adds to `input` what arrives within a tick.
+    fn read(&mut self) -> Result<(), LinkError> {
         match self.socket.read(&mut self.raw) {
-            Ok(0) => Err(self.unframer.end()),
+            Ok(0) => Err(LinkError::Closed),
             Ok(len) => {
                 self.silence = Duration::ZERO;
-                self.sender.connection().decrypt(&self.raw[..len], &mut self.plain).map(|()| true)
+                lock(&self.sender.connection).decrypt(&self.raw[..len], &mut self.input)
             }
             Err(error) if is_timeout(&error) => {
                 self.silence += TICK;
-                if self.silence > self.patience { Err(LinkError::Silent(self.patience)) } else { Ok(false) }
+                if self.silence > self.timeout { Err(LinkError::Silent(self.timeout)) } else { Ok(()) }
             }
             Err(error) => Err(error.into()),
         }
@@ -222,15 +190,16 @@ impl Link {
 
     /// The next message, or None after a short wait in which none was completed.
     pub fn poll(&mut self) -> Result<Option<Vec<u8>>, LinkError> {
-        if self.consumed == self.plain.len() {
-            self.plain.clear();
-            self.consumed = 0;
-            self.fill()?;
+        if let Some(message) = self.codec.decode(&mut self.input)? {
+            return Ok(Some(message));
         }
-        let mut input = &self.plain[self.consumed..];
-        let message = self.unframer.feed(&mut input)?;
-        self.consumed = self.plain.len() - input.len();
-        Ok(message)
+        match self.read() {
+            Ok(()) => self.codec.decode(&mut self.input),
+            Err(LinkError::Closed) => {
+                self.codec.decode_eof(&mut self.input)?.map(Some).ok_or(LinkError::Closed)
+            }
+            Err(error) => Err(error),
+        }
     }
 
     pub fn receive(&mut self) -> Result<Vec<u8>, LinkError> {

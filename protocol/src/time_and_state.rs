@@ -11,6 +11,8 @@ use serde::{Deserialize, Serialize};
 /// The name of our own program in a greeting.
 pub const SPRINGS: &str = "springs";
 pub const MOST_WORKERS_IN_A_RUN: usize = 1024;
+/// Past this, a count of steps would not be exact as a float.
+pub const MOST_STEPS: u64 = 1 << 53;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum WorkerCount {
@@ -61,6 +63,20 @@ pub struct SweepRequest {
     pub cases: usize,
 }
 
+/// A chain as the original program has it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Chain {
+    pub masses: Vec<f64>,
+    /// One more than the masses; None is `FREE`.
+    pub springs: Vec<Option<f64>>,
+}
+
+impl Chain {
+    pub const FRICTION: f64 = 0.1;
+}
+
+/// A run is either scheduled by its model, with `System` and `Time`, or stepped by its client, with the messages
+/// from `Chain` to `Advance`. Those are spelt only in text, whose reader checks their numbers.
 #[derive(Serialize, Deserialize)]
 pub enum ToServer {
     /// Answered by `Ready`.
@@ -77,6 +93,21 @@ pub enum ToServer {
     Sweep(SweepRequest),
     /// Answered by `CaseDone`, in any order.
     Case { number: usize, source: Source },
+    /// `SYSTEM s m s ...`
+    #[serde(skip)]
+    Chain(Chain),
+    /// `SYSTEM {json}`
+    #[serde(skip)]
+    Json(String),
+    /// `TIMESTEP dt`
+    #[serde(skip)]
+    Timestep(f64),
+    /// `INIT x1 x2 ...`: start again from these displacements.
+    #[serde(skip)]
+    Init(Vec<f64>),
+    /// `TIME steps every`. Answered as `Time` is, before the next message is read.
+    #[serde(skip)]
+    Advance { steps: u64, every: u64 },
 }
 
 #[derive(Serialize, Deserialize)]
@@ -102,26 +133,26 @@ pub struct Reached {
 
 #[derive(Serialize, Deserialize)]
 pub enum FromServer {
+    /// For the user to read. The work goes on.
     Notes(Vec<Diagnostic>),
     /// The messages so far in words, one a line, if the request asked for them.
     Trace(Vec<String>),
-    /// The session's last message. It has a place if, and only if, the model is at fault.
+    /// A message was refused, or the run has ended. It has a place only if the model is at fault.
     Failed(Diagnostic),
+    /// A `System` has started a run.
     Ready(Box<Ready>),
+    /// An `Advance` has started a run, whose rows have this many columns after `t`.
+    Started { columns: usize },
     /// The step that has been reached, and the new rows, each `t` and then the columns.
-    State {
-        step: u64,
-        rows: Vec<f64>,
-    },
+    State { step: u64, rows: Vec<f64> },
+    /// The run has stopped, and every row has been sent.
     Reached(Reached),
+    /// All that a checkpoint needs from the server.
     Snapshot(Box<Setup>, Arc<Snapshot>),
+    /// Displacements and velocities.
     Motion(Motion),
-    SweepReady {
-        workers: usize,
-    },
-    CaseDone {
-        number: usize,
-        /// The case's column names, with their statistics.
-        outcome: Result<Vec<(String, Statistics)>, Diagnostic>,
-    },
+    /// Cases may follow.
+    SweepReady { workers: usize },
+    /// The case's column names, with their statistics.
+    CaseDone { number: usize, outcome: Result<Vec<(String, Statistics)>, Diagnostic> },
 }

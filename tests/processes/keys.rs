@@ -92,7 +92,7 @@ fn a_server_does_not_leave_loopback_without_a_key() {
 }
 
 #[test]
-fn a_keeper_removes_only_a_launchers_copy_of_the_key() {
+fn a_watchdog_removes_only_a_launchers_copy_of_the_key() {
     let scratch = Scratch::new();
     let key = format!("bodyspring-key-1 {}\n", "0".repeat(64));
     for (name, content, stays) in [
@@ -102,7 +102,7 @@ fn a_keeper_removes_only_a_launchers_copy_of_the_key() {
     ] {
         scratch.write(name, content);
         // With nothing on its standard input, it takes its server for gone.
-        scratch.start(WORKER, &["--bodyspring-keeper", name, "sleep", "100"]).finish();
+        scratch.start(WORKER, &["--bodyspring-watchdog", name, "sleep", "100"]).finish();
         assert_eq!(scratch.path(name).exists(), stays, "{name}");
     }
 }

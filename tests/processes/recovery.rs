@@ -1,11 +1,18 @@
 //! Workers, servers and clients that die, freeze or dawdle.
 
 use std::collections::BTreeSet;
-use std::thread::sleep;
-use std::time::Duration;
 
 use crate::common::long_run::{MODEL, RUN, assert_in_mid_run, begin, finish};
 use crate::common::{CLIENT, Scratch, Server, Signal, alive, assert_same, send_signal, until};
+
+/// Returns when the server's timeout has run out twice: it has given up on two frozen hosts in turn.
+fn outlast_timeout(server: &Server) {
+    for name in ["first", "second"] {
+        let host = server.join(name);
+        host.signal(Signal::STOP);
+        until("the frozen host is lost", || server.hosts().iter().all(|host| host != name).then_some(()));
+    }
+}
 
 #[test]
 fn killed_workers_are_replaced_and_the_others_left_alone() {
@@ -65,7 +72,7 @@ fn a_paused_client_evicts_nobody() {
     let client = begin(&scratch, &server, &[]);
     client.signal(Signal::STOP);
     assert_in_mid_run(&server);
-    sleep(Duration::from_secs(5));
+    outlast_timeout(&server);
     client.signal(Signal::CONT);
     assert_eq!(finish(&scratch, client), 0);
 }
@@ -79,7 +86,7 @@ fn time_that_everyone_spent_stopped_is_nobodys_silence() {
         server.workers().iter().map(|worker| worker.2).chain([client.pid(), server.process.pid()]).collect();
     assert_in_mid_run(&server);
     everyone.iter().for_each(|&pid| send_signal(pid, Signal::STOP));
-    sleep(Duration::from_secs(5));
+    outlast_timeout(&Server::start(&scratch, &["--timeout", "2"]));
     everyone.iter().for_each(|&pid| send_signal(pid, Signal::CONT));
     assert_eq!(finish(&scratch, client), 0);
 }
@@ -92,7 +99,7 @@ fn a_round_longer_than_the_timeout_evicts_nobody() {
     scratch.write("model.toml", MODEL.replace("stop = 2000", "stop = 1e12"));
     let client = scratch.start(CLIENT, &server.args(&["sweep", "model.toml", "--vary", "seed=1"]));
     let workers = until("the case starts", || Some(server.workers()).filter(|workers| !workers.is_empty()));
-    sleep(Duration::from_secs(3));
+    outlast_timeout(&server);
     assert_eq!(
         (server.workers(), server.status()["runs"][0]["recoveries"].as_u64()),
         (workers.clone(), Some(0))

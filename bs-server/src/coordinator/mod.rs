@@ -5,21 +5,21 @@
 //! timeout costs time and never correctness. A part's new worker loads the last snapshot and is given
 //! the requests since then again; the answers to those are discarded. Other workers are not disturbed.
 
-mod placement;
+mod events;
 #[cfg(test)]
-mod schedules;
+mod fault_tests;
+mod hosts;
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use self::placement::{Host, HostId, no_host, waiting_for_a_host};
-use crate::Error;
+use bs_diagnostic::{Diagnostic, Result};
 
-pub(crate) type Message = Arc<Vec<u8>>;
+pub(crate) use self::events::{Action, Effect, Event, Message, Work};
+pub(crate) use self::hosts::{HOST_WAIT, Host, HostId, LOCAL, no_host, waiting_for_a_host};
 
 pub(crate) const WORKER_WAIT: Duration = Duration::from_secs(30);
-pub(crate) const HOST_WAIT: Duration = Duration::from_secs(60);
 /// For a host's account of a worker that was stopped for being late.
 const REPORT_WAIT: Duration = Duration::from_secs(2);
 const MOST_RECOVERIES: u32 = 3;
@@ -29,85 +29,14 @@ const SHORTEST_SPACING: Duration = Duration::from_millis(250);
 /// Past this many bytes of requests kept for replay, a snapshot is due whatever it costs.
 const LARGEST_LOG: usize = 128 << 20;
 
-/// What the coordinator needs of a computation. A part has at most one request unanswered.
-pub(crate) trait Work {
-    fn parts(&self) -> usize;
-    /// Brings a new worker to the last snapshot.
-    fn load(&self, part: usize) -> Result<Vec<u8>, Error>;
-    fn next_request(&mut self) -> Result<Option<(usize, Vec<u8>)>, Error>;
-    fn collect(&mut self, part: usize, answer: Vec<u8>) -> Result<Effect, Error>;
-    fn request_snapshot(&mut self);
-}
-
-/// What an answered request means for a later replay.
-pub(crate) enum Effect {
-    Changed,
-    Unchanged,
-    /// It completed a snapshot, so no earlier request matters any more.
-    Snapshot,
-}
-
-pub(crate) enum Event {
-    Connected {
-        epoch: u64,
-    },
-    Answer {
-        epoch: u64,
-        message: Vec<u8>,
-    },
-    Lost {
-        epoch: u64,
-        reason: String,
-    },
-    HostJoined(Host),
-    HostLost(HostId),
-    /// With `false`, a drain that has failed is called off.
-    Drain(HostId, bool),
-    Move {
-        part: usize,
-        host: HostId,
-    },
-    /// This much time has passed in which the server was able to listen.
-    Tick(Duration),
-}
-
-pub(crate) enum Action {
-    Start {
-        part: usize,
-        epoch: u64,
-        host: HostId,
-    },
-    /// End its process, and report that as a loss.
-    Halt {
-        epoch: u64,
-    },
-    /// End its process, and forget it.
-    Stop {
-        epoch: u64,
-    },
-    Send {
-        epoch: u64,
-        message: Message,
-    },
-    Note(String),
-}
-
 /// Whose program the workers are, which decides what a user calls them and can do about them.
-#[derive(Clone, Copy)]
-pub(crate) enum Crew {
+#[derive(Clone, Copy, Default)]
+pub(crate) enum WorkerKind {
     /// Part n is worker `first_id + n`, as in `status`.
     Ours { first_id: u64 },
-    /// Part n is the user's command with the ID n + 1.
-    Foreign,
-}
-
-impl Crew {
-    fn cure(self) -> &'static str {
-        match self {
-            Crew::Ours { .. } => "see that the worker can run on that host, and has enough memory",
-            Crew::Foreign => "the --worker-command must send its ID, and then one NEWSTATE for each NEXT",
-        }
-    }
+    /// Part n is the user's `--worker-command`, with the ID n + 1.
+    #[default]
+    Text,
 }
 
 struct Worker {
@@ -137,22 +66,26 @@ struct Part {
 }
 
 impl Part {
+    fn host(&self) -> Option<HostId> {
+        self.worker.as_ref().map(|worker| worker.host)
+    }
+
     fn is_ready(&self) -> bool {
         matches!(self.worker, Some(Worker { phase: Phase::Ready, .. }))
     }
 }
 
-pub(crate) struct Coordinator<W> {
-    pub(crate) work: W,
+#[derive(Default)]
+pub(crate) struct Coordinator {
     parts: Vec<Part>,
-    crew: Crew,
+    kind: WorkerKind,
     by_epoch: HashMap<u64, usize>,
     next_epoch: u64,
     hosts: Vec<Host>,
     /// Parts that are to go elsewhere; without a host, to wherever there is room.
-    moves: HashMap<usize, Option<HostId>>,
+    moves: BTreeMap<usize, Option<HostId>>,
     without_host: Duration,
-    snapshots: Spacing,
+    snapshots: SnapshotTimer,
     actions: VecDeque<Action>,
     pub(crate) recoveries: usize,
     recovering: bool,
@@ -161,47 +94,36 @@ pub(crate) struct Coordinator<W> {
 }
 
 #[derive(Default)]
-struct Spacing {
+struct SnapshotTimer {
     due: Option<Duration>,
     /// When the latest requests went out, or a worker was last ready for them.
     began: Duration,
     logged: usize,
 }
 
-impl Spacing {
+impl SnapshotTimer {
     fn plan_next(&mut self, now: Duration) {
         let cost = now.saturating_sub(self.began);
-        (self.due, self.logged) = (Some(now + SHORTEST_SPACING.max(cost * SNAPSHOT_SPACING)), 0);
+        self.due = Some(now + SHORTEST_SPACING.max(cost * SNAPSHOT_SPACING));
+        self.logged = 0;
     }
 }
 
-impl<W: Work> Coordinator<W> {
+impl Coordinator {
     /// Epochs count up from `first_epoch`. Times, here and below, count from this call.
-    pub(crate) fn new(work: W, hosts: Vec<Host>, crew: Crew, first_epoch: u64) -> Self {
-        let mut coordinator = Coordinator {
-            parts: (0..work.parts()).map(|_| Part::default()).collect(),
-            work,
-            crew,
-            by_epoch: HashMap::new(),
-            next_epoch: first_epoch,
-            hosts,
-            moves: HashMap::new(),
-            without_host: Duration::ZERO,
-            snapshots: Spacing::default(),
-            actions: VecDeque::new(),
-            recoveries: 0,
-            recovering: false,
-            snapshot_time: Duration::ZERO,
-        };
+    pub(crate) fn new(parts: usize, hosts: Vec<Host>, kind: WorkerKind, first_epoch: u64) -> Self {
+        let parts = (0..parts).map(|_| Part::default()).collect();
+        let mut coordinator =
+            Coordinator { parts, kind, next_epoch: first_epoch, hosts, ..Default::default() };
         coordinator.place_all();
         coordinator
     }
 
     /// Call it after any change to `work` too. An error ends the run.
-    pub(crate) fn next_action(&mut self, now: Duration) -> Result<Option<Action>, Error> {
+    pub(crate) fn next_action(&mut self, work: &mut impl Work, now: Duration) -> Result<Option<Action>> {
         if self.actions.is_empty() {
-            self.move_what_can_be();
-            while let Some((index, request)) = self.work.next_request()? {
+            self.start_moves(work);
+            while let Some((index, request)) = work.next_request()? {
                 self.parts[index].unanswered = Some(Arc::new(request));
                 self.send_unanswered(index);
                 self.snapshots.began = now;
@@ -216,38 +138,40 @@ impl<W: Work> Coordinator<W> {
     }
 
     /// An error ends the run.
-    pub(crate) fn handle(&mut self, event: Event, now: Duration) -> Result<(), Error> {
+    pub(crate) fn handle(&mut self, work: &mut impl Work, event: Event, now: Duration) -> Result<()> {
         match event {
-            Event::Connected { epoch } => self.connected(epoch, now)?,
-            Event::Answer { epoch, message } => self.answered(epoch, message, now)?,
-            Event::Lost { epoch, reason } => {
-                self.lose(epoch, &reason)?;
-                self.place_all();
-            }
+            Event::Connected { epoch } => self.connected(work, epoch, now)?,
+            Event::Answer { epoch, message } => self.answered(work, epoch, message, now)?,
+            Event::Lost { epoch, reason } => self.replace(epoch, &reason)?,
             Event::HostJoined(host) => {
                 self.hosts.push(host);
                 self.place_all();
             }
             Event::HostLost(host) => self.lose_host(host)?,
             Event::Drain(host, draining) => self.drain(host, draining),
-            Event::Move { part, host } => self.ask_to_move(part, host),
+            Event::Move { part, host }
+                if part < self.parts.len() && self.parts[part].host() != Some(host) =>
+            {
+                self.moves.insert(part, Some(host));
+            }
+            Event::Move { .. } => {}
             Event::Tick(elapsed) => self.tick(elapsed)?,
         }
         Ok(())
     }
 
-    fn connected(&mut self, epoch: u64, now: Duration) -> Result<(), Error> {
+    fn connected(&mut self, work: &impl Work, epoch: u64, now: Duration) -> Result<()> {
         let Some(&index) = self.by_epoch.get(&epoch) else { return Ok(()) };
         let part = &mut self.parts[index];
         if let Some(Worker { phase: phase @ Phase::Starting { .. }, .. }) = &mut part.worker {
             self.snapshots.began = now;
             *phase = Phase::CatchingUp(part.log.iter().cloned().collect());
-            self.actions.push_back(Action::Send { epoch, message: Arc::new(self.work.load(index)?) });
+            self.actions.push_back(Action::Send { epoch, message: Arc::new(work.load(index)?) });
         }
         Ok(())
     }
 
-    fn answered(&mut self, epoch: u64, message: Vec<u8>, now: Duration) -> Result<(), Error> {
+    fn answered(&mut self, work: &mut impl Work, epoch: u64, message: Vec<u8>, now: Duration) -> Result<()> {
         let Some(&index) = self.by_epoch.get(&epoch) else { return Ok(()) };
         let part = &mut self.parts[index];
         let Some(Worker { phase, .. }) = &mut part.worker else { return Ok(()) };
@@ -255,7 +179,8 @@ impl<W: Work> Coordinator<W> {
             match backlog.pop_front() {
                 Some(message) => self.actions.push_back(Action::Send { epoch, message }),
                 None => {
-                    (*phase, part.has_been_ready) = (Phase::Ready, true);
+                    *phase = Phase::Ready;
+                    part.has_been_ready = true;
                     self.recovering = self.recovering && !self.is_settled();
                     if self.snapshots.due.is_none() {
                         // Loading is the only guide to what the first snapshot will cost.
@@ -268,16 +193,15 @@ impl<W: Work> Coordinator<W> {
             return Ok(());
         }
         let Some(request) = part.unanswered.take_if(|_| matches!(phase, Phase::Ready)) else {
-            return self
-                .handle(Event::Lost { epoch, reason: "it answered when nothing was asked".into() }, now);
+            return self.replace(epoch, "it answered when nothing was asked");
         };
-        match self.work.collect(index, message)? {
+        match work.collect(index, message)? {
             Effect::Unchanged => {}
             Effect::Changed => {
                 self.snapshots.logged += request.capacity();
                 part.log.push(request);
                 if self.snapshots.due.is_some_and(|due| now >= due) || self.snapshots.logged > LARGEST_LOG {
-                    self.work.request_snapshot();
+                    work.request_snapshot();
                 }
             }
             Effect::Snapshot => {
@@ -301,32 +225,50 @@ impl<W: Work> Coordinator<W> {
         }
     }
 
-    fn lose(&mut self, epoch: u64, reason: &str) -> Result<(), Error> {
-        let Some(&index) = self.by_epoch.get(&epoch) else { return Ok(()) };
-        let name = self.describe(index);
+    fn replace(&mut self, epoch: u64, reason: &str) -> Result<()> {
+        self.by_epoch.get(&epoch).copied().map_or(Ok(()), |index| self.lose(index, reason))?;
+        self.place_all();
+        Ok(())
+    }
+
+    fn lose(&mut self, index: usize, reason: &str) -> Result<()> {
         let part = &self.parts[index];
+        let (name, cure) = match self.kind {
+            WorkerKind::Ours { first_id } => {
+                let host = self.hosts.iter().find(|host| Some(host.id) == part.host());
+                let name = format!(
+                    "worker {} on host {:?}",
+                    first_id + index as u64,
+                    host.map_or("", |host| &host.name)
+                );
+                (name, "see that the worker can run on that host, and has enough memory")
+            }
+            WorkerKind::Text => (
+                format!("worker ID {}", index + 1),
+                "the --worker-command must send its ID, and then one NEWSTATE for each NEXT",
+            ),
+        };
         if !part.has_been_ready
             && matches!(part.worker, Some(Worker { phase: Phase::Starting { waited }, .. }) if waited > WORKER_WAIT)
         {
-            return Err(Error::failed(format!(
-                "{name} did not connect within {} s, and was stopped: {reason}\n  help: see that it can reach the server's address",
-                WORKER_WAIT.as_secs()
-            )));
+            let seconds = WORKER_WAIT.as_secs();
+            let cause = format!("{name} did not connect within {seconds} s, and was stopped: {reason}");
+            return Err(Diagnostic::failure(cause, "see that it can reach the server's address"));
         }
         self.retire(index);
         self.parts[index].losses += 1;
         if self.parts[index].losses > MOST_RECOVERIES {
-            return Err(Error::failed(format!(
-                "{name} is lost, and {MOST_RECOVERIES} recoveries got no further: {reason}\n  help: {}",
-                self.crew.cure()
-            )));
+            let cause = format!("{name} is lost, and {MOST_RECOVERIES} recoveries got no further: {reason}");
+            return Err(Diagnostic::failure(cause, cure));
         }
-        self.recoveries += usize::from(!std::mem::replace(&mut self.recovering, true));
-        self.actions.push_back(Action::Note(format!("{name} is lost, and is being replaced: {reason}")));
+        self.recoveries += usize::from(!self.recovering);
+        self.recovering = true;
+        let note = Diagnostic::note(format!("{name} is lost, and is being replaced: {reason}"), "");
+        self.actions.push_back(Action::Note(note));
         Ok(())
     }
 
-    fn tick(&mut self, elapsed: Duration) -> Result<(), Error> {
+    fn tick(&mut self, elapsed: Duration) -> Result<()> {
         let waiting = self.parts.iter().any(|part| part.worker.is_none());
         if waiting && self.without_host.is_zero() {
             self.actions.push_back(Action::Note(waiting_for_a_host()));
@@ -344,15 +286,73 @@ impl<W: Work> Coordinator<W> {
             else {
                 continue;
             };
-            let (epoch, before) = (*epoch, std::mem::replace(waited, *waited + elapsed));
+            let epoch = *epoch;
+            let before = std::mem::replace(waited, *waited + elapsed);
             if before > WORKER_WAIT + REPORT_WAIT {
-                self.lose(epoch, "its host does not answer")?;
-                self.place_all();
+                self.replace(epoch, "its host does not answer")?;
             } else if before <= WORKER_WAIT && before + elapsed > WORKER_WAIT {
                 // The report of its loss brings its error output.
-                self.actions.push_back(Action::Halt { epoch });
+                self.actions.push_back(Action::Kill { epoch });
             }
         }
         Ok(())
+    }
+
+    fn parts_on(&self, host: HostId) -> Vec<usize> {
+        (0..self.parts.len()).filter(|&index| self.parts[index].host() == Some(host)).collect()
+    }
+
+    fn place_all(&mut self) {
+        for index in 0..self.parts.len() {
+            if self.parts[index].worker.is_none() {
+                self.place(index);
+            }
+        }
+    }
+
+    fn place(&mut self, index: usize) {
+        let asked = self.moves.remove(&index).flatten();
+        let Some(host) = hosts::choose(&mut self.hosts, asked, self.parts[index].losses) else { return };
+        host.workers += 1;
+        let epoch = self.next_epoch;
+        self.next_epoch += 1;
+        self.by_epoch.insert(epoch, index);
+        let phase = Phase::Starting { waited: Duration::ZERO };
+        self.parts[index].worker = Some(Worker { epoch, host: host.id, phase });
+        self.actions.push_back(Action::Start { part: index, epoch, host: host.id });
+    }
+
+    fn retire(&mut self, index: usize) {
+        let Some(Worker { epoch, host: id, .. }) = self.parts[index].worker.take() else { return };
+        self.by_epoch.remove(&epoch);
+        self.hosts.iter_mut().filter(|host| host.id == id).for_each(|host| host.workers -= 1);
+        self.actions.push_back(Action::Stop { epoch });
+    }
+
+    fn lose_host(&mut self, id: HostId) -> Result<()> {
+        self.parts_on(id).into_iter().try_for_each(|index| self.lose(index, "its host is lost"))?;
+        self.hosts.retain(|host| host.id != id);
+        self.place_all();
+        Ok(())
+    }
+
+    fn drain(&mut self, id: HostId, draining: bool) {
+        self.hosts.iter_mut().filter(|host| host.id == id).for_each(|host| host.draining = draining);
+        for index in self.parts_on(id).into_iter().filter(|_| draining) {
+            self.moves.entry(index).or_insert(None);
+        }
+    }
+
+    /// A part moves right after a snapshot, when it has nothing to replay. What it is busy with starts
+    /// again there, since a task may take hours.
+    fn start_moves(&mut self, work: &mut impl Work) {
+        for index in Vec::from_iter(self.moves.keys().copied()) {
+            if self.parts[index].is_ready() && !self.parts[index].log.is_empty() {
+                work.request_snapshot();
+            } else {
+                self.retire(index);
+                self.place(index);
+            }
+        }
     }
 }

@@ -1,232 +1,247 @@
-//! A run for `bs-client`: it says how far to go, and gets rows, snapshots and states in order.
+//! The conversation with one client, in either spelling: it says how far to go, and gets rows, snapshots and
+//! states in order. A session has no sockets and no clock. It posts its answers to an outbox.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use bs_diagnostic::number_text;
-use bs_physics::{Motion, RowSteps};
-use bs_protocol::{decode, encode};
+use bs_diagnostic::{Diagnostic, Result, number_text};
+use bs_model::Schedule;
+use bs_physics::Motion;
+use bs_protocol::text::one_line;
+use bs_protocol::{Chain, FromServer, Ready, RunRequest, Snapshot, ToServer, WorkerCount};
 use tokio::task::block_in_place;
 
-use super::Scheduled;
-use super::plan::{Order, SpringPlan};
+use super::job::Job;
+use super::plan::SpringPlan;
+use super::script::Script;
 use super::workers::divide;
-use crate::Error;
-use crate::coordinator::{Message, Work};
-use crate::journal::{Journal, excerpt};
-use crate::listener::Client;
-use crate::registry::Shared;
+use crate::coordinator::Work;
+use crate::outbox::{Detail, Outbox, excerpt};
 use crate::rounds::Rounds;
-use crate::run::Run;
-use bs_protocol::{FromServer, Reached, Ready, RunRequest, Snapshot, ToServer, WorkerCount};
 
 /// Rows go out when there are this many numbers, or after this long.
 const BATCH: usize = 1 << 13;
-const LATENCY: Duration = Duration::from_millis(50);
-/// With this many messages unsent, the run waits for the client.
-const BACKLOG: usize = 4;
+pub(super) const LATENCY: Duration = Duration::from_millis(50);
+/// With this many messages unsent, the session waits for the client.
+pub(super) const BACKLOG: usize = 4;
 
-struct Session {
-    run: Run<Rounds<SpringPlan>>,
-    journal: Journal,
-    unsent: VecDeque<Message>,
-    last_state: (u64, Instant),
-    owes_reached: bool,
-    halting: bool,
+/// A run that waits for hosts. Pass it to `start`.
+pub(super) enum Order {
+    Scheduled { job: Box<Job>, schedule: Schedule, workers: WorkerCount, resume: Option<Arc<Snapshot>> },
+    Stepped { steps: u64, every: u64 },
+}
+
+/// The message that is still owed its `Reached`.
+#[derive(Default, PartialEq)]
+enum InHand {
+    #[default]
+    Nothing,
+    Time,
+    Advance,
+}
+
+#[derive(Default)]
+pub(super) struct Session {
+    outbox: Outbox,
+    script: Script,
+    rounds: Option<Rounds<SpringPlan>>,
+    in_hand: InHand,
     /// `Save`s and `Look`s.
     awaiting_snapshot: Vec<ToServer>,
-}
-
-pub(super) async fn serve(
-    shared: &Arc<Shared>,
-    client: &mut Client,
-    journal: Journal,
-    mut request: RunRequest,
-) -> Result<(), bs_diagnostic::Diagnostic> {
-    journal.trace(|| "client -> server: SYSTEM, with the model".into());
-    // Bad input is refused before any wait in a queue.
-    let (setup, resume) = request.resume.take().unzip();
-    let scheduled = block_in_place(|| super::schedule(&request.source, &request.overrides, setup))?;
-    super::await_launch(shared, client).await?;
-    let (plan, ready) = block_in_place(|| prepare(scheduled, &request, resume, shared.slots(), &journal))?;
-    drop(request);
-    let (sizes, last_state) = (plan.sizes(), (plan.step, Instant::now()));
-    let run = Run::start(shared, Rounds::new(plan), sizes, journal.clone(), None)?;
-    let mut session = Session {
-        run,
-        journal,
-        unsent: VecDeque::new(),
-        last_state,
-        owes_reached: false,
-        halting: false,
-        awaiting_snapshot: Vec::new(),
-    };
-    session.post(&FromServer::Ready(Box::new(ready)));
-    let ended = session.converse(client).await;
-    session.post_rows();
-    let Session { run, unsent, .. } = session;
-    drop(run);
-    for message in unsent {
-        client.outgoing.send(message).await.ok();
-    }
-    Ok(ended?)
-}
-
-fn prepare(
-    (model, columns, schedule): Scheduled,
-    request: &RunRequest,
-    resume: Option<Arc<Snapshot>>,
-    slots: usize,
-    journal: &Journal,
-) -> Result<(SpringPlan, Ready), bs_diagnostic::Diagnostic> {
-    let RunRequest { workers, watch, .. } = *request;
-    let reached = resume.as_ref().map_or(0, |snapshot| snapshot.step);
-    let steps_left = schedule.steps.checked_sub(reached).ok_or_else(|| {
-        let t = number_text(bs_physics::Clock::new(schedule.step).time(reached));
-        Error::bad_input(format!(
-            "the checkpoint is at t = {t}, which is past the stop\n  help: give a later one with --stop"
-        ))
-    })?;
-    let division = divide(workers, &model.network, schedule.method, steps_left, slots)?;
-    let (bodies, springs) = (model.network.body_count(), model.network.spring_count());
-    model.notes.iter().for_each(|note| journal.note(note.clone()));
-    if !matches!(workers, WorkerCount::Exactly(count) if count <= bodies) && workers != WorkerCount::PerBody {
-        journal.note(bs_diagnostic::Diagnostic::note(
-            format_args!("running on {}", division.describe(bodies)),
-            "",
-        ));
-    }
-    let (names, column_names, seed) = (model.names.clone(), columns.names.clone(), model.network.seed);
-    let (rows, watch_from) = (row_steps(&schedule), watch.then_some(schedule.start));
-    let order =
-        Order { method: schedule.method, step: schedule.step, columns, rows, watch_from, division, resume };
-    let plan = SpringPlan::new(model, order, journal.clone())?;
-    let workers = plan.sizes().len();
-    Ok((plan, Ready { names, columns: column_names, schedule, seed, bodies, springs, workers }))
-}
-
-pub(super) fn row_steps(schedule: &bs_model::Schedule) -> RowSteps {
-    RowSteps {
-        first: schedule.start.next_multiple_of(schedule.every),
-        every: schedule.every,
-        last: schedule.steps,
-    }
+    /// The step of the last `State`, and when it was posted.
+    posted_step: u64,
+    posted_at: Duration,
 }
 
 impl Session {
-    fn plan(&mut self) -> &mut SpringPlan {
-        &mut self.run.work().plan
+    pub(super) fn new(outbox: Outbox) -> Session {
+        Session { outbox, ..Session::default() }
     }
 
-    /// Until the client hangs up, or the run fails.
-    async fn converse(&mut self, client: &mut Client) -> Result<(), Error> {
-        loop {
-            self.plan().check()?;
-            self.answer_what_can_be();
-            self.plan().paused = self.halting || self.unsent.len() >= BACKLOG;
-            self.run.act()?;
-            tokio::select! {
-                biased;
-                room = client.outgoing.reserve(), if !self.unsent.is_empty() => match (room, self.unsent.pop_front()) {
-                    (Ok(room), Some(message)) => room.send(message),
-                    _ => return Ok(()),
-                },
-                message = client.incoming.recv() => match message {
-                    Some(message) => self.hear(decode(&message).map_err(Error::failed)?)?,
-                    None => return Ok(()),
-                },
-                heard = self.run.listen() => heard?,
+    /// Once this is false, the workers are no longer wanted.
+    pub(super) fn is_running(&self) -> bool {
+        self.rounds.is_some()
+    }
+
+    /// Whether to pass on the client's next message now.
+    pub(super) fn is_listening(&self) -> bool {
+        self.in_hand != InHand::Advance && self.outbox.backlog() < BACKLOG
+    }
+
+    /// An error is for `refuse`: the message has changed nothing.
+    pub(super) fn hear(&mut self, message: ToServer) -> Result<Option<Order>> {
+        match (message, self.rounds.as_mut().map(|rounds| &mut rounds.plan)) {
+            (ToServer::System(request), None) => return block_in_place(|| self.order(*request)).map(Some),
+            (ToServer::Time { until }, Some(plan)) => {
+                self.outbox.trace(|| format!("client -> server: TIME until step {until}"));
+                plan.advance_to(until);
+                self.in_hand = InHand::Time;
             }
+            (ToServer::Halt, Some(plan)) => plan.advance_to(plan.step()),
+            (request @ (ToServer::Save | ToServer::Look { .. }), Some(_)) => {
+                self.awaiting_snapshot.push(request)
+            }
+            (ToServer::Chain(chain), _) => {
+                self.start_over(|script| block_in_place(|| script.set_chain(chain)))?
+            }
+            (ToServer::Json(text), _) => {
+                self.start_over(|script| block_in_place(|| script.set_json(&text)))?
+            }
+            (ToServer::Init(displacements), _) => self.start_over(|script| script.init(displacements))?,
+            (ToServer::Timestep(step), plan) => {
+                plan.map_or_else(|| self.script.check_step(step), |plan| plan.change_step(step))?;
+                self.script.step = Some(step);
+            }
+            (ToServer::Advance { steps, every }, Some(plan)) => {
+                plan.advance_by(steps, every)?;
+                self.in_hand = InHand::Advance;
+            }
+            (ToServer::Advance { steps, every }, None) => return Ok(Some(Order::Stepped { steps, every })),
+            (_, Some(_)) => return Err(Diagnostic::failure("this session already has its model", "")),
+            (_, None) => return Err(Diagnostic::failure("a session starts with a model", "")),
+        }
+        Ok(None)
+    }
+
+    fn start_over(&mut self, change: impl FnOnce(&mut Script) -> Result<()>) -> Result<()> {
+        change(&mut self.script).map(|()| self.rounds = None)
+    }
+
+    /// Expands the model now, so that bad input is refused before any wait in a queue.
+    fn order(&mut self, request: RunRequest) -> Result<Order> {
+        let RunRequest { source, overrides, workers, watch, trace, resume } = request;
+        self.outbox.sent = if trace { Detail::Trace } else { Detail::Notes };
+        self.outbox.trace(|| "client -> server: SYSTEM, with the model".into());
+        let (setup, resume) = resume.unzip();
+        let (job, schedule) = Job::scheduled(&source, &overrides, setup, watch)?;
+        resume.as_deref().map_or(Ok(()), |snapshot| job.check_resumes_from(snapshot))?;
+        Ok(Order::Scheduled { job: Box::new(job), schedule, workers, resume })
+    }
+
+    /// Splits the run for hosts with this many `slots`. `start_workers` gets the number of bodies in each block,
+    /// and the chain if the model is one that text workers can run. An error is for `refuse`.
+    pub(super) fn start<Workers>(
+        &mut self,
+        order: Order,
+        slots: usize,
+        start_workers: impl FnOnce(Vec<usize>, Outbox, Option<&Chain>) -> Result<Workers>,
+    ) -> Result<Workers> {
+        let (plan, opening, in_hand) = match order {
+            Order::Scheduled { job, schedule, workers, resume } => {
+                let steps_left = schedule.steps - resume.as_ref().map_or(0, |snapshot| snapshot.step);
+                let Job { model, column_names, .. } = &*job;
+                let division = divide(workers, &model.network, schedule.method, steps_left, slots)?;
+                let bodies = model.network.body_count();
+                model.notes.iter().for_each(|note| self.outbox.note(note.clone()));
+                if !matches!(workers, WorkerCount::Exactly(count) if count <= bodies)
+                    && workers != WorkerCount::PerBody
+                {
+                    self.outbox
+                        .note(Diagnostic::note(format!("running on {}", division.describe(bodies)), ""));
+                }
+                let ready = Ready {
+                    names: model.names.clone(),
+                    columns: column_names.clone(),
+                    schedule,
+                    seed: model.network.seed,
+                    bodies,
+                    springs: model.network.spring_count(),
+                    workers: division.count(bodies),
+                };
+                let plan = SpringPlan::new(*job, division, resume, self.outbox.clone());
+                (plan, FromServer::Ready(Box::new(ready)), InHand::Nothing)
+            }
+            Order::Stepped { steps, every } => {
+                let (job, workers) = self.script.job()?;
+                let division = divide(workers, &job.model.network, job.scheme.method, u64::MAX, slots)?;
+                let opening = FromServer::Started { columns: job.columns.len() };
+                let mut plan = SpringPlan::new(job, division, None, self.outbox.clone());
+                plan.advance_by(steps, every)?;
+                (plan, opening, InHand::Advance)
+            }
+        };
+        let workers = start_workers(plan.sizes(), self.outbox.clone(), self.script.chain())?;
+        self.outbox.post(opening);
+        self.in_hand = in_hand;
+        self.posted_step = plan.step();
+        self.rounds = Some(Rounds::new(plan));
+        Ok(workers)
+    }
+
+    /// Lends the rounds to whoever carries them to the workers. An error ends the run, after its rows so far.
+    pub(super) fn work(&mut self, now: Duration, carry: impl FnOnce(&mut Rounds<SpringPlan>) -> Result<()>) {
+        let Some(rounds) = &mut self.rounds else { return };
+        rounds.plan.set_time(now, self.outbox.backlog() >= BACKLOG);
+        if let Err(error) = carry(rounds).and_then(|()| rounds.plan.check()) {
+            post_rows(&mut rounds.plan, &self.outbox);
+            self.refuse(error);
+            self.rounds = None;
+            self.in_hand = InHand::Nothing;
+            self.script.require_init();
         }
     }
 
-    fn hear(&mut self, message: ToServer) -> Result<(), Error> {
-        match message {
-            ToServer::Time { until } => {
-                self.journal.trace(|| format!("client -> server: TIME until step {until}"));
-                let plan = self.plan();
-                plan.target = until.min(plan.row_steps.last);
-                self.owes_reached = true;
-            }
-            ToServer::Halt => self.halting = self.owes_reached,
-            ToServer::Save | ToServer::Look { .. } => self.awaiting_snapshot.push(message),
-            ToServer::System(_) | ToServer::Sweep(_) | ToServer::Case { .. } => {
-                return Err(Error::failed("this session already has its model"));
-            }
-        }
-        Ok(())
+    pub(super) fn refuse(&self, error: Diagnostic) {
+        self.outbox.trace(|| format!("server -> client: ERROR {}", one_line(&error.to_string())));
+        self.outbox.post(FromServer::Failed(error));
     }
 
-    fn answer_what_can_be(&mut self) {
-        let (step, is_quiet) = (self.plan().step, self.run.work().is_idle() && !self.plan().needs_opening);
-        let has_reached = self.owes_reached && is_quiet && (self.halting || self.plan().has_arrived());
-        let is_news = step != self.last_state.0 || !self.plan().rows.is_empty();
-        if is_news
-            && (has_reached || self.plan().rows.len() >= BATCH || self.last_state.1.elapsed() >= LATENCY)
-        {
-            self.post_rows();
+    /// Posts all that is due. Call it after each `work`.
+    pub(super) fn answer(&mut self, now: Duration, recoveries: usize) {
+        let Some(rounds) = &mut self.rounds else { return };
+        let has_reached = self.in_hand != InHand::Nothing && rounds.is_idle() && rounds.plan.has_arrived();
+        let snapshot = if self.awaiting_snapshot.is_empty() { None } else { rounds.plan.present_snapshot() };
+        if !self.awaiting_snapshot.is_empty() && snapshot.is_none() {
+            rounds.request_snapshot();
         }
-        self.run.show_step(step);
+        let plan = &mut rounds.plan;
+        let is_news = plan.step() != self.posted_step || plan.unsent_values() > 0;
+        let is_due = has_reached || plan.unsent_values() >= BATCH || now >= self.posted_at + LATENCY;
+        if (is_news && is_due) || snapshot.is_some() {
+            post_rows(plan, &self.outbox);
+            self.posted_step = plan.step();
+            self.posted_at = now;
+        }
         if has_reached {
-            let (recoveries, plan) = (self.run.recoveries(), self.plan());
-            plan.target = step;
-            let reached = Reached {
-                step,
-                odd_row: plan.odd_row.clone(),
-                statistics: plan.final_statistics(),
-                recoveries,
-            };
-            self.post(&FromServer::Reached(reached));
-            (self.owes_reached, self.halting) = (false, false);
+            let reached = plan.reached(recoveries);
+            trace_rows(&reached.odd_row, plan, &self.outbox);
+            self.outbox.post(FromServer::Reached(reached));
+            self.in_hand = InHand::Nothing;
         }
-        if !self.awaiting_snapshot.is_empty() {
-            match self.plan().snapshot.clone().filter(|snapshot| snapshot.step == step) {
-                Some(snapshot) => block_in_place(|| self.post_snapshot(&snapshot)),
-                None => self.run.work().request_snapshot(),
-            }
-        }
-        self.post_notes();
-    }
-
-    fn post_snapshot(&mut self, snapshot: &Arc<Snapshot>) {
-        self.post_rows();
-        for request in std::mem::take(&mut self.awaiting_snapshot) {
-            let model = &self.plan().model;
-            let answer = match request {
+        let Some(snapshot) = snapshot else { return };
+        let model = &plan.job().model;
+        for request in self.awaiting_snapshot.drain(..) {
+            self.outbox.post(block_in_place(|| match request {
                 ToServer::Look { bodies } => {
-                    let pick = |values: &Vec<f64>| match &bodies {
-                        Some(bodies) => bodies.iter().filter_map(|&body| values.get(body).copied()).collect(),
-                        None => values.clone().into(),
-                    };
-                    let [u, v] = [&snapshot.state.u, &snapshot.state.v]
-                        .map(|axes| axes[..model.network.dimensions].iter().map(pick).collect());
-                    FromServer::Motion(Motion { u, v })
+                    FromServer::Motion(look(&snapshot, model.network.dimensions, bodies))
                 }
                 _ => FromServer::Snapshot(Box::new(model.setup.clone()), snapshot.clone()),
-            };
-            self.post(&answer);
+            }));
         }
     }
+}
 
-    fn post_rows(&mut self) {
-        let (step, rows, width) =
-            (self.plan().step, std::mem::take(&mut self.plan().rows), self.plan().row_width());
-        for row in rows.chunks(width).filter(|_| self.journal.is_tracing()) {
-            self.journal.trace(|| {
-                format!("server -> client: STATE at t = {}: {}", number_text(row[0]), excerpt(&row[1..]))
-            });
-        }
-        self.post(&FromServer::State { step, rows });
-        self.last_state = (step, Instant::now());
-    }
+fn post_rows(plan: &mut SpringPlan, outbox: &Outbox) {
+    let rows = plan.take_rows();
+    trace_rows(&rows, plan, outbox);
+    outbox.post(FromServer::State { step: plan.step(), rows });
+}
 
-    fn post_notes(&mut self) {
-        self.unsent.extend(self.journal.take().iter().map(|message| Arc::new(encode(message))));
+fn trace_rows(rows: &[f64], plan: &SpringPlan, outbox: &Outbox) {
+    for row in rows.chunks(1 + plan.job().columns.len()) {
+        outbox.trace(|| {
+            format!("server -> client: STATE at t = {}: {}", number_text(row[0]), excerpt(&row[1..]))
+        });
     }
+}
 
-    fn post(&mut self, message: &FromServer) {
-        self.post_notes();
-        self.unsent.push_back(Arc::new(encode(message)));
-    }
+/// Of these bodies, or of all.
+fn look(snapshot: &Snapshot, dimensions: usize, bodies: Option<Vec<usize>>) -> Motion {
+    let pick = |values: &Vec<f64>| match &bodies {
+        Some(bodies) => bodies.iter().filter_map(|&body| values.get(body).copied()).collect(),
+        None => values.clone().into(),
+    };
+    let [u, v] =
+        [&snapshot.state.u, &snapshot.state.v].map(|axes| axes[..dimensions].iter().map(pick).collect());
+    Motion { u, v }
 }

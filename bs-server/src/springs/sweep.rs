@@ -1,28 +1,28 @@
-//! A sweep for `bs-client`: each case is expanded here, and run whole by one of a few workers.
+//! A sweep: each case is expanded here, and run whole by one of a few workers.
 
 use std::collections::{HashMap, VecDeque};
 use std::ops::ControlFlow;
 use std::sync::Arc;
 
+use bs_diagnostic::{Diagnostic, Result};
 use bs_model::{Names, Overrides, Source};
-use bs_physics::{
-    Block, Clock, Column, Ends, Scheme, Selection, Spans, Start, Statistics, Tallies, Totals, Watch,
-};
-use bs_protocol::decode;
+use bs_physics::{Ends, Scheme};
+use bs_protocol::{FromServer, SweepRequest, ToServer, WorkerCount};
 use bs_worker::springs::{Case, CaseResult};
+use futures_util::StreamExt;
 use tokio::task::block_in_place;
 
+use super::client::Client;
 use super::faults::explain;
-use super::session::row_steps;
-use crate::coordinator::waiting_for_a_host;
-use crate::journal::Journal;
-use crate::listener::Client;
-use crate::registry::Shared;
+use super::job::Job;
+use super::split::Split;
+use super::workers::Division;
+use crate::coordinator::{Work, waiting_for_a_host};
+use crate::error::Error;
+use crate::outbox::Outbox;
+use crate::registry::{Shared, check_worker_count};
 use crate::run::Run;
-use crate::tasks::Tasks;
-use crate::{Error, Supervisor};
-use bs_diagnostic::Diagnostic;
-use bs_protocol::{FromServer, SweepRequest, ToServer, WorkerCount};
+use crate::tasks::{Supervisor, Tasks};
 
 /// What it takes to word the result of a case that is out.
 struct Label {
@@ -36,49 +36,28 @@ struct Label {
 #[derive(Default)]
 struct Cases {
     overrides: Overrides,
+    outbox: Outbox,
     waiting: VecDeque<(usize, Source)>,
+    /// By the number of the task.
     out: HashMap<usize, Label>,
     issued: usize,
-    done: Vec<FromServer>,
-    /// Cases mostly repeat each other's notes, so only the first one's are told.
-    notes: Vec<bs_diagnostic::Diagnostic>,
 }
 
 impl Cases {
-    fn prepare(&mut self, number: usize, source: &Source) -> Result<(Case, Label), Diagnostic> {
-        let (model, columns, schedule) = super::schedule(source, &self.overrides, None)?;
-        if self.issued == 0 {
-            self.notes = model.notes;
+    fn issue(&mut self, number: usize, source: &Source) -> Result<Case> {
+        let (job, _) = Job::scheduled(source, &self.overrides, None, true)?;
+        let split = Split::new(&job.model.network, &job.scheme, &job.columns, Division::Blocks(1));
+        let block = job.block(&split.pieces[0], None);
+        let Job { model, scheme, columns, column_names, rows, .. } = job;
+        // Cases mostly repeat each other's notes.
+        for note in model.notes.into_iter().filter(|_| self.issued == 0) {
+            self.outbox.note(Diagnostic { cause: format!("in the first case, {}", note.cause), ..note });
         }
-        let scheme = Scheme {
-            method: schedule.method,
-            clock: Clock::new(schedule.step),
-            tallies: Tallies::for_columns(&columns.columns),
-        };
-        let label = Label {
-            number,
-            columns: columns.names,
-            names: model.names,
-            ends: model.network.springs.ends.clone(),
-            scheme,
-        };
-        let local: Vec<Column> = columns.columns.iter().copied().filter(Column::is_local).collect();
-        let block = Block {
-            ids: Spans::all(model.network.body_count()),
-            owned: Selection::whole(&model.network),
-            border: Selection::default(),
-            network: model.network,
-            scheme,
-            start: Start::Fresh(model.initial),
-            watch: Some(Watch {
-                first_step: schedule.start,
-                statistics: vec![Statistics::default(); local.len()],
-            }),
-            columns: local,
-            totals: Totals::for_columns(&columns.columns, columns.modes),
-            usual_interval: schedule.every,
-        };
-        Ok((Case { block, rows: row_steps(&schedule), columns: columns.columns }, label))
+        let ends = model.network.springs.ends;
+        self.out
+            .insert(self.issued, Label { number, columns: column_names, names: model.names, ends, scheme });
+        self.issued += 1;
+        Ok(Case { block, rows, columns })
     }
 }
 
@@ -88,78 +67,61 @@ impl Supervisor for Cases {
     fn next(&mut self) -> Option<Case> {
         loop {
             let (number, source) = self.waiting.pop_front()?;
-            match block_in_place(|| self.prepare(number, &source)) {
-                Ok((case, label)) => {
-                    self.out.insert(self.issued, label);
-                    self.issued += 1;
-                    return Some(case);
-                }
-                Err(failure) => self.done.push(FromServer::CaseDone { number, outcome: Err(failure) }),
+            match block_in_place(|| self.issue(number, &source)) {
+                Ok(case) => return Some(case),
+                Err(error) => self.outbox.post(FromServer::CaseDone { number, outcome: Err(error) }),
             }
         }
     }
 
     fn collect(&mut self, task: usize, result: CaseResult) -> Result<ControlFlow<()>, Error> {
         if let Some(Label { number, columns, names, ends, scheme }) = self.out.remove(&task) {
+            let overflow = "the run diverged: its columns grew past any number";
             let outcome = match result {
                 Ok(statistics) if statistics.iter().all(|column| column.rms().is_finite()) => {
                     Ok(columns.into_iter().zip(statistics).collect())
                 }
-                Ok(_) => Err(Diagnostic::failure(
-                    "the run diverged: its columns grew past any number",
-                    "try a smaller step",
-                )),
-                Err(fault) => Err(explain(fault, &names, &ends, &scheme).into()),
+                Ok(_) => Err(Diagnostic::failure(overflow, "try a smaller step")),
+                Err(fault) => Err(explain(fault, &names, &ends, &scheme)),
             };
-            self.done.push(FromServer::CaseDone { number, outcome });
+            self.outbox.post(FromServer::CaseDone { number, outcome });
         }
         Ok(ControlFlow::Continue(()))
     }
 }
 
-pub(super) async fn serve(
-    shared: &Arc<Shared>,
-    client: &mut Client,
-    journal: Journal,
-    request: SweepRequest,
-) -> Result<(), Diagnostic> {
-    super::await_launch(shared, client).await?;
+pub(super) async fn serve(shared: &Arc<Shared>, client: &mut Client, request: SweepRequest) -> Result<()> {
+    client.wait_for_launch(shared).await?;
+    let outbox = client.outbox.clone();
     let workers = match request.workers {
         WorkerCount::Exactly(count) => count.min(request.cases),
         _ => {
             if shared.registry().hosts.is_empty() {
-                client.send(&FromServer::Notes(vec![Diagnostic::note(waiting_for_a_host(), "")])).await;
+                outbox.note(waiting_for_a_host());
+                client.flush().await;
             }
             shared.wait_for_a_host().await?;
             let workers = shared.slots().min(request.cases);
-            journal.note(Diagnostic::note(
-                format_args!("running {workers} at a time"),
-                "--workers N leaves room for hosts that join later",
-            ));
+            let cure = "--workers N leaves room for hosts that join later";
+            outbox.note(Diagnostic::note(format!("running {workers} at a time"), cure));
             workers
         }
     };
-    crate::registry::check_worker_count(workers)?;
-    let tasks = Tasks::new(Cases { overrides: request.overrides, ..Cases::default() }, workers);
-    let mut run = Run::start(shared, tasks, vec![0; workers], journal.clone(), None)?;
-    client.send(&FromServer::SweepReady { workers }).await;
+    check_worker_count(workers)?;
+    let mut run = Run::start(shared, vec![0; workers], outbox.clone(), None)?;
+    outbox.post(FromServer::SweepReady { workers });
+    let mut tasks = Tasks::new(Cases { overrides: request.overrides, outbox, ..Cases::default() }, workers);
     loop {
-        run.act()?;
-        let (done, cases) = (run.work().done(), &mut run.work().supervisor);
-        cases.notes.drain(..).for_each(|note| {
-            journal.note(Diagnostic { cause: format!("in the first case, {}", note.cause), ..note })
-        });
-        for message in journal.take().into_iter().chain(std::mem::take(&mut cases.done)) {
-            client.send(&message).await;
-        }
-        run.show_step(done as u64);
+        run.act(&mut tasks)?;
+        run.show_step(tasks.completed());
+        client.flush().await;
         tokio::select! {
-            message = client.incoming.recv() => match message.map(|message| decode(&message)) {
-                Some(Ok(ToServer::Case { number, source })) => run.work().supervisor.waiting.push_back((number, source)),
+            message = client.messages.next() => match message.transpose()? {
+                Some(ToServer::Case { number, source }) => tasks.supervisor.waiting.push_back((number, source)),
                 Some(_) => return Err(Diagnostic::failure("a sweep takes only cases", "")),
                 None => return Ok(()),
             },
-            heard = run.listen() => heard?,
+            event = run.next_event() => run.handle(&mut tasks, event?)?,
         }
     }
 }

@@ -1,26 +1,28 @@
-//! Workers in any language. For each, a stand-in takes the binary messages and spells them as text.
+//! Workers in any language. For each, a proxy takes the binary messages and spells them as text.
 
 use std::collections::HashMap;
 use std::process::Command;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
+use bs_diagnostic::Diagnostic;
 use bs_physics::{Block, Cause, Fault, Selection, Spans, Start, State};
-use bs_protocol::text::{Chain, LONGEST_WORKER_LINE, next_line, parse_new_state, quoted, real_text};
+use bs_protocol::text::{BodyLine, LONGEST_WORKER_LINE, LineCodec, quoted, real_text};
 use bs_protocol::{
-    FromHost, FromWorker, LinkError, NewState, Next, Saved, Stream, ToHost, ToWorker, decode, decode_start,
-    encode, read_line,
+    Chain, FromHost, FromWorker, LinkError, NewState, Next, Saved, Stream, ToHost, ToWorker, decode,
+    decode_start, encode, refuse,
 };
 use bs_worker::os::Children;
-use tokio::io::{AsyncBufReadExt, AsyncWriteExt};
+use futures_util::{SinkExt, StreamExt};
+use tokio::io::AsyncReadExt;
 use tokio::sync::{mpsc, oneshot};
-use tokio::task::AbortHandle;
+use tokio::task::JoinHandle;
 use tokio::time::{sleep, timeout};
 
-use crate::Error;
 use crate::coordinator::{Event, Message, WORKER_WAIT};
-use crate::listener::refuse;
 use crate::registry::{Mailbox, News, Orders, Shared};
+
+type BodyStream = Stream<LineCodec<BodyLine>>;
 
 pub(super) struct TextWorkers {
     command: Vec<String>,
@@ -30,40 +32,40 @@ pub(super) struct TextWorkers {
     stray: Mutex<Option<(usize, Instant)>>,
 }
 
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
 impl TextWorkers {
     pub(super) fn new(command: Vec<String>) -> Arc<Self> {
         Arc::new(TextWorkers { command, awaited: Mutex::default(), stray: Mutex::default() })
     }
 
     pub(super) async fn arrive(&self, id: usize, stream: Stream) {
-        let awaited = self.awaited.lock().unwrap_or_else(PoisonError::into_inner).remove(&id);
-        let unwanted = match awaited {
-            Some(stand_in) => stand_in.send(stream).err(),
+        let unwanted = match lock(&self.awaited).remove(&id) {
+            Some(proxy) => proxy.send(stream).err(),
             None => Some(stream),
         };
         if let Some(stream) = unwanted {
-            *self.stray.lock().unwrap_or_else(PoisonError::into_inner) = Some((id, Instant::now()));
-            refuse(stream, &format!("worker {id} is not awaited; the server starts its workers itself"))
-                .await;
+            *lock(&self.stray) = Some((id, Instant::now()));
+            refuse(stream, format!("worker {id} is not awaited; the server starts its workers itself")).await;
         }
     }
 
     /// A likely cause, to put before the account of a worker that never got going.
     fn stray_since(&self, began: Instant) -> Option<String> {
-        let (id, _) =
-            self.stray.lock().unwrap_or_else(PoisonError::into_inner).filter(|&(_, came)| came >= began)?;
+        let (id, _) = lock(&self.stray).filter(|&(_, came)| came >= began)?;
         Some(format!("a worker sent ID {id}, which is wrong or already taken; "))
     }
 
     async fn await_turn(&self, id: usize) -> oneshot::Receiver<Stream> {
+        let (sender, arrival) = oneshot::channel();
         loop {
+            if let mut awaited = lock(&self.awaited)
+                && awaited.get(&id).is_none_or(oneshot::Sender::is_closed)
             {
-                let mut awaited = self.awaited.lock().unwrap_or_else(PoisonError::into_inner);
-                if awaited.get(&id).is_none_or(oneshot::Sender::is_closed) {
-                    let (sender, arrival) = oneshot::channel();
-                    awaited.insert(id, sender);
-                    return arrival;
-                }
+                awaited.insert(id, sender);
+                return arrival;
             }
             sleep(Duration::from_millis(5)).await;
         }
@@ -72,17 +74,14 @@ impl TextWorkers {
     /// A host for the workers of one chain.
     pub(super) fn host(self: &Arc<Self>, shared: &Arc<Shared>, chain: Chain) -> Orders {
         let (workers, shared, chain) = (self.clone(), shared.clone(), Arc::new(chain));
-        let stand_ins: Mutex<HashMap<u64, AbortHandle>> = Mutex::default();
-        Arc::new(move |order| {
-            let mut stand_ins = stand_ins.lock().unwrap_or_else(PoisonError::into_inner);
-            match order {
-                ToHost::Start { epoch } => {
-                    let task = tokio::spawn(stand_in(workers.clone(), shared.clone(), chain.clone(), epoch));
-                    stand_ins.insert(epoch, task.abort_handle());
-                }
-                ToHost::Stop { epoch } => stand_ins.remove(&epoch).iter().for_each(AbortHandle::abort),
-                ToHost::Leave => {}
+        let proxies = Mutex::new(HashMap::new());
+        Arc::new(move |order| match order {
+            ToHost::Start { epoch } => {
+                let task = tokio::spawn(proxy(workers.clone(), shared.clone(), chain.clone(), epoch));
+                lock(&proxies).insert(epoch, task);
             }
+            ToHost::Stop { epoch } => lock(&proxies).remove(&epoch).iter().for_each(JoinHandle::abort),
+            ToHost::Leave => {}
         })
     }
 }
@@ -111,84 +110,88 @@ impl Drop for Process {
     }
 }
 
-enum Trouble {
-    NeverCame,
+enum WorkerError {
+    NeverConnected,
     /// Its earlier answers may be out of step too, so a replacement would go on from wrong numbers.
     Unasked(String),
     Lost(String),
 }
 
-impl<E: std::fmt::Display> From<E> for Trouble {
+impl<E: std::fmt::Display> From<E> for WorkerError {
     fn from(error: E) -> Self {
-        Trouble::Lost(error.to_string())
+        WorkerError::Lost(error.to_string())
     }
 }
 
-async fn stand_in(workers: Arc<TextWorkers>, shared: Arc<Shared>, chain: Arc<Chain>, epoch: u64) {
+async fn proxy(workers: Arc<TextWorkers>, shared: Arc<Shared>, chain: Arc<Chain>, epoch: u64) {
     let Some(mailbox) = shared.registry().mailbox_of(epoch) else { return };
-    let (outbox, mut requests) = mpsc::channel(2);
-    mailbox.news.send(News::Connected { epoch, outbox }).ok();
-    let Some(Ok(block)) = requests.recv().await.map(|load| decode::<(ToWorker, Block)>(&load)) else {
-        return;
-    };
-    let mut body = Body::new(block.1);
+    let (sender, mut requests) = mpsc::channel(2);
+    mailbox.news.send(News::Connected { epoch, requests: sender }).ok();
+    let load = requests.recv().await.map(|load| decode::<(ToWorker, Block)>(&load));
+    let Some(Ok((_, block))) = load else { return };
+    let mut body = Body::new(block);
+    let Body { id, step: first_step, .. } = body;
 
-    let ((ended, mut end), server) = (mpsc::unbounded_channel(), shared.clone());
+    let (ended, mut reports) = mpsc::unbounded_channel();
+    let server = shared.clone();
     let children = Children::new(move |news| match news {
         FromHost::Started { .. } => server.registry().hear_from_host(news),
         FromHost::Ended { report, .. } => drop(ended.send(report)),
     });
-    let (arrival, process) = (workers.await_turn(body.id).await, Process { children, epoch });
+    let arrival = workers.await_turn(id).await;
     let mut command = Command::new(&workers.command[0]);
     command.args(&workers.command[1..]).args(body.arguments(&chain)).env("BS_SERVER", &shared.local_address);
-    let (began, first_step) = (Instant::now(), body.step);
-    process.children.start(epoch, command, "");
+    let began = Instant::now();
+    children.start(epoch, command, "");
+    let process = Process { children, epoch };
 
-    let (trouble, report) = tokio::select! {
-        Err(trouble) = body.serve(arrival, &mut requests, &mailbox, epoch, shared.timeout) => (Some(trouble), None),
-        Some(report) = end.recv() => (None, Some(report)),
-    };
-    let id = body.id;
-    let fail = |message| drop(mailbox.news.send(News::Failed(Error::failed(message))));
-    if let Some(Trouble::Unasked(line)) = trouble {
-        return fail(format!(
-            "worker ID {id} sent {line} unasked, so its answers may be out of step\n  help: it must send exactly one line for each NEXT"
-        ));
-    }
-    let report = match report {
-        Some(report) => report,
-        None => process.end(&mut end).await,
+    let fail = |cause, cure: &str| drop(mailbox.news.send(News::Failed(Diagnostic::failure(cause, cure))));
+    let (error, report) = tokio::select! {
+        Err(error) = body.serve(arrival, &mut requests, &mailbox, epoch, shared.timeout) => {
+            if let WorkerError::Unasked(line) = error {
+                let cause = format!("worker ID {id} sent {line} unasked, so its answers may be out of step");
+                return fail(cause, "it must send exactly one line for each NEXT");
+            }
+            (Some(error), process.end(&mut reports).await)
+        }
+        Some(report) = reports.recv() => (None, report),
     };
     let stray = workers.stray_since(began).filter(|_| body.step == first_step).unwrap_or_default();
-    match trouble {
-        Some(Trouble::NeverCame) => fail(format!(
-            "worker ID {id} did not connect within {} s, and was stopped: {stray}{report}\n  help: it must dial BS_SERVER and send ID {id}",
-            WORKER_WAIT.as_secs()
-        )),
-        Some(Trouble::Lost(reason)) => {
+    match error {
+        Some(WorkerError::NeverConnected) => {
+            let seconds = WORKER_WAIT.as_secs();
+            let cause = format!(
+                "worker ID {id} did not connect within {seconds} s, and was stopped: {stray}{report}"
+            );
+            fail(cause, &format!("it must dial BS_SERVER and send ID {id}"));
+        }
+        Some(WorkerError::Lost(reason)) => {
             shared.registry().report_loss(epoch, format!("{stray}{reason}; {report}"))
         }
         _ => shared.registry().report_loss(epoch, stray + &report),
     }
 }
 
-/// Whatever comes from a worker that owes no answer.
-async fn interruption(stream: &mut Stream) -> Trouble {
-    match stream.fill_buf().await {
-        Ok([]) => LinkError::Closed.into(),
-        Ok(bytes) => {
-            Trouble::Unasked(quoted(String::from_utf8_lossy(bytes).lines().next().unwrap_or_default()))
+/// Whatever comes from a worker that owes no answer, even part of a line.
+async fn unasked(stream: &mut BodyStream) -> WorkerError {
+    let mut bytes = stream.read_buffer().to_vec();
+    if bytes.is_empty() {
+        let mut buffer = [0; 200];
+        match stream.get_mut().read(&mut buffer).await {
+            Ok(0) => return LinkError::Closed.into(),
+            Ok(len) => bytes.extend(&buffer[..len]),
+            Err(error) => return LinkError::from(error).into(),
         }
-        Err(error) => LinkError::from(error).into(),
     }
+    WorkerError::Unasked(quoted(String::from_utf8_lossy(&bytes).lines().next().unwrap_or_default()))
 }
 
 /// Counted in short waits, so that time which the server spent stopped is not blamed on the worker.
-async fn within<T>(patience: Duration, future: impl Future<Output = T>) -> Option<T> {
+async fn within<T>(limit: Duration, future: impl Future<Output = T>) -> Option<T> {
     const WAITS: u32 = 10;
     let mut future = std::pin::pin!(future);
     for _ in 0..WAITS {
-        if let Ok(output) = timeout(patience / WAITS, &mut future).await {
+        if let Ok(output) = timeout(limit / WAITS, &mut future).await {
             return Some(output);
         }
     }
@@ -208,7 +211,8 @@ struct Body {
 
 impl Body {
     fn new(block: Block) -> Body {
-        let (whole, place) = (Selection::whole(&block.network), block.owned.bodies.nth(0));
+        let whole = Selection::whole(&block.network);
+        let place = block.owned.bodies.nth(0);
         let (step, state) = match &block.start {
             Start::Resumed { step, state } => (*step, (**state).clone()),
             Start::Fresh(motion) => {
@@ -217,14 +221,8 @@ impl Body {
                 (0, state)
             }
         };
-        Body {
-            id: block.ids.nth(place) + 1,
-            place,
-            halo: whole.combine(Spans::without, &block.owned),
-            state,
-            step,
-            block,
-        }
+        let halo = whole.combine(Spans::without, &block.owned);
+        Body { id: block.ids.nth(place) + 1, place, halo, state, step, block }
     }
 
     fn arguments(&self, chain: &Chain) -> Vec<String> {
@@ -241,39 +239,31 @@ impl Body {
         requests: &mut mpsc::Receiver<Message>,
         mailbox: &Mailbox,
         epoch: u64,
-        patience: Duration,
-    ) -> Result<(), Trouble> {
-        let mut stream = within(WORKER_WAIT, arrival).await.ok_or(Trouble::NeverCame)??;
+        limit: Duration,
+    ) -> Result<(), WorkerError> {
+        let stream = within(WORKER_WAIT, arrival).await.ok_or(WorkerError::NeverConnected)??;
+        let mut stream = stream.map_codec(|_| LineCodec::new(LONGEST_WORKER_LINE));
+        let unanswered = || format!("it left NEXT unanswered for {} s", limit.as_secs_f64());
         let mut message = encode(&FromWorker::Loaded);
-        loop {
-            if !stream.buffer().is_empty() {
-                return Err(interruption(&mut stream).await);
-            }
+        while stream.read_buffer().is_empty() {
             mailbox.answers.send(Event::Answer { epoch, message }).await?;
             let request = tokio::select! {
                 biased;
-                trouble = interruption(&mut stream) => return Err(trouble),
+                error = unasked(&mut stream) => return Err(error),
                 request = requests.recv() => request.ok_or("it is no longer wanted")?,
             };
-            message = match decode_start(&request)? {
-                (ToWorker::Next, payload) => {
-                    let reply = within(patience, self.advance(decode(payload)?, &mut stream)).await;
-                    encode(&(
-                        FromWorker::NewState,
-                        reply.ok_or_else(|| {
-                            format!("it left NEXT unanswered for {} s", patience.as_secs_f64())
-                        })??,
-                    ))
-                }
-                _ => encode(&(
-                    FromWorker::Saved,
-                    Saved { owned: self.state.pack(&self.block.owned), statistics: Vec::new() },
-                )),
+            message = if let (ToWorker::Next, payload) = decode_start(&request)? {
+                let reply = within(limit, self.advance(decode(payload)?, &mut stream)).await;
+                encode(&(FromWorker::NewState, reply.ok_or_else(unanswered)??))
+            } else {
+                let owned = self.state.pack(&self.block.owned);
+                encode(&(FromWorker::Saved, Saved { owned, statistics: Vec::new() }))
             };
         }
+        Err(unasked(&mut stream).await)
     }
 
-    async fn advance(&mut self, next: Next, stream: &mut Stream) -> Result<NewState, Trouble> {
+    async fn advance(&mut self, next: Next, stream: &mut BodyStream) -> Result<NewState, WorkerError> {
         if let Some(retime) = next.retime {
             self.block.scheme.clock = retime.0;
         }
@@ -282,14 +272,22 @@ impl Body {
             self.state.unpack(&self.halo, &next.halo);
             let [left, right] = [self.place.wrapping_sub(1), self.place + 1]
                 .map(|place| self.state.u[0].get(place).copied().unwrap_or(0.0));
-            stream.write_all(next_line([self.block.scheme.clock.step(), left, right]).as_bytes()).await?;
-            let [u, v] = parse_new_state(&read_line(stream, LONGEST_WORKER_LINE).await?, self.id)?;
-            (self.state.u[0][self.place], self.state.v[0][self.place], self.step) = (u, v, self.step + 1);
+            stream.send(BodyLine::Next { dt: self.block.scheme.clock.step(), left, right }).await?;
+            let (u, v) = match stream.next().await.ok_or(LinkError::Closed)?? {
+                BodyLine::NewState { id, position, velocity } if id == self.id => (position, velocity),
+                other => {
+                    let line = quoted(&other.to_string());
+                    return Err(format!("expected NEWSTATE {} position velocity, not {line}", self.id).into());
+                }
+            };
+            self.state.u[0][self.place] = u;
+            self.state.v[0][self.place] = v;
+            self.step += 1;
             fault = (!u.is_finite() || !v.is_finite())
                 .then_some(Fault { step: self.step, cause: Cause::NotFinite { body: self.place } });
         }
-        let values =
-            Vec::from_iter((next.rows.from(self.step) == self.step).then(|| self.state.u[0][self.place]));
+        let has_row = next.rows.from(self.step) == self.step;
+        let values = Vec::from_iter(has_row.then(|| self.state.u[0][self.place]));
         Ok(NewState { border: self.state.pack(&self.block.border), values, fault, ..NewState::default() })
     }
 }

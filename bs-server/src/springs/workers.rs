@@ -1,8 +1,7 @@
 //! How many workers a run gets, from rough costs. No result depends on the choice.
 
+use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Method, Network, Reach, step_cost};
-
-use crate::Error;
 use bs_protocol::{MOST_WORKERS_IN_A_RUN, WorkerCount};
 
 const FEW_BODIES: usize = 64;
@@ -27,14 +26,16 @@ pub(super) fn divide(
     method: Method,
     steps: u64,
     slots: usize,
-) -> Result<Division, Error> {
-    let (bodies, cost) = (network.body_count(), step_cost(network, method));
+) -> Result<Division> {
+    let bodies = network.body_count();
+    let cost = step_cost(network, method);
     Ok(match asked {
         _ if method.properties().reach == Reach::WholeModel => Division::Blocks(1),
         WorkerCount::PerBody if bodies > MOST_WORKERS_IN_A_RUN => {
-            return Err(Error::bad_input(format!(
-                "one worker per body would be {bodies}, past the limit of {MOST_WORKERS_IN_A_RUN} in a run\n  help: use --workers N, or auto"
-            )));
+            let cause = format!(
+                "one worker per body would be {bodies}, past the limit of {MOST_WORKERS_IN_A_RUN} in a run"
+            );
+            return Err(Diagnostic::new(cause, "use --workers N, or auto"));
         }
         WorkerCount::PerBody => Division::PerBody,
         WorkerCount::PerBodyIfFew if bodies <= FEW_BODIES => Division::PerBody,
@@ -53,10 +54,13 @@ pub(super) fn divide(
 }
 
 impl Division {
+    pub(super) fn count(self, bodies: usize) -> usize {
+        if let Division::Blocks(count) = self { count } else { bodies }
+    }
+
     pub(super) fn describe(self, bodies: usize) -> String {
         match self {
-            Division::Blocks(1) => "1 worker".into(),
-            Division::PerBody if bodies == 1 => "1 worker".into(),
+            _ if self.count(bodies) == 1 => "1 worker".into(),
             Division::PerBody => format!("{bodies} workers, one per body"),
             Division::Blocks(count) => format!("{count} workers, each with a block of the {bodies} bodies"),
         }

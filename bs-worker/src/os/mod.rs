@@ -1,11 +1,21 @@
-//! All that differs between operating systems, for the worker and on behalf of the server.
+//! All that differs between operating systems, for the worker and on behalf of the server: processes and
+//! their groups, signals, limits and memory.
 //!
 //! Internal to bodyspring: these items may change in any release.
 
+mod children;
 mod memory;
-pub(crate) mod system;
+mod process;
+mod signals;
+pub(crate) mod watchdog;
 
-pub use crate::children::{Children, ask_for_huge_pages, key_line, worker_command};
-pub use crate::keeper::{keeper_command, key_copy_name};
+pub(crate) use children::WORKER_FLAG;
+pub use children::{Children, read_key_and_follow_parent};
 pub use memory::check_memory;
-pub use system::{machine_name, name_process, own_executable, raise_file_limit, report};
+pub use process::{
+    ask_for_huge_pages, command_named, cores, machine_name, name_process, own_executable, raise_file_limit,
+    report, spawn_detached,
+};
+pub(crate) use signals::ignore_termination;
+pub use signals::{interruption, termination};
+pub use watchdog::{key_copy_name, watchdog_command};

@@ -1,8 +1,28 @@
-//! NEXT and NEWSTATE: one round between the server and a worker that holds a block.
+//! NEXT and NEWSTATE: what the server and a worker say in each round.
 
 use bs_physics::{Clock, ExactSum, Fault, Field, RowSteps, Statistics};
 use serde::{Deserialize, Serialize};
 
+/// The header of a request to any program's worker. Its payload follows it.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum ToWorker {
+    /// With a block of the part that `kind` names.
+    Load { kind: String },
+    /// With what the round asks of the part.
+    Next,
+    /// With no payload.
+    Save,
+}
+
+/// The header of an answer. There is one for each `ToWorker`, in order.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub enum FromWorker {
+    Loaded,
+    NewState,
+    Saved,
+}
+
+/// What a round asks of a block of springs.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Next {
     /// With none, the round gives the row of the present step, if that has one.
@@ -18,6 +38,7 @@ pub struct Next {
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct NewState {
+    /// The packed state of what the block owns and other blocks keep in their halos.
     #[serde(with = "bs_physics::bulk")]
     pub border: Vec<f64>,
     /// Row after row of the block's columns, and of its shares of the totals. After a fault, both stop short.

@@ -4,11 +4,12 @@ use std::collections::{BTreeMap, VecDeque};
 use std::ops::ControlFlow;
 use std::time::Duration;
 
+use bs_diagnostic::Diagnostic;
 use bs_protocol::{FromWorker, ToWorker, decode, decode_start, encode};
 use bs_worker::{Part, Task};
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Coordinator, Crew, Event, Host, HostId, Message, Work};
+use super::{Action, Coordinator, Event, Host, HostId, Message, Work, WorkerKind};
 use crate::rounds::Rounds;
 use crate::tasks::{InOrder, Tasks};
 use crate::{Error, Plan};
@@ -129,11 +130,10 @@ impl Process {
     }
 }
 
-struct World {
-    dice: u64,
+#[derive(Default)]
+struct Simulator {
+    random: u64,
     now: Duration,
-    /// One turn in this many brings a fault.
-    calm: u64,
     processes: BTreeMap<u64, Process>,
     open: Vec<HostId>,
     drained: Vec<HostId>,
@@ -143,37 +143,26 @@ struct World {
     heard: Vec<(u64, Vec<u8>)>,
 }
 
-impl World {
+impl Simulator {
     fn below(&mut self, count: usize) -> usize {
-        self.dice = mix(self.dice, 1);
-        (self.dice >> 33) as usize % count.max(1)
+        self.random = mix(self.random, 1);
+        (self.random >> 33) as usize % count.max(1)
     }
 
     fn new_host(&mut self) -> Host {
         self.hosts_seen += 1;
         self.open.push(self.hosts_seen);
-        Host {
-            id: self.hosts_seen,
-            name: self.hosts_seen.to_string(),
-            slots: 1 + self.below(3),
-            workers: 0,
-            draining: false,
-        }
+        Host::new(self.hosts_seen, self.hosts_seen.to_string(), 1 + self.below(3))
     }
 
     fn obey(&mut self, action: Action) {
         match action {
             Action::Start { epoch, host, .. } => {
-                assert!(
-                    self.open.contains(&host) || self.drained.contains(&host),
-                    "a worker was started on a lost host"
-                );
-                assert!(
-                    self.processes.insert(epoch, Process { host, ..Process::default() }).is_none(),
-                    "an epoch was used twice"
-                );
+                assert!(self.open.contains(&host) || self.drained.contains(&host), "this host is lost");
+                let earlier = self.processes.insert(epoch, Process { host, ..Process::default() });
+                assert!(earlier.is_none(), "an epoch was used twice");
             }
-            Action::Halt { epoch } => self.processes.get_mut(&epoch).unwrap().dead = true,
+            Action::Kill { epoch } => self.processes.get_mut(&epoch).unwrap().dead = true,
             Action::Stop { epoch } => self.processes.get_mut(&epoch).unwrap().stopped = true,
             Action::Send { epoch, message } => {
                 self.processes.get_mut(&epoch).unwrap().inbox.push_back(message)
@@ -238,25 +227,15 @@ impl World {
     }
 }
 
-/// Returns the finished work and the number of recoveries.
-fn simulate<W: Work>(seed: u64, work: W, is_done: impl Fn(&W) -> bool) -> Result<(W, usize), Error> {
-    let (parts, calm) = (work.parts(), [6, 15, 40][(seed % 3) as usize]);
-    let (processes, open, drained, heard) = Default::default();
-    let mut world = World {
-        dice: seed,
-        now: Duration::ZERO,
-        calm,
-        processes,
-        open,
-        drained,
-        hosts_seen: 0,
-        has_lost_a_host: false,
-        heard,
-    };
-    let mut coordinator =
-        Coordinator::new(work, vec![world.new_host(), world.new_host()], Crew::Ours { first_id: 1 }, 1);
+/// Returns the number of recoveries.
+fn simulate(seed: u64, work: &mut impl Work) -> Result<usize, Diagnostic> {
+    let parts = work.parts();
+    let turns_per_fault = [6, 15, 40][(seed % 3) as usize];
+    let mut world = Simulator { random: seed, ..Simulator::default() };
+    let hosts = vec![world.new_host(), world.new_host()];
+    let mut coordinator = Coordinator::new(parts, hosts, WorkerKind::Ours { first_id: 1 }, 1);
     for _ in 0..200_000 {
-        while let Some(action) = coordinator.next_action(world.now)? {
+        while let Some(action) = coordinator.next_action(work, world.now)? {
             world.obey(action);
         }
         let living: Vec<HostId> =
@@ -269,28 +248,23 @@ fn simulate<W: Work>(seed: u64, work: W, is_done: impl Fn(&W) -> bool) -> Result
             !must_have_left || living.iter().all(|host| !world.drained.contains(host)),
             "seed {seed}: a drain was left undone"
         );
-        if is_done(&coordinator.work) {
-            return Ok((coordinator.work, coordinator.recoveries));
+        if work.is_idle() {
+            return Ok(coordinator.recoveries);
         }
         world.now += Duration::from_millis(5);
-        let event = if world.below(world.calm as usize) == 0 { world.fault(parts) } else { world.progress() };
-        event.map_or(Ok(()), |event| coordinator.handle(event, world.now))?;
+        let event = if world.below(turns_per_fault) == 0 { world.fault(parts) } else { world.progress() };
+        event.map_or(Ok(()), |event| coordinator.handle(work, event, world.now))?;
     }
     panic!("seed {seed} neither ends nor fails");
 }
 
 /// Most schedules must end well, most of those after a recovery, and each clean failure must occur.
-fn assert_varied(outcomes: impl Iterator<Item = Result<usize, Error>>) {
+fn assert_varied(outcomes: impl Iterator<Item = Result<usize, Diagnostic>>) {
     let (ended, failed): (Vec<_>, Vec<_>) = outcomes.partition(Result::is_ok);
     let recovered = ended.iter().flatten().filter(|&&recoveries| recoveries > 0).count();
-    assert!(
-        ended.len() > 3 * failed.len() && 3 * recovered > ended.len(),
-        "{} ended, {recovered} recovered, {} failed",
-        ended.len(),
-        failed.len()
-    );
-    let messages: Vec<String> =
-        failed.into_iter().filter_map(Result::err).map(|error| error.to_string()).collect();
+    let messages: Vec<String> = failed.into_iter().filter_map(|outcome| Some(outcome.err()?.cause)).collect();
+    let counts = format!("{} ended, {recovered} recovered, {} failed", ended.len(), messages.len());
+    assert!(ended.len() > 3 * messages.len() && 3 * recovered > ended.len(), "{counts}");
     let causes = ["got no further", "no host joined", "did not connect"];
     assert!(messages.iter().all(|message| causes.iter().any(|cause| message.contains(cause))));
     assert!(causes[..2].iter().all(|cause| messages.iter().any(|message| message.contains(cause))));
@@ -300,7 +274,8 @@ fn assert_varied(outcomes: impl Iterator<Item = Result<usize, Error>>) {
 fn rounds_give_the_reference_or_fail_cleanly() {
     assert_varied((0..10_000).map(|seed| {
         let parts = 1 + seed / 3 % 5;
-        let (rounds, recoveries) = simulate(seed, Rounds::new(Ring::new(parts)), Rounds::is_idle)?;
+        let mut rounds = Rounds::new(Ring::new(parts));
+        let recoveries = simulate(seed, &mut rounds)?;
         assert_eq!(rounds.plan.rows, Ring::reference(parts), "seed {seed}");
         Ok(recoveries)
     }));
@@ -314,12 +289,8 @@ fn tasks_come_back_once_and_in_order_or_fail_cleanly() {
             outputs.push(output);
             Ok(ControlFlow::Continue(()))
         };
-        let recoveries = simulate(
-            seed,
-            Tasks::new(InOrder::new((0..30).map(Cell), keep), 1 + seed as usize / 3 % 5),
-            Tasks::is_idle,
-        )?
-        .1;
+        let workers = 1 + seed as usize / 3 % 5;
+        let recoveries = simulate(seed, &mut Tasks::new(InOrder::new((0..30).map(Cell), keep), workers))?;
         assert_eq!(outputs, Vec::from_iter((0..30).map(|n| mix(0, n))), "seed {seed}");
         Ok(recoveries)
     }));

@@ -67,7 +67,7 @@ impl Plan for TwoParts {
 }
 
 #[track_caller]
-fn assert_fails<T>(outcome: Result<T, Error>, cause: &str) {
+fn assert_fails<T>(outcome: Result<T, impl ToString>, cause: &str) {
     let message = outcome.err().expect("an error").to_string();
     assert!(message.contains(cause), "{message}");
 }

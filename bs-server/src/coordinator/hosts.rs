@@ -1,0 +1,52 @@
+//! Hosts, and the choice among them.
+
+use std::time::Duration;
+
+use bs_diagnostic::Diagnostic;
+
+/// The name of the server's own machine as a host.
+pub(crate) const LOCAL: &str = "local";
+pub(crate) const HOST_WAIT: Duration = Duration::from_secs(60);
+
+pub(crate) type HostId = u64;
+
+#[derive(Clone)]
+pub(crate) struct Host {
+    pub(crate) id: HostId,
+    pub(crate) name: String,
+    pub(crate) slots: usize,
+    /// The workers on it: this run's, and those that others had when this run began.
+    pub(crate) workers: usize,
+    pub(crate) draining: bool,
+}
+
+impl Host {
+    pub(crate) fn new(id: HostId, name: String, slots: usize) -> Host {
+        Host { id, name, slots, workers: 0, draining: false }
+    }
+}
+
+/// The host that was asked for, or else the least crowded. A draining host is the last resort.
+pub(super) fn choose(hosts: &mut [Host], asked: Option<HostId>, losses: u32) -> Option<&mut Host> {
+    let mut hosts: Vec<&mut Host> = hosts.iter_mut().collect();
+    hosts
+        .sort_by_key(|host| (host.draining, Some(host.id) != asked, ((host.workers + 1) << 24) / host.slots));
+    // After two losses in a row the fault may be the host's, so try the next, and then the last.
+    let candidates = match losses {
+        _ if asked.is_some() => 1,
+        0 | 1 => 1,
+        2 => 2,
+        _ => usize::MAX,
+    };
+    hosts.into_iter().take(candidates).next_back()
+}
+
+pub(crate) fn waiting_for_a_host() -> Diagnostic {
+    let cause = format!("there is no host to work on; waiting {} s for one to join", HOST_WAIT.as_secs());
+    Diagnostic::note(cause, "")
+}
+
+pub(crate) fn no_host() -> Diagnostic {
+    let cause = format!("no host joined within {} s", HOST_WAIT.as_secs());
+    Diagnostic::failure(cause, "start one with `bs-worker --join ADDR`")
+}

@@ -1,0 +1,139 @@
+//! A client as a stream of messages and a channel for answers, whichever spelling it uses.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bs_diagnostic::{Diagnostic, Result};
+use bs_protocol::text::{LONGEST_CLIENT_LINE, SessionCodec, quoted};
+use bs_protocol::{FromServer, LinkError, Stream, ToServer, decode, encode};
+use futures_util::stream::{self, BoxStream};
+use futures_util::{SinkExt, StreamExt};
+use tokio::io::{AsyncReadExt, AsyncWrite, AsyncWriteExt};
+use tokio::sync::{mpsc, oneshot};
+use tokio::task::block_in_place;
+use tokio::time::{MissedTickBehavior, interval, timeout};
+use tokio_util::codec::{FramedParts, FramedRead, FramedWrite};
+
+use crate::coordinator::Message;
+use crate::outbox::Outbox;
+use crate::registry::Shared;
+use crate::run::in_place_if_large;
+
+/// A STATE and the end of its TIME fit together, and so leave in one write.
+const WINDOW: usize = 2;
+/// A text client that has only stopped sending looks like one that has gone, until something is written to it.
+const PROBE_AFTER: Duration = Duration::from_secs(2);
+
+pub(super) struct Client {
+    /// An error is a message that could not be read.
+    pub(super) messages: BoxStream<'static, Result<ToServer>>,
+    /// Closed when the client has gone.
+    pub(super) answers: mpsc::Sender<FromServer>,
+    /// What has yet to go into `answers`.
+    pub(super) outbox: Outbox,
+}
+
+impl Client {
+    pub(super) fn binary(
+        mut incoming: mpsc::Receiver<Vec<u8>>,
+        outgoing: mpsc::Sender<Message>,
+        outbox: Outbox,
+    ) -> Client {
+        let (answers, mut unsent) = mpsc::channel(WINDOW);
+        tokio::spawn(async move {
+            while let Some(answer) = unsent.recv().await {
+                let message = match answer {
+                    FromServer::Snapshot(..) | FromServer::Motion(_) => {
+                        block_in_place(move || encode(&answer))
+                    }
+                    _ => encode(&answer),
+                };
+                let Ok(()) = outgoing.send(Arc::new(message)).await else { break };
+            }
+        });
+        let read = |bytes: Vec<u8>| Ok(in_place_if_large(bytes.len(), move || decode(&bytes))?);
+        let messages = stream::poll_fn(move |context| incoming.poll_recv(context)).map(read).boxed();
+        Client { messages, answers, outbox }
+    }
+
+    pub(super) fn text(stream: Stream, outbox: Outbox) -> Client {
+        outbox.trace(|| "client -> server: ID client".into());
+        let FramedParts { io, read_buf: already_read, .. } = stream.into_parts();
+        let (reader, writer) = tokio::io::split(io);
+        // Reading runs far ahead of the session, so that it meets the end of the input even during a long TIME.
+        let (mut ahead, lines) = tokio::io::duplex(2 * LONGEST_CLIENT_LINE);
+        let (is_sending, end_of_input) = oneshot::channel();
+        let read = async move {
+            let mut input = already_read.chain(reader);
+            tokio::io::copy(&mut input, &mut ahead).await.ok();
+            drop((ahead, is_sending));
+            // Closing with bytes unread would reset the connection, and lose the answer.
+            tokio::io::copy(&mut input, &mut tokio::io::sink()).await.ok();
+        };
+        let (answers, unsent) = mpsc::channel(WINDOW);
+        let reading = tokio::spawn(read);
+        tokio::spawn(async move {
+            write_lines(writer, unsent, end_of_input).await.ok();
+            tokio::time::sleep(Duration::from_secs(1)).await;
+            reading.abort();
+        });
+        let tracer = outbox.clone();
+        let messages = FramedRead::new(lines, SessionCodec::default()).filter_map(move |line| {
+            std::future::ready(match line {
+                Ok((line, message)) => {
+                    let shown =
+                        || if line.len() < 200 { line.replace(char::is_control, " ") } else { quoted(&line) };
+                    tracer.trace(|| format!("client -> server: {}", shown()));
+                    Some(message.map_err(|reason| Diagnostic::new(reason, "")))
+                }
+                Err(LinkError::Garbled(_)) => {
+                    Some(Err(Diagnostic::new("a line is longer than the limit of 16 MiB", "")))
+                }
+                Err(_) => None,
+            })
+        });
+        Client { messages: messages.boxed(), answers, outbox }
+    }
+
+    /// A client that has gone is noticed where it is listened to.
+    pub(super) async fn flush(&mut self) {
+        while let Some(answer) = self.outbox.take() {
+            self.answers.send(answer).await.ok();
+        }
+    }
+
+    /// Tells the client if it takes long.
+    pub(super) async fn wait_for_launch(&mut self, shared: &Shared) -> Result<()> {
+        if timeout(Duration::from_secs(3), shared.wait_for_launch()).await.is_err() {
+            self.outbox.note(Diagnostic::note("waiting for the launcher's hosts to join", ""));
+            self.flush().await;
+        }
+        shared.wait_for_launch().await
+    }
+}
+
+async fn write_lines(
+    writer: impl AsyncWrite + Unpin,
+    mut answers: mpsc::Receiver<FromServer>,
+    mut end_of_input: oneshot::Receiver<()>,
+) -> Result<(), LinkError> {
+    let mut output = FramedWrite::new(writer, SessionCodec::default());
+    let mut probes = interval(PROBE_AFTER);
+    probes.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    loop {
+        tokio::select! {
+            biased;
+            answer = answers.recv() => {
+                let Some(answer) = answer else { return output.close().await };
+                output.feed(answer).await?;
+                if !answers.is_empty() || output.write_buffer().is_empty() {
+                    continue;
+                }
+                output.flush().await?;
+            }
+            _ = &mut end_of_input, if !end_of_input.is_terminated() => {}
+            _ = probes.tick(), if end_of_input.is_terminated() => output.get_mut().write_all(b" ").await?,
+        }
+        probes.reset();
+    }
+}

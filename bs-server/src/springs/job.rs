@@ -1,0 +1,116 @@
+//! A model with all that is asked of one run of it, and the blocks that workers load.
+
+use bs_diagnostic::{Diagnostic, Place, Result, number_text};
+use bs_model::{Columns, Model, Overrides, Schedule, Setup, Source};
+use bs_physics::{
+    Block, Clock, Column, Field, Method, Motion, RowSteps, Scheme, Selection, Spans, Start, State,
+    Statistics, Tallies, Totals, Watch,
+};
+use bs_protocol::Snapshot;
+use bs_worker::os::check_memory;
+
+use super::split::Piece;
+
+pub(super) struct Job {
+    pub(super) model: Model,
+    pub(super) scheme: Scheme,
+    pub(super) columns: Vec<Column>,
+    pub(super) column_names: Vec<String>,
+    pub(super) totals: Totals,
+    pub(super) rows: RowSteps,
+    /// The first step of the statistics, if they are kept.
+    pub(super) watch_from: Option<u64>,
+}
+
+/// Expands a model, if there is memory for it.
+pub(super) fn build(source: &Source, overrides: &Overrides, known: Option<Setup>) -> Result<Model> {
+    check_memory(bs_model::memory_needed(source).map_err(in_model)?)?;
+    Model::build(source, overrides, known).map_err(in_model)
+}
+
+/// An error with no place of its own lies in the model as a whole.
+fn in_model(error: Diagnostic) -> Diagnostic {
+    error.at(Place::of(&[]))
+}
+
+impl Job {
+    /// With no steps to take yet.
+    pub(super) fn new(model: Model, method: Method, step: f64, columns: Columns) -> Job {
+        let Columns { names, columns, modes } = columns;
+        Job {
+            scheme: Scheme { method, clock: Clock::new(step), tallies: Tallies::for_columns(&columns) },
+            model,
+            totals: Totals::for_columns(&columns, modes),
+            columns,
+            column_names: names,
+            rows: RowSteps { first: 0, every: 1, last: 0 },
+            watch_from: None,
+        }
+    }
+
+    /// To the model's own stop.
+    pub(super) fn scheduled(
+        source: &Source,
+        overrides: &Overrides,
+        known: Option<Setup>,
+        watch: bool,
+    ) -> Result<(Job, Schedule)> {
+        let mut model = build(source, overrides, known)?;
+        let columns = model.columns(overrides).map_err(in_model)?;
+        let schedule = model.schedule(overrides).map_err(in_model)?;
+        let Schedule { method, step, start, every, steps, .. } = schedule;
+        let rows = RowSteps { first: start.next_multiple_of(every), every, last: steps };
+        Ok((
+            Job { rows, watch_from: watch.then_some(start), ..Job::new(model, method, step, columns) },
+            schedule,
+        ))
+    }
+
+    pub(super) fn check_resumes_from(&self, snapshot: &Snapshot) -> Result<()> {
+        if snapshot.step > self.rows.last {
+            let t = number_text(self.scheme.clock.time(snapshot.step));
+            let cause = format!("the checkpoint is at t = {t}, which is past the stop");
+            return Err(Diagnostic::new(cause, "give a later one with --stop"));
+        }
+        if snapshot.statistics.len() != self.columns.len()
+            || !snapshot.state.has_layout_of(&self.zero_state())
+        {
+            let cure = "leave out --columns, to keep those of the checkpoint";
+            return Err(Diagnostic::new("cannot resume: the columns have changed", cure));
+        }
+        Ok(())
+    }
+
+    pub(super) fn zero_state(&self) -> State {
+        State::zeros(&self.model.network, self.scheme.tallies, &Selection::whole(&self.model.network))
+    }
+
+    /// As of `snapshot`, or else of the start.
+    pub(super) fn block(&self, piece: &Piece, snapshot: Option<&Snapshot>) -> Block {
+        let whole = &piece.whole;
+        let select = |axes: &[Field]| axes.iter().map(|field| field.select(&whole.bodies)).collect();
+        let start = match snapshot {
+            Some(Snapshot { step, state, .. }) => {
+                Start::Resumed { step: *step, state: Box::new(state.select(whole)) }
+            }
+            None => {
+                Start::Fresh(Motion { u: select(&self.model.initial.u), v: select(&self.model.initial.v) })
+            }
+        };
+        let saved =
+            |&place: &usize| snapshot.map_or_else(Statistics::default, |saved| saved.statistics[place]);
+        let watch = |first_step| Watch { first_step, statistics: piece.columns.iter().map(saved).collect() };
+        Block {
+            network: self.model.network.select(whole),
+            ids: whole.bodies.clone(),
+            owned: whole.combine(Spans::ranks_of, &piece.owned),
+            border: whole.combine(Spans::ranks_of, &piece.border),
+            scheme: self.scheme,
+            start,
+            columns: piece.columns.iter().filter_map(|&place| self.columns[place].inside(whole)).collect(),
+            watch: self.watch_from.map(watch),
+            totals: self.totals.select(&whole.bodies),
+            usual_interval: self.rows.every,
+        }
+    }
+}

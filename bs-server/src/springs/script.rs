@@ -1,0 +1,120 @@
+//! What SYSTEM, TIMESTEP and INIT have said so far, in a session whose client takes the steps.
+
+use bs_diagnostic::{Diagnostic, Result};
+use bs_model::{Columns, Model, Overrides, Source};
+use bs_physics::{Field, Method};
+use bs_protocol::{Chain, MOST_WORKERS_IN_A_RUN, WorkerCount};
+use serde_json::{Value, json};
+
+use super::job::{Job, build};
+
+#[derive(Default)]
+pub(super) struct Script {
+    pub(super) step: Option<f64>,
+    system: Option<System>,
+    /// An INIT that came before any SYSTEM, as the original allows.
+    early_init: Option<Vec<f64>>,
+    /// A chain needs an INIT first, and so does a run that has failed.
+    needs_init: bool,
+}
+
+struct System {
+    model: Model,
+    method: Method,
+    columns: Columns,
+    /// The model's own displacements, which an INIT with numbers replaces.
+    u0: Vec<Field>,
+    /// Set for a chain in the original's form.
+    chain: Option<Chain>,
+}
+
+impl Script {
+    pub(super) fn set_chain(&mut self, chain: Chain) -> Result<()> {
+        if chain.masses.len() > MOST_WORKERS_IN_A_RUN {
+            let cause =
+                format!("such a chain has a worker for each body, and the limit is {MOST_WORKERS_IN_A_RUN}");
+            return Err(Diagnostic::new(cause, "send a larger one as JSON"));
+        }
+        // A spring of no stiffness adds nothing, and still lets each worker hear of its neighbour.
+        let k: Vec<f64> = chain.springs.iter().map(|k| k.unwrap_or(0.0)).collect();
+        let document = json!({
+            "time": { "method": "euler" },
+            "chain": [{ "name": "b", "count": chain.masses.len(), "mass": chain.masses, "k": k, "friction": Chain::FRICTION }],
+        });
+        self.set_system(&document.to_string(), Some(chain))
+    }
+
+    pub(super) fn set_json(&mut self, text: &str) -> Result<()> {
+        self.set_system(text, None)
+    }
+
+    fn set_system(&mut self, text: &str, chain: Option<Chain>) -> Result<()> {
+        let has_columns =
+            serde_json::from_str(text).is_ok_and(|json: Value| json.pointer("/output/columns").is_some());
+        let every_displacement = vec!["*.u*".to_owned()];
+        let overrides =
+            Overrides { columns: (!has_columns).then_some(every_displacement), ..Overrides::default() };
+        let mut model = build(&Source::from_json(text)?, &overrides, None)?;
+        let columns = model.columns(&overrides)?;
+        let method = model.method(&overrides)?;
+        model.check_time()?;
+        self.step = model.stated_step().or(self.step);
+        self.needs_init = chain.is_some();
+        self.system = Some(System { u0: model.initial.u.clone(), model, method, columns, chain });
+        if let Some(displacements) = self.early_init.take() {
+            // One that does not fit is asked for again, at the first TIME.
+            self.needs_init = self.init(displacements).is_err();
+        }
+        Ok(())
+    }
+
+    /// With no numbers, a model in JSON starts again from its own `u0`.
+    pub(super) fn init(&mut self, displacements: Vec<f64>) -> Result<()> {
+        let Some(System { model, u0, chain, .. }) = &mut self.system else {
+            self.early_init = Some(displacements);
+            return Ok(());
+        };
+        let axes = model.network.dimensions;
+        let needed = axes * model.network.body_count();
+        model.initial.u = match displacements.len() {
+            0 if chain.is_none() => u0.clone(),
+            given if given == needed => (0..axes)
+                .map(|axis| displacements.iter().copied().skip(axis).step_by(axes).collect())
+                .collect(),
+            given => {
+                return Err(Diagnostic::new(
+                    format!("INIT needs {needed} displacements, and has {given}"),
+                    "",
+                ));
+            }
+        };
+        self.needs_init = false;
+        Ok(())
+    }
+
+    pub(super) fn require_init(&mut self) {
+        self.needs_init = true;
+    }
+
+    /// Refuses a step that is unstable for the model, if there is one yet.
+    pub(super) fn check_step(&mut self, step: f64) -> Result<()> {
+        self.system.as_mut().map_or(Ok(()), |system| system.model.use_step(system.method, step))
+    }
+
+    pub(super) fn chain(&self) -> Option<&Chain> {
+        self.system.as_ref()?.chain.as_ref()
+    }
+
+    pub(super) fn job(&self) -> Result<(Job, WorkerCount)> {
+        let missing = |keyword: &str| Diagnostic::new(format!("send {keyword} before TIME"), "");
+        let system = self.system.as_ref().ok_or_else(|| missing("SYSTEM"))?;
+        let step = self.step.ok_or_else(|| missing("TIMESTEP"))?;
+        if self.needs_init {
+            return Err(missing("INIT"));
+        }
+        let mut model = system.model.clone();
+        model.use_step(system.method, step)?;
+        let workers = if system.chain.is_some() { WorkerCount::PerBody } else { WorkerCount::PerBodyIfFew };
+        Ok((Job::new(model, system.method, step, system.columns.clone()), workers))
+    }
+}

@@ -1,0 +1,160 @@
+//! A session with its real codec and real blocks, in memory and on a clock that the test sets.
+
+use std::time::Duration;
+
+use bs_model::{Overrides, Source};
+use bs_protocol::text::SessionCodec;
+use bs_protocol::{
+    FromServer, FromWorker, RunRequest, ToServer, ToWorker, WorkerCount, decode, decode_start, encode,
+};
+use bs_worker::Part;
+use bs_worker::springs::SpringBlock;
+use tokio_util::bytes::BytesMut;
+use tokio_util::codec::{Decoder, Encoder};
+
+use super::session::{BACKLOG, LATENCY, Session};
+use crate::coordinator::Work;
+use crate::outbox::Outbox;
+use crate::rounds::Plan;
+
+/// Two free bodies, which are at t and -2 t. One worker each takes one step a round.
+const DRIFT: &str = r#"{"time": {"step": 0.5, "stop": 50}, "body": [{"name": "a", "mass": 1, "v0": 1}, {"name": "b", "mass": 1, "v0": -2}]}"#;
+
+#[derive(Default)]
+struct Harness {
+    session: Session,
+    outbox: Outbox,
+    blocks: Vec<SpringBlock>,
+    codec: SessionCodec,
+    now: Duration,
+}
+
+impl Harness {
+    fn new() -> Harness {
+        let outbox = Outbox::default();
+        Harness { session: Session::new(outbox.clone()), outbox, ..Harness::default() }
+    }
+
+    /// A binary client's run of `DRIFT`, after its opening round.
+    fn drifting() -> Harness {
+        let mut harness = Harness::new();
+        let source = Source::from_json(DRIFT).unwrap();
+        let (overrides, workers) = (Overrides::default(), WorkerCount::PerBody);
+        let request = RunRequest { source, overrides, workers, watch: false, trace: false, resume: None };
+        harness.send(ToServer::System(Box::new(request)));
+        assert!(matches!(harness.outbox.take(), Some(FromServer::Ready(ready)) if ready.workers == 2));
+        harness.rounds(1, Duration::ZERO);
+        harness
+    }
+
+    fn send(&mut self, message: ToServer) {
+        let order = self.session.hear(message);
+        let start = |order| self.session.start(order, 2, |_, _, _| Ok(())).map(|()| self.blocks.clear());
+        order
+            .and_then(|order| order.map_or(Ok(()), start))
+            .unwrap_or_else(|error| self.session.refuse(error));
+    }
+
+    /// Lets up to `count` rounds pass, each of this duration.
+    fn rounds(&mut self, count: usize, duration: Duration) {
+        for _ in 0..count {
+            self.session.answer(self.now, 0);
+            self.now += duration;
+            self.session.work(self.now, |rounds| {
+                for part in 0..rounds.parts() {
+                    if part == self.blocks.len() {
+                        self.blocks.push(SpringBlock::load(rounds.plan.block(part)));
+                    }
+                    let Some((_, request)) = rounds.next_request()? else { break };
+                    let answer = match decode_start(&request)? {
+                        (ToWorker::Next, next) => {
+                            encode(&(FromWorker::NewState, self.blocks[part].advance(decode(next)?)))
+                        }
+                        _ => encode(&(FromWorker::Saved, self.blocks[part].save())),
+                    };
+                    rounds.collect(part, answer)?;
+                }
+                Ok(())
+            });
+        }
+        self.session.answer(self.now, 0);
+    }
+
+    fn answers(&self) -> Vec<FromServer> {
+        std::iter::from_fn(|| self.outbox.take()).collect()
+    }
+
+    /// What a text client reads after it has sent these lines.
+    fn talk(&mut self, lines: &str) -> String {
+        let mut input = BytesMut::from(lines);
+        let mut output = BytesMut::new();
+        while let Some((_, message)) = self.codec.decode(&mut input).unwrap() {
+            self.send(message.unwrap());
+            while !self.session.is_listening() {
+                self.rounds(1, Duration::ZERO);
+            }
+            self.answers().into_iter().for_each(|answer| self.codec.encode(answer, &mut output).unwrap());
+        }
+        String::from_utf8(output.into()).unwrap()
+    }
+}
+
+#[test]
+fn both_spellings_give_the_same_motion() {
+    let lines = format!("SYSTEM {DRIFT}\nTIME 2 1\nTIMESTEP 1\nTIME 3 2\nTIME 0\n");
+    assert_eq!(Harness::new().talk(&lines), "STATE 0.5 -1\nSTATE 1 -2\nSTATE 3 -6\nSTATE 4 -8\nSTATE 4 -8\n");
+    let mut binary = Harness::drifting();
+    binary.send(ToServer::Time { until: 2 });
+    binary.rounds(9, Duration::ZERO);
+    let [FromServer::State { rows, .. }, FromServer::Reached(reached)] = &binary.answers()[..] else {
+        panic!()
+    };
+    assert_eq!((reached.step, &rows[3..]), (2, &[0.5, 0.5, -1.0, 1.0, 1.0, -2.0][..]));
+}
+
+#[test]
+fn rows_wait_for_the_latency_and_the_run_waits_for_a_slow_client() {
+    let mut harness = Harness::drifting();
+    harness.send(ToServer::Time { until: 100 });
+    harness.rounds(3, LATENCY / 4);
+    assert_eq!(harness.outbox.backlog(), 0);
+    harness.rounds(50, LATENCY);
+    assert!(
+        matches!(harness.answers().last(), Some(&FromServer::State { step, .. }) if step == 3 + BACKLOG as u64)
+    );
+    harness.rounds(100, Duration::ZERO);
+    assert!(matches!(harness.answers().last(), Some(FromServer::Reached(reached)) if reached.step == 100));
+}
+
+#[test]
+fn a_snapshot_follows_its_rows_and_a_halt_keeps_the_step() {
+    let mut harness = Harness::drifting();
+    harness.send(ToServer::Time { until: 100 });
+    harness.rounds(3, Duration::ZERO);
+    harness.send(ToServer::Save);
+    harness.rounds(3, Duration::ZERO);
+    harness.send(ToServer::Halt);
+    harness.rounds(9, Duration::ZERO);
+    use FromServer::{Reached, Snapshot, State};
+    let [State { step: 3, .. }, Snapshot(_, saved), State { step: 5, .. }, Reached(reached)] =
+        &harness.answers()[..]
+    else {
+        panic!("the answers are out of order");
+    };
+    assert_eq!((saved.step, reached.step), (3, 5));
+}
+
+#[test]
+fn a_failed_run_needs_an_init() {
+    let mut harness = Harness::new();
+    assert!(
+        harness.talk("INIT 1e308\nSYSTEM 1e9 1\nTIMESTEP 1\nTIME 5\n").starts_with("ERROR the run diverged")
+    );
+    assert_eq!(harness.talk("TIME\nINIT 2\nTIME\n"), "ERROR send INIT before TIME\nSTATE 2\n");
+}
+
+#[test]
+fn a_text_session_has_the_limit_on_columns() {
+    let system = r#"SYSTEM {"chain": [{"name": "b", "count": 1000001, "mass": 1, "k": 1}]}"#;
+    assert!(Harness::new().talk(&format!("{system}\n")).contains("columns are past the limit of 1000000"));
+}

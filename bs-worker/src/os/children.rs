@@ -1,0 +1,148 @@
+//! Starts processes, reports how they end, and leaves none behind.
+//!
+//! A child of ours reads one line with the key, or an empty one. Its standard input then stays open for as long
+//! as its parent lives, so it notices even a SIGKILL of the parent.
+
+use std::collections::HashMap;
+use std::io::{self, BufRead, Read};
+use std::ops::ControlFlow;
+use std::process::{Child, ChildStderr, Command, Stdio};
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use bs_protocol::{FromHost, Key, ToHost};
+use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
+
+use super::process::{ask_for_huge_pages, command_named, own_executable, spawn_detached};
+
+/// It takes over a user's executable, so it must be no option that one could have.
+pub(crate) const WORKER_FLAG: &str = "--bodyspring-worker";
+/// Bytes of a child's error output that are kept.
+const TAIL: usize = 2000;
+/// For a child that the kernel will not let go.
+const EXIT_WAIT: Duration = Duration::from_millis(3500);
+
+/// Each child is known by its epoch. Clones have the same children.
+#[derive(Clone)]
+pub struct Children {
+    running: Arc<Mutex<HashMap<u64, Child>>>,
+    one_has_ended: Arc<Condvar>,
+    report: Arc<dyn Fn(FromHost) + Send + Sync>,
+}
+
+impl Children {
+    pub fn new(report: impl Fn(FromHost) + Send + Sync + 'static) -> Self {
+        Children { running: Arc::default(), one_has_ended: Arc::default(), report: Arc::new(report) }
+    }
+
+    fn running(&self) -> MutexGuard<'_, HashMap<u64, Child>> {
+        self.running.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Starts or stops a worker for the server at `address`. Breaks when the host is to leave.
+    pub fn obey(&self, order: &ToHost, address: &str, key: Option<&Key>) -> ControlFlow<()> {
+        match *order {
+            ToHost::Start { epoch } => {
+                let mut command = command_named("bs-worker", &own_executable());
+                ask_for_huge_pages(command.args([WORKER_FLAG, address, &epoch.to_string()]));
+                self.start_ours(epoch, command, key);
+            }
+            ToHost::Stop { epoch } => self.stop(epoch),
+            ToHost::Leave => return ControlFlow::Break(()),
+        }
+        ControlFlow::Continue(())
+    }
+
+    /// For a child that calls `read_key_and_follow_parent`.
+    pub fn start_ours(&self, epoch: u64, command: Command, key: Option<&Key>) {
+        self.start(epoch, command, &key.map_or_else(|| "\n".to_owned(), Key::line));
+    }
+
+    /// A child that cannot start is reported as one that has ended.
+    pub fn start(&self, epoch: u64, mut command: Command, input: &str) {
+        if let Err(error) = self.spawn(epoch, &mut command, input) {
+            self.stop(epoch);
+            let report = format!("cannot start {}: {error}", command.get_program().display());
+            (self.report)(FromHost::Ended { epoch, report });
+        }
+    }
+
+    fn spawn(&self, epoch: u64, command: &mut Command, input: &str) -> io::Result<()> {
+        let mut child = spawn_detached(command.stdout(Stdio::null()).stderr(Stdio::piped()), input)?;
+        let errors = child.stderr.take();
+        let pid = Pid::from_child(&child);
+        (self.report)(FromHost::Started { epoch, pid: child.id() });
+        self.running().insert(epoch, child);
+        let children = self.clone();
+        let watch = move || children.watch(epoch, pid, errors);
+        std::thread::Builder::new().stack_size(128 << 10).spawn(watch).map(drop)
+    }
+
+    fn watch(&self, epoch: u64, pid: Pid, errors: Option<ChildStderr>) {
+        let tail = errors.map(read_tail).unwrap_or_default();
+        // Left unreaped, the id stays ours, so that `stop` can never hit another process.
+        while let Err(rustix::io::Errno::INTR) =
+            rustix::process::waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT)
+        {}
+        self.stop(epoch);
+        let status = self.running().remove(&epoch).and_then(|mut child| child.wait().ok());
+        self.one_has_ended.notify_all();
+        let mut report =
+            status.map_or_else(|| "it ended".to_owned(), |status| format!("it ended with {status}"));
+        for line in String::from_utf8_lossy(&tail).lines() {
+            report.extend(["\n  | ", &line.replace(char::is_control, " ")]);
+        }
+        (self.report)(FromHost::Ended { epoch, report });
+    }
+
+    /// Kills the child, and its own children.
+    pub fn stop(&self, epoch: u64) {
+        self.running().get(&epoch).into_iter().for_each(kill);
+    }
+
+    /// Waits briefly for them to end.
+    pub fn stop_all(&self) {
+        self.running().values().for_each(kill);
+        self.wait_for_all();
+    }
+
+    /// Closes the child's standard input, as the end of this process would.
+    pub fn dismiss(&self, epoch: u64) {
+        self.running().entry(epoch).and_modify(|child| child.stdin = None);
+    }
+
+    /// Waits briefly for them to end.
+    pub fn dismiss_all(&self) {
+        self.running().values_mut().for_each(|child| child.stdin = None);
+        self.wait_for_all();
+    }
+
+    fn wait_for_all(&self) {
+        drop(self.one_has_ended.wait_timeout_while(self.running(), EXIT_WAIT, |running| !running.is_empty()));
+    }
+}
+
+fn kill(child: &Child) {
+    rustix::process::kill_process_group(Pid::from_child(child), Signal::KILL).ok();
+}
+
+fn read_tail(mut errors: ChildStderr) -> Vec<u8> {
+    let mut tail = Vec::new();
+    let mut buffer = [0; TAIL];
+    while let Ok(len @ 1..) = errors.read(&mut buffer) {
+        tail.extend_from_slice(&buffer[..len]);
+        tail.drain(..tail.len().saturating_sub(TAIL));
+    }
+    tail
+}
+
+/// The child's side. Returns the line with the key, and calls `orphaned` when the parent has ended.
+pub fn read_key_and_follow_parent(orphaned: impl FnOnce() + Send + 'static) -> io::Result<String> {
+    let mut line = String::new();
+    io::stdin().lock().read_line(&mut line)?;
+    std::thread::Builder::new().spawn(|| {
+        io::copy(&mut io::stdin().lock(), &mut io::sink()).ok();
+        orphaned();
+    })?;
+    Ok(line)
+}

@@ -1,0 +1,54 @@
+//! A case of a sweep, as a task.
+
+use bs_physics::{Block, Column, Fault, RowSteps, Simulation, Statistics};
+use serde::{Deserialize, Serialize};
+
+use super::totals::total_columns;
+use crate::work::Task;
+
+/// Bounds the rows that are held at once.
+const STEPS_AT_ONCE: u64 = 1024;
+
+/// A whole model as one watched block, to be run to its last row.
+#[derive(Serialize, Deserialize)]
+pub struct Case {
+    pub block: Block,
+    pub rows: RowSteps,
+    pub columns: Vec<Column>,
+}
+
+/// The statistics of each column.
+pub type CaseResult = Result<Vec<Statistics>, Fault>;
+
+impl Task for Case {
+    const NAME: &str = "case";
+    type Output = CaseResult;
+
+    fn run(self) -> CaseResult {
+        let Case { block, rows, columns } = self;
+        let totals = block.totals.clone();
+        let mut simulation = Simulation::new(block);
+        let mut statistics = vec![Statistics::default(); columns.len()];
+        let mut reached = 0;
+        // As in any run, the first round takes no step.
+        let mut steps = 0;
+        loop {
+            let readings = simulation.advance(steps, rows);
+            readings.fault.map_or(Ok(()), Err)?;
+            for (step, shares) in
+                rows.of_round(reached, steps).zip(readings.shares.chunks(totals.len().max(1)))
+            {
+                for (place, value) in total_columns(&columns, &totals, [shares]) {
+                    statistics[place].add(step, value);
+                }
+            }
+            reached += steps;
+            steps = STEPS_AT_ONCE.min(rows.last - reached);
+            if steps == 0 {
+                let local = statistics.iter_mut().zip(&columns).filter(|(_, column)| column.is_local());
+                local.zip(simulation.statistics()).for_each(|((slot, _), watched)| *slot = watched);
+                return Ok(statistics);
+            }
+        }
+    }
+}

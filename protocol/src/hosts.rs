@@ -1,0 +1,64 @@
+//! What the server and its hosts say, and the requests with which a client manages them.
+
+use serde::{Deserialize, Serialize};
+
+/// An epoch names one worker process: whatever replaces it gets a new one.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum ToHost {
+    Start { epoch: u64 },
+    Stop { epoch: u64 },
+    Leave,
+}
+
+/// A report says how the process ended, and quotes the tail of its error output.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum FromHost {
+    Started { epoch: u64, pid: u32 },
+    Ended { epoch: u64, report: String },
+}
+
+/// A client's first message.
+#[derive(Debug, Serialize, Deserialize)]
+pub enum Request {
+    /// Answered by a `Status`.
+    Status,
+    /// Answered by a `Result<(), Diagnostic>` when it is done.
+    Drain { host: String },
+    /// Answered as `Drain` is.
+    Move { worker: u64, host: String },
+    /// The rest of the conversation is the application's.
+    Session,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Status {
+    pub hosts: Vec<HostStatus>,
+    pub runs: Vec<RunStatus>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct HostStatus {
+    pub name: String,
+    pub slots: usize,
+    pub workers: usize,
+    pub draining: bool,
+}
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct RunStatus {
+    pub id: u64,
+    /// For tasks, how many are done.
+    pub step: u64,
+    pub recoveries: usize,
+    /// How long it has stood still for snapshots, in all.
+    pub snapshot_seconds: f64,
+    pub workers: Vec<WorkerStatus>,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub struct WorkerStatus {
+    pub id: u64,
+    pub host: String,
+    pub pid: u32,
+    pub bodies: usize,
+}
