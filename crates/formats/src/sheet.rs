@@ -1,13 +1,14 @@
 //! A `body_table` or `spring_table`, as the model takes it.
 
+use std::iter::zip;
 use std::path::Path;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_model::{Cell, Sheet};
 
 use crate::message::{note, shown};
+use crate::table::Table;
 use crate::table::heading::has_unit;
-use crate::table::{self, Table};
 
 pub fn read_sheet(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<Sheet> {
     let table = Table::read(path)?;
@@ -15,25 +16,27 @@ pub fn read_sheet(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<Sheet> {
         let cure = "name the columns in the first row, as in name,mass or from,to,k";
         return Err(table.refuse(0, "the table has no header", cure));
     };
-    let headings = table.keys();
-    let holds_names = Vec::from_iter(headings.iter().map(|heading| Sheet::holds_names(heading)));
-    let mut columns =
-        Vec::from_iter(headings.into_iter().map(|heading| (heading, Vec::with_capacity(table.row_count()))));
-    for row in 0..table.row_count() {
-        for ((cell, (_, cells)), &is_name) in table.cells(row).into_iter().zip(&mut columns).zip(&holds_names)
-        {
+    let rows = table.row_count();
+    let holds_names = Vec::from_iter(table.keys().iter().map(|key| Sheet::holds_names(key)));
+    let mut columns = Vec::from_iter(table.keys().into_iter().map(|key| (key, Vec::with_capacity(rows))));
+    for row in 0..rows {
+        for (cell, ((_, cells), &is_name)) in zip(table.cells(row), zip(&mut columns, &holds_names)) {
             if !is_name && cell.number.is_none() && is_date(&cell.text) {
                 let cure = "type the number again, in a cell that is not formatted as a date; put arithmetic in brackets";
                 let cause = format!("{} is a date, where a number is needed", shown(&cell.text));
                 return Err(table.refuse(row, cause, cure));
             }
-            cells.push(convert(cell, is_name));
+            cells.push(match cell.number {
+                Some(number) if !is_name => Cell::Number(number),
+                _ if cell.text.is_empty() => Cell::Empty,
+                _ => Cell::Text(cell.text.into_owned()),
+            });
         }
     }
     note_what_is_dropped(path, &table, notes);
     let indices = columns.iter().take_while(|(heading, cells)| is_index(heading, cells)).count();
     columns.drain(..indices);
-    let lines = (0..table.row_count()).map(|row| table.line(row)).collect();
+    let lines = (0..rows).map(|row| table.line(row)).collect();
     Ok(Sheet { file: path.display().to_string(), header_line, lines, columns })
 }
 
@@ -41,14 +44,6 @@ pub fn read_sheet(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<Sheet> {
 fn is_index(heading: &str, cells: &[Cell]) -> bool {
     let counts = |cell: &Cell| matches!(cell, Cell::Number(number) if number.fract() == 0.0);
     (heading.is_empty() || heading.starts_with("unnamed: 0")) && cells.iter().all(counts)
-}
-
-fn convert(cell: table::Cell, is_name: bool) -> Cell {
-    match cell.number {
-        Some(number) if !is_name => Cell::Number(number),
-        _ if cell.text.is_empty() => Cell::Empty,
-        _ => Cell::Text(cell.text.into_owned()),
-    }
 }
 
 /// As an expression, `2024-01-02` would be 2021.

@@ -76,8 +76,8 @@ pub(crate) fn decode(path: &Path, bytes: Vec<u8>) -> Result<String> {
     Ok(with_plain_line_ends(text))
 }
 
-/// The detector is shown only the first word beyond ASCII. It is slow on a whole table, and is made for
-/// prose: it takes a header that holds `µm` twice for Chinese.
+/// chardetng is shown only the first word beyond ASCII. Shown a whole table, it takes a header that holds
+/// `µm` twice for Chinese, and needs a second for every 10 MB.
 fn encoding_of(bytes: &[u8]) -> &'static Encoding {
     /// Any domain of Western Europe makes Windows-1252 the favourite.
     const WESTERN_DOMAIN: &[u8] = b"de";
@@ -102,8 +102,8 @@ fn with_plain_line_ends(text: String) -> String {
     }
     let mut plain = String::with_capacity(text.len());
     for piece in text.split_inclusive('\n') {
-        plain
-            .extend(piece.strip_suffix('\n').map_or([piece, ""], |line| [line.trim_end_matches('\r'), "\n"]));
+        let line = piece.strip_suffix('\n');
+        plain.extend(line.map_or([piece, ""], |line| [line.trim_end_matches('\r'), "\n"]));
     }
     plain.replace('\r', "\n")
 }
@@ -117,31 +117,17 @@ mod tests {
     }
 
     #[test]
-    fn every_encoding_gives_the_same_text() {
-        let text = "t;Höhe €\n1;2\n";
-        let marked = format!("\u{feff}{text}");
-        let files: [Vec<u8>; 4] = [
-            marked.clone().into(),
-            b"t;H\xf6he \x80\n1;2\n\x1a".into(),
-            marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
-            marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
-        ];
-        for bytes in files {
-            assert_eq!(decoded(&bytes).unwrap(), text, "{bytes:?}");
-        }
-    }
-
-    #[test]
-    fn a_few_signs_of_windows_1252_are_not_taken_for_another_script() {
+    fn every_encoding_and_line_end_gives_the_same_text() {
         for text in
-            ["t (µs),x (µm),y (µm)", "a (m/s²)", "20°C", "kg/m³", "maître", "café", "Ø20", "1\u{a0}500,5"]
+            ["t;Höhe €\n1;2\n", "t (µs),x (µm),y (µm)", "a (m/s²)", "20°C", "maître", "Ø20", "1\u{a0}500"]
         {
-            assert_eq!(decoded(&encoding_rs::WINDOWS_1252.encode(text).0).unwrap(), text);
+            let marked = format!("\u{feff}{text}");
+            let utf16 = |unit: fn(u16) -> [u8; 2]| Vec::from_iter(marked.encode_utf16().flat_map(unit));
+            let dos = [&encoding_rs::WINDOWS_1252.encode(text).0[..], b"\x1a"].concat();
+            for bytes in [text.into(), utf16(u16::to_le_bytes), utf16(u16::to_be_bytes), marked.into(), dos] {
+                assert_eq!(decoded(&bytes).unwrap(), text, "{bytes:?}");
+            }
         }
-    }
-
-    #[test]
-    fn line_ends_keep_the_line_count() {
         assert_eq!(decoded(b"a\r\nb\r\r\nc\rd\r\re\n\r\nf").unwrap(), "a\nb\nc\nd\n\ne\n\nf");
     }
 
@@ -153,6 +139,7 @@ mod tests {
             (&b"PK\x03\x04\x14\0"[..], "f.csv: it is a workbook"),
             (b"t,u\n0,1\n\0\0\0", "f.csv:3: a NUL byte"),
             (b"\xff\xfet\0,", "f.csv:1: the file is cut or damaged"),
+            (b"H\xc3\xb6he\nH\xf6he", "f.csv:2: the file is cut or damaged"),
             (b"t\0,\0u\0", wide),
             (b"\0t\0,\0u", wide),
             (b"\xff\xfe\0\0t\0\0\0", wide),

@@ -1,8 +1,9 @@
 //! VTK's unstructured grid, for ParaView: bodies as points at their rest places, springs as lines.
 
+use std::fmt::Display;
 use std::io::{Result, Write};
 
-use bs_diagnostic::push_number;
+use bs_diagnostic::number_text;
 use bs_model::Model;
 use bs_physics::{Field, GROUND, Motion};
 
@@ -28,17 +29,20 @@ pub(crate) fn write(out: &mut dyn Write, model: &Model, motion: &Motion) -> Resu
     writeln!(out, "<PointData Vectors=\"displacement\">")?;
     write_vectors(out, "displacement", (0..bodies).map(|body| vector(&motion.u, body)))?;
     write_vectors(out, "velocity", (0..bodies).map(|body| vector(&motion.v, body)))?;
-    write_names(out, model)?;
+    // meshio refuses VTK's arrays of strings. So bodies are numbered, and named in elements that it skips.
+    let names = (0..bodies).map(|body| format!("<Name>{}</Name>", escaped(&model.names.body(body))));
+    write_array(out, r#"type="Int64" Name="body""#, (1..=bodies).map(|body| body.to_string()).chain(names))?;
     writeln!(out, "</PointData>\n<Points>")?;
     let place =
         |body: usize| if model.at.is_empty() { [body as f64, 0.0, 0.0] } else { vector(&model.at, body) };
     write_vectors(out, "at", (0..bodies).map(place))?;
 
     writeln!(out, "</Points>\n<Cells>")?;
-    write_integers(out, "connectivity", "Int64", lines().flatten().map(|body| body as usize).chain(lone()))?;
+    let ends = lines().flatten().map(|body| body as usize).chain(lone());
+    write_array(out, r#"type="Int64" Name="connectivity""#, ends)?;
     let offsets = (1..=line_count).map(|line| 2 * line).chain((1..=lone_count).map(|n| 2 * line_count + n));
-    write_integers(out, "offsets", "Int64", offsets)?;
-    write_integers(out, "types", "UInt8", lines().map(|_| LINE).chain(lone().map(|_| VERTEX)))?;
+    write_array(out, r#"type="Int64" Name="offsets""#, offsets)?;
+    write_array(out, r#"type="UInt8" Name="types""#, lines().map(|_| LINE).chain(lone().map(|_| VERTEX)))?;
     writeln!(out, "</Cells>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>")
 }
 
@@ -47,36 +51,13 @@ fn vector(fields: &[Field], body: usize) -> [f64; 3] {
 }
 
 fn write_vectors(out: &mut dyn Write, name: &str, vectors: impl Iterator<Item = [f64; 3]>) -> Result<()> {
-    writeln!(out, "<DataArray type=\"Float64\" Name=\"{name}\" NumberOfComponents=\"3\" format=\"ascii\">")?;
-    let mut line = Vec::new();
-    for vector in vectors {
-        line.clear();
-        for (value, end) in vector.into_iter().zip(*b"  \n") {
-            push_number(&mut line, value);
-            line.push(end);
-        }
-        out.write_all(&line)?;
-    }
-    writeln!(out, "</DataArray>")
+    let attributes = format!(r#"type="Float64" Name="{name}" NumberOfComponents="3""#);
+    write_array(out, &attributes, vectors.map(|vector| vector.map(number_text).join(" ")))
 }
 
-fn write_integers(
-    out: &mut dyn Write,
-    name: &str,
-    kind: &str,
-    mut values: impl Iterator<Item = usize>,
-) -> Result<()> {
-    writeln!(out, "<DataArray type=\"{kind}\" Name=\"{name}\" format=\"ascii\">")?;
-    values.try_for_each(|value| writeln!(out, "{value}"))?;
-    writeln!(out, "</DataArray>")
-}
-
-/// meshio refuses VTK's arrays of strings. So bodies are numbered, and named in elements that it skips.
-fn write_names(out: &mut dyn Write, model: &Model) -> Result<()> {
-    let mut bodies = 0..model.network.body_count();
-    writeln!(out, "<DataArray type=\"Int64\" Name=\"body\" format=\"ascii\">")?;
-    bodies.clone().try_for_each(|body| writeln!(out, "{}", body + 1))?;
-    bodies.try_for_each(|body| writeln!(out, "<Name>{}</Name>", escaped(&model.names.body(body))))?;
+fn write_array(out: &mut dyn Write, attributes: &str, mut rows: impl Iterator<Item: Display>) -> Result<()> {
+    writeln!(out, "<DataArray {attributes} format=\"ascii\">")?;
+    rows.try_for_each(|row| writeln!(out, "{row}"))?;
     writeln!(out, "</DataArray>")
 }
 

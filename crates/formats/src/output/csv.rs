@@ -6,12 +6,9 @@ use bs_diagnostic::push_number;
 pub(super) fn push_text(line: &mut Vec<u8>, text: &str) {
     let is_formula = text.trim_start().starts_with(['=', '+', '-', '@']) && text.parse::<f64>().is_err();
     let guard = if is_formula { "'" } else { "" };
-    if text.contains([',', ';', '"', '\t', '\n', '\r']) || text.trim() != text {
-        line.extend_from_slice(format!("\"{guard}{}\"", text.replace('"', "\"\"")).as_bytes());
-    } else {
-        line.extend_from_slice(guard.as_bytes());
-        line.extend_from_slice(text.as_bytes());
-    }
+    let needs_quotes = text.contains([',', ';', '"', '\t', '\n', '\r']) || text.trim() != text;
+    let quote = if needs_quotes { "\"" } else { "" };
+    line.extend([quote, guard, &text.replace('"', "\"\""), quote].concat().bytes());
 }
 
 pub(super) fn push_row<T>(

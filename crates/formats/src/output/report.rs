@@ -30,14 +30,6 @@ impl Cell {
             Cell::Text(_) | Cell::Empty => None,
         }
     }
-
-    fn push(line: &mut Vec<u8>, cell: &Cell) {
-        match cell {
-            Cell::Number(value) => push_number(line, *value),
-            Cell::Text(text) => csv::push_text(line, text),
-            Cell::Empty => {}
-        }
-    }
 }
 
 impl Report {
@@ -59,7 +51,11 @@ impl Report {
         let mut text = Vec::new();
         csv::push_header(&mut text, &self.header);
         for row in &self.rows {
-            csv::push_row(&mut text, row, Cell::push);
+            csv::push_row(&mut text, row, |text, cell| match cell {
+                Cell::Number(value) => push_number(text, *value),
+                Cell::Text(words) => csv::push_text(text, words),
+                Cell::Empty => {}
+            });
         }
         text
     }

@@ -172,8 +172,7 @@ impl RowWriter {
 }
 
 fn digest(hash: &Context) -> [u8; 32] {
-    let digest = hash.clone().finish();
-    std::array::from_fn(|index| digest.as_ref()[index])
+    hash.clone().finish().as_ref().try_into().expect("SHA-256 has 32 bytes")
 }
 
 fn hash_up_to(path: &Path, mark: &Mark) -> Result<Context> {

@@ -14,7 +14,7 @@ pub(super) fn unit(file: &RecordFile, channel: &Channel) -> Result<Option<Unit>>
     let given = file.options.unit.as_deref().map(|text| Unit::given(wanted, text)).transpose();
     let given = given.map_err(|error| error.at(Place::in_file(file.path, None)))?;
     check_quantity(file, channel)?;
-    let unit = file.reconcile("unit", given, &channel.units, Unit::eq)?;
+    let unit = file.reconcile("unit", given, &channel.header.units, Unit::eq)?;
     if unit.is_none() && wanted == Quantity::Acceleration {
         let cure = format!("give its unit (unit = \"g\", or --unit g): {}", wanted.usual_units());
         return Err(file.refuse(None, "it states no unit of acceleration that is known here", &cure));
@@ -29,8 +29,9 @@ pub(super) fn unit(file: &RecordFile, channel: &Channel) -> Result<Option<Unit>>
 
 fn check_quantity(file: &RecordFile, channel: &Channel) -> Result<()> {
     let wanted = file.options.wanted;
-    let by_unit = channel.units.first().map(|unit| Stated { value: unit.value.quantity, line: unit.line });
-    let mut claims = [channel.quantity, by_unit].into_iter().flatten();
+    let by_unit =
+        channel.header.units.first().map(|unit| Stated { value: unit.value.quantity, line: unit.line });
+    let mut claims = channel.header.quantities.last().copied().into_iter().chain(by_unit);
     let Some(Stated { value: held, line }) = claims.find(|claim| claim.value != wanted) else {
         return Ok(());
     };

@@ -15,11 +15,7 @@ const LEAST_JUMP: f64 = 0.01;
 /// Empty for a run's own column, such as `sa1.u`, whose body may have any name.
 fn first_word(heading: &str) -> String {
     let name = name_and_unit(heading).0;
-    if name.contains('.') {
-        String::new()
-    } else {
-        name.chars().take_while(|letter| letter.is_alphabetic()).collect()
-    }
+    name.chars().take_while(|letter| letter.is_alphabetic() && !name.contains('.')).collect()
 }
 
 /// A spectrum's periods rise just as times do.
@@ -53,10 +49,8 @@ pub(super) fn note_doubts(file: &RecordFile, Record { times, values }: &Record, 
         file.note("its samples are a second or more apart", cure);
     }
     if times[0] > duration {
-        file.note(
-            format!("its times start at {start}, and it is zero until then"),
-            "shift them if it should start at once",
-        );
+        let cause = format!("its times start at {start}, and it is zero until then");
+        file.note(cause, "shift them if it should start at once");
     }
     if times.iter().zip(values).any(|(&time, &value)| time < 0.0 && value != 0.0) {
         let felt = if times[last] > 0.0 { "only the rest" } else { "none" };

@@ -89,7 +89,7 @@ fn load(file: &RecordFile, bytes: Vec<u8>) -> Result<LoadedRecord> {
     let channel = wanted_channel(file, bytes)?;
     let unit = conversion::unit(file, &channel);
     let mut values = channel.values?;
-    let timing = interval::times_and_interval(file, &channel.intervals, channel.times, values.len());
+    let timing = interval::times_and_interval(file, &channel.header.intervals, channel.times, values.len());
     let (unit, (times, dt)) = match (unit, timing) {
         // A bare column lacks both, and the user should learn that in one try.
         (Err(first), Err(second)) if first.place == second.place => {
@@ -98,11 +98,10 @@ fn load(file: &RecordFile, bytes: Vec<u8>) -> Result<LoadedRecord> {
         }
         (unit, timing) => (unit?, timing?),
     };
-    let peak =
-        (0..values.len()).fold(0, |peak, at| if values[at].abs() > values[peak].abs() { at } else { peak });
-    let name = unit.as_ref().map(Unit::to_string);
-    let info =
-        RecordInfo { samples: values.len(), dt, unit: name, peak: values[peak], peak_time: times[peak] };
+    let samples = values.len();
+    let at = (0..samples).fold(0, |peak, at| if values[at].abs() > values[peak].abs() { at } else { peak });
+    let (peak, peak_time) = (values[at], times[at]);
+    let info = RecordInfo { samples, dt, unit: unit.as_ref().map(Unit::to_string), peak, peak_time };
     let factor = conversion::factor(file, unit)?;
     values.iter_mut().for_each(|value| *value *= factor);
     let duration = times[times.len() - 1] - times[0];
@@ -111,6 +110,6 @@ fn load(file: &RecordFile, bytes: Vec<u8>) -> Result<LoadedRecord> {
         return Err(file.refuse(None, cause, "check its unit and its dt"));
     }
     let record = Record { times, values };
-    doubts::note_doubts(file, &record, record.values[peak].abs());
+    doubts::note_doubts(file, &record, (peak * factor).abs());
     Ok(LoadedRecord { record, info })
 }

@@ -4,7 +4,7 @@ use super::tokens::{Tokens, decimal};
 use super::unit::{Quantity, Unit};
 
 /// A longer line is data, or prose that states nothing.
-const LONGEST_LINE: usize = 1000;
+pub(super) const LONGEST_LINE: usize = 1000;
 
 /// A fact, and the line that states it.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -14,7 +14,7 @@ pub(super) struct Stated<T> {
 }
 
 /// A header may repeat itself, and not always agree.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Preamble {
     pub(super) intervals: Vec<Stated<f64>>,
     pub(super) count: Option<Stated<usize>>,
@@ -42,16 +42,6 @@ impl Preamble {
         let units = if keyed_units.is_empty() { stated(&lines, loose_unit) } else { keyed_units };
         Preamble { intervals, count, units, quantities: stated(&lines, Tokens::quantity), ticks_per_second }
     }
-}
-
-/// The first line in whose words `find` finds a figure. The words are in lower case.
-pub(super) fn find_stated<'a, T>(
-    lines: impl Iterator<Item = (&'a str, usize)>,
-    find: impl Fn(&[&str]) -> Option<T>,
-) -> Option<Stated<T>> {
-    let mut lines = lines.filter(|(text, _)| text.len() <= LONGEST_LINE);
-    lines
-        .find_map(|(text, line)| Some(Stated { value: find(&Tokens::of(&text.to_lowercase()).words)?, line }))
 }
 
 fn stated<'a, T>(lines: &[(Tokens<'a>, usize)], find: impl Fn(&Tokens<'a>) -> Option<T>) -> Vec<Stated<T>> {

@@ -2,26 +2,18 @@
 
 use bs_diagnostic::{Diagnostic, Result};
 
-use super::file::RecordFile;
+use super::columns::RecordTable;
 use super::preamble::Stated;
 use crate::message::shown;
-use crate::table::Table;
 
-pub(super) struct Samples<'a> {
-    pub(super) file: &'a RecordFile<'a>,
-    pub(super) table: &'a Table,
-    /// How many the header promises.
-    pub(super) count: Option<Stated<usize>>,
-}
-
-impl Samples<'_> {
+impl RecordTable<'_> {
     /// Every cell, for samples that run on from row to row like words in a text.
     pub(super) fn wrapped(&self) -> Result<Vec<f64>> {
         let table = self.table;
         let last = table.row_count() - 1;
-        let usual = self.usual_row_width();
+        let usual = table.usual_row_width();
         // A count that adds up shows that short rows lack nothing.
-        let is_counted = self.count.is_some_and(|count| count.value == table.cell_count());
+        let is_counted = self.preamble.count.is_some_and(|count| count.value == table.cell_count());
         let mut values = Vec::new();
         for row in 0..=last {
             let width = table.row_width(row);
@@ -34,17 +26,17 @@ impl Samples<'_> {
                 return Err(table.refuse(row, cause, cure));
             }
         }
-        self.check_last_number(values.iter().rev().skip(1).copied())?;
+        self.check_last_number(true)?;
         Ok(values)
     }
 
-    pub(super) fn column(&self, column: usize, has_header: bool) -> Result<Vec<f64>> {
+    pub(super) fn column(&self, column: usize) -> Result<Vec<f64>> {
         let table = self.table;
-        let usual = self.usual_row_width();
+        let usual = table.usual_row_width();
         let mut values = Vec::with_capacity(table.row_count());
         for row in 0..table.row_count() {
             let width = table.row_width(row);
-            if width > usual && !has_header {
+            if width > usual && self.header.is_empty() {
                 let cause = format!("this row has {width} cells, where others have {usual}");
                 return Err(table.refuse(row, cause, "mend the row, or start it with # if it is a remark"));
             }
@@ -54,15 +46,14 @@ impl Samples<'_> {
             }
             values.push(self.sample(row, column)?);
         }
-        let last_column = self.last_column();
-        self.check_last_number((0..values.len() - 1).filter_map(|row| table.get(row, last_column)))?;
+        self.check_last_number(false)?;
         Ok(values)
     }
 
     /// Holds the samples to the header's count, and drops the zeros that some programs pad the last row with.
     pub(super) fn counted(&self, mut values: Vec<f64>, has_times: bool) -> Result<Vec<f64>> {
         let found = values.len();
-        if let Some(Stated { value: count, line }) = self.count {
+        if let Some(Stated { value: count, line }) = self.preamble.count {
             let is_padding =
                 |extra: &[f64]| extra.len() < self.table.width() && extra.iter().all(|&value| value == 0.0);
             if found != count && (has_times || !values.get(count..).is_some_and(is_padding)) {
@@ -87,23 +78,12 @@ impl Samples<'_> {
         Ok(values)
     }
 
-    fn usual_row_width(&self) -> usize {
-        let mut widths = Vec::from_iter((0..self.table.row_count()).map(|row| self.table.row_width(row)));
-        let middle = widths.len() / 2;
-        *widths.select_nth_unstable(middle).1
-    }
-
-    /// Where the last row ends.
-    fn last_column(&self) -> usize {
-        self.table.row_width(self.table.row_count() - 1).saturating_sub(1)
-    }
-
-    /// A number that was cut may still parse, as `1.5E-0` does, but it stands out from the `earlier` ones.
-    fn check_last_number(&self, earlier: impl Iterator<Item = f64>) -> Result<()> {
+    /// A number that was cut may still parse, as `1.5E-0` does, but it stands out from the earlier ones.
+    fn check_last_number(&self, is_wrapped: bool) -> Result<()> {
         const COMPARED_ROWS: usize = 8;
         let table = self.table;
         let last = table.row_count() - 1;
-        let column = self.last_column();
+        let column = table.row_width(last).saturating_sub(1);
         let may_be_cut = table.ends_in_mid_line() && last >= COMPARED_ROWS;
         let Some(value) = table.get(last, column).filter(|_| may_be_cut) else { return Ok(()) };
         let text = |row| table.text(row, column);
@@ -113,15 +93,18 @@ impl Samples<'_> {
         // People end a record with a zero by hand.
         let is_short = is_uniform && tail(last) < usual && !["0", "0.0"].contains(&&*text(last));
         // A number grows by losing its exponent, so less is suspicious where the others have one.
-        let peak = earlier.fold(0.0, |peak, value| value.abs().max(peak));
+        let larger = |peak: f64, value: f64| value.abs().max(peak);
+        let peak = match is_wrapped {
+            true => table.numbers_in_reading_order().take(table.cell_count() - 1).fold(0.0, larger),
+            false => (0..last).filter_map(|row| table.get(row, column)).fold(0.0, larger),
+        };
         let has_exponents = || (0..last).any(|row| text(row).contains(['e', 'E', 'd', 'D']));
         let is_large =
             peak > 0.0 && (value.abs() > 10.0 * peak || value.abs() > 2.0 * peak && has_exponents());
-        let oddity = match (is_short, is_large) {
-            (true, _) => "shorter",
-            (_, true) => "far larger",
-            _ => return Ok(()),
-        };
+        if !is_short && !is_large {
+            return Ok(());
+        }
+        let oddity = if is_short { "shorter" } else { "far larger" };
         let cause =
             format!("the file ends in {}, which is {oddity} than the numbers above it", shown(&text(last)));
         let cure = "if the file was cut, fetch it again; if not, end its last line";
@@ -135,7 +118,7 @@ impl Samples<'_> {
 
     /// Trouble in the last row usually means a cut file, which the header's count shows best.
     fn with_promise(&self, error: Diagnostic) -> Diagnostic {
-        let Some(Stated { value: count, line }) = self.count else { return error };
+        let Some(Stated { value: count, line }) = self.preamble.count else { return error };
         error.detail(format!("line {line} promises {count} samples: the file may have been cut"))
     }
 }

@@ -4,45 +4,38 @@ use bs_diagnostic::Result;
 
 use super::channel::Channel;
 use super::columns::RecordTable;
-use super::preamble::Stated;
-use super::samples::Samples;
+use super::preamble::{Preamble, Stated};
 use super::unit::{Quantity, Unit};
 use super::{clock, interval};
 
 pub(super) fn channel(record: &RecordTable) -> Result<Channel> {
     let &RecordTable { file, table, header, ref preamble } = record;
     check_not_in_rows(record)?;
-    let samples = Samples { file, table, count: preamble.count };
     let time = record.time_column()?;
     let (times, values, heading) = if is_wrapped(record, time)? {
         if file.options.column.as_ref().is_some_and(|column| column != "1") {
             let cause = "the samples run on from row to row, so there are no columns";
             return Err(table.refuse(0, cause, "leave column out"));
         }
-        (None, samples.wrapped()?, None)
+        (None, record.wrapped()?, None)
     } else if holds_wrapped_pairs(record) {
-        let (times, values) = samples.wrapped()?.chunks_exact(2).map(|pair| (pair[0], pair[1])).unzip();
+        let (times, values) = record.wrapped()?.chunks_exact(2).map(|pair| (pair[0], pair[1])).unzip();
         (Some(times), values, None)
     } else {
         let column = record.value_column(time)?;
-        let values = samples.column(column, !header.is_empty())?;
+        let values = record.column(column)?;
         let times = time.map(|time| clock::times(record, time)).transpose()?.flatten();
         (times, values, header.get(column).map(String::as_str))
     };
-    let values = samples.counted(values, times.is_some())?;
+    let values = record.counted(values, times.is_some())?;
     if let Some(times) = &times {
         interval::check_steps(record, times)?;
     }
     let titled = preamble.quantities.iter().find(|titled| titled.value == file.options.wanted);
     let titled = titled.or(preamble.quantities.first()).copied();
-    Ok(Channel {
-        name: heading.map(String::from),
-        quantity: in_header(record, heading.and_then(Quantity::headed)).or(titled),
-        units: stated_units(record, heading),
-        intervals: preamble.intervals.clone(),
-        times,
-        values: Ok(values),
-    })
+    let quantities = Vec::from_iter(in_header(record, heading.and_then(Quantity::headed)).or(titled));
+    let header = Preamble { units: stated_units(record, heading), quantities, ..preamble.clone() };
+    Ok(Channel { name: heading.map(String::from), header, times, values: Ok(values) })
 }
 
 /// Whether the samples surely run on from row to row.

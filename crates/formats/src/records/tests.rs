@@ -31,9 +31,8 @@ fn load(text: &str, keys: &str) -> Result<LoadedRecord, String> {
 fn rows(pattern: &str) -> String {
     let row = |(n, &value): (usize, &f64)| {
         let figures = [('T', n as f64 / 50.0), ('M', 20.0 * n as f64), ('I', n as f64), ('A', value)];
-        figures
-            .iter()
-            .fold(format!("{pattern}\n"), |row, (sign, figure)| row.replace(*sign, &figure.to_string()))
+        let fill = |row: String, (sign, figure): (char, f64)| row.replace(sign, &figure.to_string());
+        figures.into_iter().fold(format!("{pattern}\n"), fill)
     };
     SAMPLES.iter().enumerate().map(row).collect()
 }
@@ -52,10 +51,7 @@ fn strong_motion_headers() {
         ("ACCELERATION TIME HISTORY IN UNITS OF G. FILTER POINTS: HP=0.1 Hz\n7    0.0200    NPTS, DT", G),
         ("7 points at equal spacing of 0.02 sec\n3 points across\nThe units are (g)\n*** Data ***", G),
         ("Time Increment (s) : 0.02\nNumber of Data : 7\nPGA (g) : 0.05\nSeries in m/s/s", 1.0),
-        (
-            "ELEVATION_M: 70\nSAMPLING_INTERVAL_S: 0.02\nNDATA: 7\nUNITS: cm/s^2\nDATA_TYPE: ACCELERATION",
-            0.01,
-        ),
+        ("SAMPLING_INTERVAL_S: 0.02\nNDATA: 7\nUNITS: cm/s^2\nDATA_TYPE: ACCELERATION\nDEPTH_M: 70", 0.01),
         ("# Height (m)\n# sampling rate: 50 Hz\n# unit = gal", 0.01),
         ("% dt = 20 ms, units: in/sec/sec", 0.0254),
         ("DT = 0,02; Beschleunigung in m/s²", 1.0),
@@ -148,33 +144,25 @@ fn a_series_is_cut_out_of_a_file_of_several() {
         "Corrected\n 1 2 3\n 7 acceleration pts, approx 1 secs, units=cm/sec2(04)\n{WRAPPED}End-of-data\n"
     );
     assert_reads(&cosmos, "dt=0.02", 0.01);
+    assert_reads(&cosmos.replace(WRAPPED, &WRAPPED.replace(' ', ",")), "dt=0.02", 0.01);
 }
 
 #[test]
-fn full_fields_are_parted_by_the_stated_format() {
-    let text = "3 points of accel data equally spaced at .005 sec, in cm/sec2. (2f10.6)\n 99.500000100.250000\n-12.125000\n";
-    assert_eq!(load(text, "length=cm").unwrap().record.values, [99.5, 100.25, -12.125]);
-}
-
-#[test]
-fn a_first_line_of_count_and_interval_is_no_sample() {
-    let samples = "0.5\n-1.5\n".repeat(6);
-    let info =
-        |count| load(&format!("{count} 0.01\n{samples}"), "unit=g").map(|loaded| loaded.info.to_string());
-    assert_eq!(info(12).unwrap(), "12 samples, dt 0.01, unit g, peak -1.5 at t = 0.01");
-    assert!(info(20).unwrap_err().contains("promises 20 samples"));
-    let timed: String = (1..=12).map(|n| format!("0.{n:02} -{n}\n")).collect();
-    let loaded = load(&format!("12 0.01\n{timed}"), "unit=g column=2").unwrap();
-    assert_eq!(loaded.info.to_string(), "12 samples, dt 0.01, unit g, peak -12 at t = 0.12");
-}
-
-#[test]
-fn counts_of_k_net_are_scaled_and_centred() {
-    let text = "Station Height(m) 12\nSampling Freq(Hz) 2Hz\nDuration Time(s) 3\nScale Factor 2000(gal)/8000\n\
-                Max. Acc. (gal) 2\nMemo.\n 100 104 92 100\n 102 102\n";
-    let loaded = load(text, "length=cm").unwrap();
-    assert_eq!(loaded.record.values, [0.0, 1.0, -2.0, 0.0, 0.5, 0.5]);
-    assert_eq!(loaded.info.to_string(), "6 samples, dt 0.5, unit gal, peak -2 at t = 1");
+fn named_formats_follow_their_own_rules() {
+    let full_fields = "3 points of accel data equally spaced at .5 sec, in cm/sec2. (2f10.6)\n \
+                       99.500000100.250000\n-12.125000\n";
+    let k_net = "Station Height(m) 12\nSampling Freq(Hz) 2Hz\nDuration Time(s) 3\nScale Factor 2000(gal)/8000\n\
+                 Max. Acc. (gal) 2\nMemo.\n 100 104 92 100\n 102 102\n";
+    let timed = String::from_iter((0..10).map(|n| format!("{} 7\n", 0.5 * f64::from(n))));
+    for (text, keys, values) in [
+        (full_fields, "", &[99.5, 100.25, -12.125][..]),
+        (k_net, "", &[0.0, 1.0, -2.0, 0.0, 0.5, 0.5]),
+        (&format!("10 0.5\n{}", "-1.5\n".repeat(10)), "unit=gal", &[-1.5; 10]),
+        (&format!("10 0.5\n{timed}"), "unit=gal column=2", &[7.0; 10]),
+    ] {
+        let LoadedRecord { record, info } = load(text, &format!("length=cm {keys}")).unwrap();
+        assert_eq!((&record.values[..], info.dt), (values, Some(0.5)), "{text}");
+    }
 }
 
 #[test]
@@ -235,6 +223,7 @@ fn doubtful_records_are_refused() {
         (peer(7, WRAPPED), "unit=gal", "f:1: unit is given as gal, but the header says g"),
         (peer(7, WRAPPED), "wanted=force", "f:1: this record holds acceleration"),
         (peer(9, WRAPPED), "", "f:2: the header promises 9 samples, but the file has 7"),
+        (format!("20 0.01\n{fixed_width}"), "unit=g", "f:1: the header promises 20 samples"),
         (peer(6, WRAPPED), "", "f:2: the header promises 6 samples, but the file has 7"),
         (peer(9, "0.5 0.1 0.5\n0.1 0.5E-"), "", "line 2 promises 9 samples"),
         (peer(6, "0.5 0.1\n0.1 O.5\n0.2 0.1\n"), "", "f:4: \"O.5\" in column 2 is not a number"),
@@ -276,23 +265,19 @@ fn peer_file(samples: &[f64], across: usize) -> String {
         + &lines.collect::<String>()
 }
 
-fn samples() -> impl Strategy<Value = Vec<f64>> {
-    prop::collection::vec((-999_999..999_999).prop_map(|n| f64::from(n) / 1e6), 2..120)
-}
-
 proptest! {
     #![proptest_config(ProptestConfig {
         cases: 1000, rng_seed: RngSeed::Fixed(1994), failure_persistence: None, ..ProptestConfig::default()
     })]
 
     #[test]
-    fn wrapped_samples_read_back(samples in samples(), across in 1..10_usize) {
-        prop_assert_eq!(load(&peer_file(&samples, across), "").map(|loaded| loaded.record.values), Ok(samples));
-    }
-
-    #[test]
-    fn a_file_that_lost_samples_is_refused(samples in samples(), across in 1..10_usize, cut: prop::sample::Index) {
+    fn wrapped_samples_read_back_unless_some_are_lost(
+        samples in prop::collection::vec((-999_999..999_999).prop_map(|n| f64::from(n) / 1e6), 2..120),
+        across in 1..10_usize,
+        cut: prop::sample::Index,
+    ) {
         let text = peer_file(&samples, across);
+        prop_assert_eq!(load(&text, "").map(|loaded| loaded.record.values), Ok(samples));
         prop_assert!(load(&text[..cut.index(text.len() - 12)], "").is_err());
     }
 

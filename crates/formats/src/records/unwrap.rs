@@ -4,9 +4,9 @@ use std::path::Path;
 
 use bs_diagnostic::Result;
 
-use super::channel::Channel;
 use super::columns::RecordTable;
 use super::file::{RecordFile, RecordOptions};
+use super::preamble::Preamble;
 use super::unit::Quantity;
 use super::{interval, named, series};
 use crate::table::Table;
@@ -19,15 +19,16 @@ pub fn unwrapped(path: &Path, table: &Table) -> Result<Option<Table>> {
     let record = RecordTable::new(&file, table);
     let is_described = record.preamble.count.is_some() || !record.preamble.intervals.is_empty();
     // What fails as a named format may still be a table that only starts like one.
-    let Channel { units, intervals, times, values, .. } = match named::read(&file, table.whole_text()) {
+    let channel = match named::read(&file, table.whole_text()) {
         Some(mut channels) if channels.len() == 1 && channels[0].values.is_ok() => channels.remove(0),
         _ if is_described && series::runs_on(&record) => series::channel(&record)?,
         _ => return Ok(None),
     };
-    let values = values?;
-    let (across, places) = match times.is_none() && intervals.is_empty() {
+    let Preamble { units, intervals, .. } = channel.header;
+    let values = channel.values?;
+    let (across, places) = match channel.times.is_none() && intervals.is_empty() {
         true => ("sample", (1..=values.len()).map(|sample| sample as f64).collect()),
-        false => ("t", interval::times_and_interval(&file, &intervals, times, values.len())?.0),
+        false => ("t", interval::times_and_interval(&file, &intervals, channel.times, values.len())?.0),
     };
     let heading =
         units.first().map_or("value".into(), |unit| format!("{} ({})", unit.value.quantity, unit.value));

@@ -3,7 +3,7 @@
 use bs_diagnostic::{Result, number_text};
 
 use super::cells::Separator;
-use super::number::{DecimalMark, Reading};
+use super::number::Reading;
 use super::source::Source;
 
 /// The first cell of a kind, and how many there are.
@@ -26,37 +26,33 @@ pub(super) struct Evidence {
 
 impl Evidence {
     pub(super) fn add(&mut self, line: u32, cell: &str, reading: Reading) {
-        let kind = match reading {
-            Reading::Whole(_) => return,
-            Reading::Point(_) => &mut self.point,
-            Reading::Comma(_) => &mut self.comma,
-            Reading::Either { point, comma } if point.abs() < comma.abs() => &mut self.doubtful_point,
-            Reading::Either { .. } => &mut self.doubtful_comma,
+        let kind = match (reading.point, reading.comma) {
+            (_, None) => &mut self.point,
+            (None, _) => &mut self.comma,
+            (point, comma) if point == comma => return,
+            (point, comma) if point.map(f64::abs) < comma.map(f64::abs) => &mut self.doubtful_point,
+            _ => &mut self.doubtful_comma,
         };
         kind.get_or_insert_with(|| Example { line, cell: cell.to_owned(), reading, count: 0 }).count += 1;
     }
 
-    /// Whether the choice of mark changes any value.
-    pub(super) fn has_doubt(&self) -> bool {
-        self.doubtful_point.is_some() || self.doubtful_comma.is_some()
-    }
-
-    pub(super) fn verdict(&self, source: &Source) -> Result<DecimalMark> {
+    /// Whether there are cells like `1,234`, and their decimal mark is a comma.
+    pub(super) fn needs_comma(&self, source: &Source) -> Result<bool> {
         // Spreadsheets use semicolons where the comma is the decimal mark.
         let expects_comma = source.separator == Separator::Sign(';');
         let doubtful = match (&self.point, &self.comma, &self.doubtful_point, &self.doubtful_comma) {
             // A spreadsheet leaves the points in cells that it took for text.
-            (Some(_), Some(_), None, None) if expects_comma => return Ok(DecimalMark::Comma),
+            (Some(_), Some(_), None, None) if expects_comma => return Ok(false),
             (Some(point), Some(comma), ..) => {
                 let (odd, usual) = if point.count < comma.count { (point, comma) } else { (comma, point) };
                 let Example { cell, line, .. } = usual;
                 let cause = format!("{:?} has another decimal mark than {cell:?} on line {line}", odd.cell);
                 return Err(source.refuse(odd.line, cause, "use either points or commas throughout"));
             }
-            (Some(_), ..) | (None, None, None, None) => return Ok(DecimalMark::Point),
-            (_, Some(_), ..) => return Ok(DecimalMark::Comma),
-            (.., None, Some(_)) if expects_comma => return Ok(DecimalMark::Comma),
-            (.., Some(_), None) if !expects_comma => return Ok(DecimalMark::Point),
+            (Some(_), ..) | (.., None, None) => return Ok(false),
+            (_, Some(_), ..) => return Ok(true),
+            (.., None, Some(_)) if expects_comma => return Ok(true),
+            (.., Some(_), None) if !expects_comma => return Ok(false),
             (.., Some(doubtful), _) | (.., Some(doubtful)) => doubtful,
         };
         let mut values = doubtful.reading.values();

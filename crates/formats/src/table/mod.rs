@@ -21,7 +21,7 @@ pub(crate) use cells::Separator;
 
 use self::decimal::Evidence;
 use self::layout::Layout;
-use self::number::DecimalMark;
+use self::number::Reading;
 use self::source::Source;
 use crate::message::{refusal, shown};
 use crate::{npy, text};
@@ -80,9 +80,10 @@ impl Table {
         Table::from_layout(layout::find(&source), source)
     }
 
-    /// Numbers between spaces, from `first_line` of a file whose format leaves nothing to guess.
-    pub(crate) fn from_spaced_numbers(path: &Path, text: String, first_line: usize) -> Result<Table> {
-        let source = Source::new(path, text, first_line as u32);
+    /// Nothing but numbers, from `first_line` of a file whose format says where they are.
+    pub(crate) fn from_rows(path: &Path, text: String, first_line: usize) -> Result<Table> {
+        let mut source = Source::new(path, text, first_line as u32);
+        source.separate_by(separator::detect(&source)?);
         Table::from_layout(layout::without_header(&source), source)
     }
 
@@ -97,15 +98,16 @@ impl Table {
         source.rows.drain(..data.start);
         let (values, row_starts, places) = Default::default();
         let mut table = Table { header, header_line, totals_line, source, values, row_starts, places };
-        let evidence = table.read_cells(DecimalMark::Point)?;
-        if evidence.verdict(&table.source)? == DecimalMark::Comma && evidence.has_doubt() {
-            table.read_cells(DecimalMark::Comma)?;
+        if table.read_cells(false)?.needs_comma(&table.source)? {
+            table.read_cells(true)?;
         }
-        table.fit_header()?;
+        if !table.header.is_empty() {
+            table.fit_header()?;
+        }
         Ok(table)
     }
 
-    fn read_cells(&mut self, mark: DecimalMark) -> Result<Evidence> {
+    fn read_cells(&mut self, has_decimal_comma: bool) -> Result<Evidence> {
         let mut evidence = Evidence::default();
         let mut is_used: Vec<bool> = self.header.iter().map(|name| !name.is_empty()).collect();
         self.values.clear();
@@ -122,7 +124,8 @@ impl Table {
                     return Err(self.source.refuse(line.number, cause, cure));
                 }
                 self.values.resize(start + place, f64::NAN);
-                self.values.push(reading.map_or(f64::NAN, |reading| reading.values()[mark as usize]));
+                let [with_point, with_comma] = reading.map_or([f64::NAN; 2], Reading::values);
+                self.values.push(if has_decimal_comma { with_comma } else { with_point });
                 is_used.resize(is_used.len().max(place + 1), false);
                 is_used[place] = true;
             }
@@ -139,17 +142,12 @@ impl Table {
     /// A row that is wider than the header has slipped, so none of its cells can be trusted.
     fn fit_header(&mut self) -> Result<()> {
         let names = self.header.len();
-        if names == 0 {
-            return Ok(());
-        }
         let named = self.places.partition_point(|&place| place < names);
         if let Some(row) = (0..self.row_count()).find(|&row| self.row_width(row) > named) {
             let cause =
                 format!("this row has {} cells, but the header has {names}", self.row_values(row).len());
             let cure = match self.source.separator {
-                Separator::Sign(',') => {
-                    "name every column, write decimals with a point, and quote text that holds a comma"
-                }
+                Separator::Sign(',') => "name every column, write decimals with a point, and quote commas",
                 _ => "name every column, or take out the extra cells",
             };
             return Err(self.refuse(row, cause, cure));
@@ -221,9 +219,8 @@ impl Table {
         let wanted = wanted.trim();
         let keys = self.keys();
         let lower = wanted.to_lowercase();
-        let mut matches: Vec<usize> = (0..keys.len())
-            .filter(|&column| keys[column] == lower || self.header[column].to_lowercase() == lower)
-            .collect();
+        let is_named = |&column: &usize| keys[column] == lower || self.header[column].to_lowercase() == lower;
+        let mut matches = Vec::from_iter((0..keys.len()).filter(is_named));
         if matches.iter().any(|&column| self.header[column] == wanted) {
             matches.retain(|&column| self.header[column] == wanted);
         }
@@ -256,6 +253,12 @@ impl Table {
     pub(crate) fn row_width(&self, row: usize) -> usize {
         let cells = self.row_values(row).len();
         self.places.partition_point(|&place| place < cells)
+    }
+
+    /// How many columns a middling row reaches.
+    pub(crate) fn usual_row_width(&self) -> usize {
+        let mut widths = Vec::from_iter((0..self.row_count()).map(|row| self.row_width(row)));
+        *widths.select_nth_unstable(self.row_count() / 2).1
     }
 
     /// How many cells there are up to the last filled one of each row.

@@ -1,32 +1,18 @@
 //! One cell as a number, in the spellings of spreadsheets, word processors and Fortran.
 
-/// As an index, it picks from `Reading::values`.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum DecimalMark {
-    Point,
-    Comma,
-}
-
-/// A number, and what its spelling says about the decimal mark.
+/// A number's value if the decimal mark is a point, and if it is a comma. At least one is there.
+///
+/// `1.5` has only the first and `1,5` only the second. `12` has the same under both, but `1,234` has not.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Reading {
-    Whole(f64),
-    Point(f64),
-    Comma(f64),
-    /// Like `1.234` or `1,234`: its value under each decimal mark.
-    Either {
-        point: f64,
-        comma: f64,
-    },
+pub(crate) struct Reading {
+    pub(super) point: Option<f64>,
+    pub(super) comma: Option<f64>,
 }
 
 impl Reading {
-    /// The value if the decimal mark is a point, and if it is a comma.
+    /// Where the spelling shows its own mark, both are the same.
     pub(crate) fn values(self) -> [f64; 2] {
-        match self {
-            Reading::Whole(value) | Reading::Point(value) | Reading::Comma(value) => [value; 2],
-            Reading::Either { point, comma } => [point, comma],
-        }
+        [self.point.or(self.comma), self.comma.or(self.point)].map(Option::unwrap_or_default)
     }
 }
 
@@ -34,13 +20,14 @@ impl Reading {
 pub(crate) fn read(cell: &str) -> Option<Reading> {
     match cell.parse::<f64>() {
         Ok(value) if !value.is_finite() => None,
-        Ok(point) => Some(match cell.bytes().position(|byte| byte == b'.') {
-            None => Reading::Whole(point),
-            Some(at) if cell.len() - at != 4 => Reading::Point(point),
-            Some(_) => {
-                with_mark(cell, ',').map_or(Reading::Point(point), |comma| Reading::Either { point, comma })
-            }
-        }),
+        Ok(value) => {
+            let comma = match cell.bytes().position(|byte| byte == b'.') {
+                None => Some(value),
+                Some(point) if cell.len() - point == 4 => with_mark(cell, ','),
+                Some(_) => None,
+            };
+            Some(Reading { point: Some(value), comma })
+        }
         Err(_) if cell.starts_with(char::is_alphabetic) => None,
         Err(_) => read_unusual(cell),
     }
@@ -51,11 +38,8 @@ fn read_unusual(cell: &str) -> Option<Reading> {
     if let Some(sign) = plain.len().checked_sub(4).filter(|&sign| has_bare_exponent(plain.as_bytes(), sign)) {
         plain.insert(sign, 'e');
     }
-    match (with_mark(&plain, '.'), with_mark(&plain, ',')) {
-        (Some(whole), _) if !plain.contains(['.', ',']) => Some(Reading::Whole(whole)),
-        (Some(point), Some(comma)) => Some(Reading::Either { point, comma }),
-        (point, comma) => point.map(Reading::Point).or(comma.map(Reading::Comma)),
-    }
+    let [point, comma] = ['.', ','].map(|mark| with_mark(&plain, mark));
+    point.or(comma).map(|_| Reading { point, comma })
 }
 
 fn plain_letter(letter: char) -> char {
@@ -147,28 +131,30 @@ pub(super) fn is_damaged(cell: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::Reading::*;
     use super::*;
 
     #[test]
     fn spellings() {
+        let point = |value| Reading { point: Some(value), comma: None };
+        let comma = |value| Reading { point: None, comma: Some(value) };
+        let either = |point, comma| Reading { point: Some(point), comma: Some(comma) };
         for (cell, reading) in [
-            ("+12", Whole(12.0)),
-            ("1 234 567", Whole(1_234_567.0)),
-            ("-.68E-04", Point(-0.68e-4)),
-            ("1.0D-3", Point(1e-3)),
-            ("-1.5-100", Point(-1.5e-100)),
-            ("\u{2212}2.5e\u{2212}3", Point(-2.5e-3)),
-            ("１２．５", Point(12.5)),
-            ("1,234.5", Point(1234.5)),
-            ("1'234.5", Point(1234.5)),
-            ("0.125", Point(0.125)),
-            ("0,125", Comma(0.125)),
-            ("1,234E-02", Comma(1.234e-2)),
-            ("1.234.567", Comma(1_234_567.0)),
-            ("1\u{a0}234,5", Comma(1234.5)),
-            ("1.234", Either { point: 1.234, comma: 1234.0 }),
-            ("-12,345", Either { point: -12345.0, comma: -12.345 }),
+            ("+12", either(12.0, 12.0)),
+            ("1 234 567", either(1_234_567.0, 1_234_567.0)),
+            ("-.68E-04", point(-0.68e-4)),
+            ("1.0D-3", point(1e-3)),
+            ("-1.5-100", point(-1.5e-100)),
+            ("\u{2212}2.5e\u{2212}3", point(-2.5e-3)),
+            ("１２．５", point(12.5)),
+            ("1,234.5", point(1234.5)),
+            ("1'234.5", point(1234.5)),
+            ("0.125", point(0.125)),
+            ("0,125", comma(0.125)),
+            ("1,234E-02", comma(1.234e-2)),
+            ("1.234.567", comma(1_234_567.0)),
+            ("1\u{a0}234,5", comma(1234.5)),
+            ("1.234", either(1.234, 1234.0)),
+            ("-12,345", either(-12345.0, -12.345)),
         ] {
             assert_eq!(read(cell), Some(reading), "{cell}");
         }

@@ -48,17 +48,28 @@ fn one_table_in_many_forms() {
 }
 
 #[test]
-fn units_join_their_headings() {
-    for text in [
-        "t,a\ns,m/s2\n0,1.5\n",
-        "t a\n(s) (m/s2)\n0 1.5\n",
-        "t (s) a (m/s2)\n0 1.5\n",
-        "# t a\n# s m/s2\n0\t1.5\n",
+fn headers_and_rows_are_told_apart() {
+    let sweep =
+        |case| format!("case,peak,rms,error\n{case},,,it broke\n{}", format!("{case},0.5,0.25,\n").repeat(3));
+    for (text, header, first_rows) in [
+        ("t,a\ns,m/s2\n0,1.5\n", "t (s)|a (m/s2)", &["0|1.5"][..]),
+        ("t a\n(s) (m/s2)\n0 1.5\n", "t (s)|a (m/s2)", &["0|1.5"]),
+        ("t (s) a (m/s2)\n0 1.5\n", "t (s)|a (m/s2)", &["0|1.5"]),
+        ("# t a\n# s m/s2\n0\t1.5\n", "t (s)|a (m/s2)", &["0|1.5"]),
+        ("t (s) to the north (g)\n0 1.5\n", "t (s)|to the north (g)", &["0|1.5"]),
+        ("Time  Ground motion\n0 1.5\n", "Time|Ground motion", &["0|1.5"]),
+        // These rows only resemble units or totals.
+        ("from,to,k\nm,g,k1/m\ng,n,k1\n", "from|to|k", &["m|g|k1/m", "g|n|k1"]),
+        ("name,mass\n,kg\na,1\ntotal,5\n", "name|mass (kg)", &["a|1", "total|5"]),
+        ("from,to,k\nbay 1 a,bay 2 a,5\n", "from|to|k", &["bay 1 a|bay 2 a|5"]),
+        // A sweep's first case may have failed.
+        (&sweep("1"), "case|peak|rms|error", &["1|||it broke"]),
+        (&sweep("a.at2"), "case|peak|rms|error", &[]),
     ] {
-        assert_eq!(parse(text).unwrap().header, ["t (s)", "a (m/s2)"], "{text}");
+        let table = parse(text).unwrap();
+        assert_eq!(table.header.join("|"), header, "{text}");
+        assert_eq!(texts(&table)[..first_rows.len()], *first_rows, "{text}");
     }
-    assert_eq!(parse("t (s) to the north (g)\n0 1.5\n").unwrap().header, ["t (s)", "to the north (g)"]);
-    assert_eq!(parse("Time  Ground motion\n0 1.5\n").unwrap().header, ["Time", "Ground motion"]);
 }
 
 #[test]
@@ -104,22 +115,6 @@ fn bodies_keep_their_text_and_their_lines() {
     assert_eq!(texts(&table), ["wall||true", "007|1,5|", "a;\nb|2*m|", "end 1|2,5|"]);
     assert_eq!([0, 1, 2, 3].map(|row| table.line(row)), [3, 5, 6, 8]);
     assert_eq!([0, 1, 2, 3].map(|row| table.get(row, 1)), [None, Some(1.5), None, Some(2.5)]);
-}
-
-#[test]
-fn rows_that_only_resemble_units_or_totals_are_kept() {
-    assert_eq!(texts(&parse("from,to,k\nm,g,k1/m\ng,n,k1\n").unwrap()), ["m|g|k1/m", "g|n|k1"]);
-    assert_eq!(texts(&parse("name,mass\n,kg\na,1\ntotal,5\n").unwrap()), ["a|1", "total|5"]);
-    assert_eq!(texts(&parse("from,to,k\nbay 1 a,bay 2 a,5\n").unwrap()), ["bay 1 a|bay 2 a|5"]);
-}
-
-#[test]
-fn a_sweep_whose_first_case_failed_keeps_its_header() {
-    for case in ["1", "a.at2"] {
-        let rows = format!("{case},0.5,0.25,\n").repeat(3);
-        let text = format!("case,u.peak,u.rms,error\n{case},,,it broke\n{rows}");
-        assert_eq!(parse(&text).unwrap().header, ["case", "u.peak", "u.rms", "error"]);
-    }
 }
 
 #[test]

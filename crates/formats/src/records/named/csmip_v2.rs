@@ -1,13 +1,13 @@
 //! CSMIP V2: for each channel a header, then its acceleration, velocity and displacement.
 
-use super::fields::read_series;
+use super::fields;
 use crate::records::channel::Channel;
 use crate::records::file::RecordFile;
 use crate::records::unit::Quantity;
 
 /// A series opens with `3000 points of accel data equally spaced at .020 sec, in cm/sec2. (8f10.6)`.
 pub(super) fn read(file: &RecordFile, text: &str) -> Option<Vec<Channel>> {
-    read_series(
+    fields::series(
         file,
         text,
         "/&",

@@ -15,13 +15,12 @@ pub(super) fn read(file: &RecordFile, text: &str) -> Option<Vec<Channel>> {
     let count = count.parse().ok().filter(|&count| count >= 10 && next < count as f64)?;
     let dt = dt.parse().ok().filter(|&dt| dt > 0.0 && dt < 1.0)?;
 
-    let channel = Table::from_spaced_numbers(file.path, rows.into(), 2).and_then(|table| {
-        let mut record = RecordTable::new(file, &table);
-        record.preamble.count = Some(Stated { value: count, line: 1 });
-        record.preamble.intervals = vec![Stated { value: dt, line: 1 }];
-        series::channel(&record)
+    let count = Some(Stated { value: count, line: 1 });
+    let header = Preamble { count, intervals: vec![Stated { value: dt, line: 1 }], ..Preamble::default() };
+    let channel = Table::from_rows(file.path, rows.into(), 2).and_then(|table| {
+        series::channel(&RecordTable { file, table: &table, header: &[], preamble: header.clone() })
     });
-    let channel = channel.unwrap_or_else(|error| Channel::described_by(Preamble::default(), Err(error)));
+    let (times, values) = channel.map_or_else(|error| (None, Err(error)), |read| (read.times, read.values));
     // As in any table, `column` counts the time too. It has chosen this channel already.
-    Some(vec![Channel { name: file.options.column.clone(), ..channel }])
+    Some(vec![Channel { name: file.options.column.clone(), header, times, values }])
 }

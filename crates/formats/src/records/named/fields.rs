@@ -1,13 +1,9 @@
 //! Samples in Fortran's fields of fixed width, as the strong-motion formats hold them.
 
-use std::ops::Range;
-
-use bs_diagnostic::Result;
-
 use crate::records::channel::Channel;
+use crate::records::columns::RecordTable;
 use crate::records::file::RecordFile;
-use crate::records::preamble::{Preamble, Stated};
-use crate::records::samples::Samples;
+use crate::records::preamble::Preamble;
 use crate::table::{Table, number};
 
 /// How far a signature is looked for.
@@ -16,19 +12,13 @@ pub(super) const MOST_HEADER_LINES: usize = 500;
 /// Whether a line that starts with a count, and goes on with these words in lower case, opens a series.
 type Opening = fn(&[&str]) -> bool;
 
-/// The samples on these lines, which count from 0. They must be as many as the header says.
-pub(super) fn samples(
-    file: &RecordFile,
-    text: &str,
-    lines: Range<usize>,
-    field_width: Option<usize>,
-    count: Option<Stated<usize>>,
-) -> Result<Vec<f64>> {
-    let rows = text.split_inclusive('\n').take(lines.end).skip(lines.start);
-    let rows = rows.map(|row| with_fields_apart(row, field_width)).collect();
-    let table = Table::from_spaced_numbers(file.path, rows, lines.start + 1)?;
-    let samples = Samples { file, table: &table, count };
-    samples.counted(samples.wrapped()?, false)
+/// The samples in these rows, which start at `first_line`. They must be as many as the header says.
+pub(super) fn channel(file: &RecordFile, header: Preamble, rows: String, first_line: usize) -> Channel {
+    let values = Table::from_rows(file.path, rows, first_line).and_then(|table| {
+        let record = RecordTable { file, table: &table, header: &[], preamble: header.clone() };
+        record.counted(record.wrapped()?, false)
+    });
+    Channel { name: None, header, times: None, values }
 }
 
 /// Numbers that fill their fields touch, even without a sign between them.
@@ -43,13 +33,8 @@ fn with_fields_apart(row: &str, width: Option<usize>) -> String {
     if is_aligned { fields.join(" ") + &row[filled.len()..] } else { row.to_owned() }
 }
 
-/// For a file of series that each start with a line which describes them, and end at the next or at `closing`.
-pub(super) fn read_series(
-    file: &RecordFile,
-    text: &str,
-    closing: &str,
-    opening: Opening,
-) -> Option<Vec<Channel>> {
+/// For a file of series that each start with a line which describes them, and stop at the next or at `end`.
+pub(super) fn series(file: &RecordFile, text: &str, end: &str, opening: Opening) -> Option<Vec<Channel>> {
     let opens = |line: &str| {
         let (count, rest) = line.trim_start().split_once(' ').unwrap_or_default();
         count.parse::<usize>().is_ok()
@@ -58,11 +43,10 @@ pub(super) fn read_series(
     };
     text.lines().take(MOST_HEADER_LINES).find(|line| opens(line))?;
     let read = |(line, number): (&str, usize)| {
-        let length =
-            text.lines().skip(number).take_while(|row| !opens(row) && !row.starts_with(closing)).count();
-        let header = Preamble::of_lines([(line, number)].into_iter());
-        let values = samples(file, text, number..number + length, field_width(line), header.count);
-        Channel::described_by(header, values)
+        let rows =
+            text.split_inclusive('\n').skip(number).take_while(|row| !opens(row) && !row.starts_with(end));
+        let rows = rows.map(|row| with_fields_apart(row, field_width(line))).collect();
+        channel(file, Preamble::of_lines([(line, number)].into_iter()), rows, number + 1)
     };
     Some(text.lines().zip(1..).filter(|(line, _)| opens(line)).map(read).collect())
 }

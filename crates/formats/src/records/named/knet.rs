@@ -3,31 +3,36 @@
 use super::fields;
 use crate::records::channel::Channel;
 use crate::records::file::RecordFile;
-use crate::records::preamble::{Preamble, Stated, find_stated};
-use crate::records::tokens::decimal;
+use crate::records::preamble::{LONGEST_LINE, Preamble, Stated};
+use crate::records::tokens::{Tokens, decimal};
 use crate::records::unit::Unit;
-use crate::table::Separator;
 
 pub(super) fn read(file: &RecordFile, text: &str) -> Option<Vec<Channel>> {
-    let lines = text.lines().zip(1..).take(fields::MOST_HEADER_LINES);
-    let gal_per_count = find_stated(lines.clone(), |words| match words {
-        ["scale", "factor", gal, "gal", counts] => Some(decimal(gal)? / decimal(counts)?),
-        _ => None,
-    })?;
-    let line = gal_per_count.line;
-    let start =
-        line + text.lines().skip(line).take_while(|row| Separator::Space.leading_numbers(row) == 0).count();
-    let mut header = Preamble::of_lines(lines.clone().take(start));
-    header.units = vec![Stated { value: Unit::parse("gal")?, line }];
-    let count = find_stated(lines.take(start), |words| match words {
-        ["duration", "time", .., seconds] => {
-            Some((decimal(seconds)? / header.intervals.first()?.value).round() as usize)
+    let (mut scale, mut duration) = (None, None);
+    let lines = text.split_inclusive('\n').zip(1..);
+    for (key, line) in
+        lines.clone().take(fields::MOST_HEADER_LINES).filter(|(key, _)| key.len() < LONGEST_LINE)
+    {
+        match Tokens::of(&key.to_lowercase()).words[..] {
+            ["scale", "factor", gal, "gal", counts] => scale = Some((decimal(gal)? / decimal(counts)?, line)),
+            ["duration", "time", .., seconds] => duration = decimal(seconds).zip(Some(line)),
+            _ => {}
         }
-        _ => None,
-    });
-    let values = fields::samples(file, text, start..usize::MAX, None, count).map(|counts| {
+    }
+    let (gal_per_count, line) = scale?;
+    let is_counts = |row: &str| row.contains(char::is_numeric) && !row.contains(char::is_alphabetic);
+    let keys = lines.clone().take_while(|&(key, number)| number <= line || !is_counts(key));
+    let key_count = keys.clone().count();
+    let mut header = Preamble::of_lines(keys);
+    header.units = vec![Stated { value: Unit::parse("gal")?, line }];
+    if let (Some((seconds, line)), Some(dt)) = (duration, header.intervals.first()) {
+        header.count = Some(Stated { value: (seconds / dt.value).round() as usize, line });
+    }
+    let rows = lines.skip(key_count).map(|(row, _)| row).collect();
+    let mut channel = fields::channel(file, header, rows, key_count + 1);
+    if let Ok(counts) = &mut channel.values {
         let offset = counts.iter().sum::<f64>() / counts.len() as f64;
-        counts.into_iter().map(|count| (count - offset) * gal_per_count.value).collect()
-    });
-    Some(vec![Channel::described_by(header, values)])
+        counts.iter_mut().for_each(|count| *count = (*count - offset) * gal_per_count);
+    }
+    Some(vec![channel])
 }

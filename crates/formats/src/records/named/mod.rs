@@ -26,7 +26,7 @@ register!(peer, csmip_v2, cosmos, knet, deepsoil);
 /// Among the channels of the wanted quantity, `column` chooses by name or by number from 1.
 pub(super) fn choose(file: &RecordFile, mut channels: Vec<Channel>) -> Result<Channel> {
     let wanted = file.options.wanted;
-    let is_wanted = |channel: &Channel| channel.quantity.as_ref().is_some_and(|held| held.value == wanted);
+    let is_wanted = |channel: &Channel| channel.header.quantities.iter().any(|held| held.value == wanted);
     // If none is wanted, the first is refused later for what it holds.
     match channels.iter().any(is_wanted) {
         true => channels.retain(is_wanted),
@@ -40,11 +40,9 @@ pub(super) fn choose(file: &RecordFile, mut channels: Vec<Channel>) -> Result<Ch
             named.or_else(|| column.parse::<usize>().ok()?.checked_sub(1).filter(|&index| index < count))
         }
     };
+    let cure = format!("choose one with column, from 1 to {count}");
     chosen.map(|index| channels.swap_remove(index)).ok_or_else(|| match count {
         1 => file.refuse(None, "it holds one series, so there are no columns", "leave column out"),
-        _ => {
-            let cure = format!("choose one with column, from 1 to {count}");
-            file.refuse(None, format!("it holds {count} channels of {wanted}"), &cure)
-        }
+        _ => file.refuse(None, format!("it holds {count} channels of {wanted}"), &cure),
     })
 }

@@ -15,14 +15,11 @@ use crate::table::Separator;
 
 pub(super) fn read(file: &RecordFile, text: &str) -> Option<Vec<Channel>> {
     // The first two lines are free text, and say nothing about the samples.
-    let [_, _, unit, figures, first_row] = Vec::from_iter(text.lines().take(5))[..] else { return None };
+    let [_, _, unit, figures, rows] = Vec::from_iter(text.splitn(5, '\n'))[..] else { return None };
     let header = Preamble::of_lines([(unit, 3), (figures, 4)].into_iter());
-    let count = header.count?;
     let is_peer = figures.contains("NPTS") && !header.units.is_empty() && !header.intervals.is_empty();
+    let count = header.count.filter(|_| is_peer)?.value;
     // People keep this header above columns of their own, with a row for each sample. That is a table.
-    let runs_on =
-        || Separator::Space.leading_numbers(first_row) > 2 && text.lines().count() - 4 < count.value;
-    let values =
-        (is_peer && runs_on()).then(|| fields::samples(file, text, 4..usize::MAX, None, Some(count)))?;
-    Some(vec![Channel::described_by(header, values)])
+    let runs_on = Separator::Space.leading_numbers(rows.lines().next()?) > 2 && rows.lines().count() < count;
+    runs_on.then(|| vec![fields::channel(file, header, rows.into(), 5)])
 }
