@@ -1,57 +1,29 @@
 """Benchmarks of the four programs in examples/. The comparison with Golly needs `bgolly`."""
 
-import json
 import resource
 import shutil
-import subprocess
-import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
-ROOT = Path(__file__).resolve().parent.parent
-REPEATS = 3
+from harness import BINARIES, REPEATS, ROOT, Figure, run
+
+PROGRAMS = BINARIES / "examples"
 BOARDS = 200
 MIDDLEGAME = "r1bq1rk1/pp2bppp/2n1pn2/3p4/2PP4/2N2N2/PP2BPPP/R2QKB1R w KQ - 0 8"
 
-Figure = tuple[str, float, str]
 
-
-class Run(NamedTuple):
-    seconds: float
-    output: str
-
-
-def run(*command: object) -> Run:
-    began = time.perf_counter()
-    words = [str(word) for word in command]
-    done = subprocess.run(words, capture_output=True, text=True, cwd=ROOT, check=False)
-    if done.returncode != 0:
-        raise RuntimeError(f"{words[0]} failed: {done.stderr}")
-    return Run(time.perf_counter() - began, done.stdout)
-
-
-def build() -> Path:
-    """Builds the programs and returns their folder."""
-    run("cargo", "build", "--quiet", "--release", "--examples")
-    metadata = json.loads(run("cargo", "metadata", "--no-deps", "--format-version=1").output)
-    return Path(metadata["target_directory"]) / "release" / "examples"
-
-
-def life_against_golly(life: Path, scratch: Path) -> Iterator[Figure]:
+def life_against_golly(life: Path) -> Iterator[Figure]:
     """Both read the same RLE file and use one core."""
     what = "life against bgolly's QuickLife, 4096 x 4096 torus"
     if shutil.which("bgolly") is None:
         yield f"{what} (bgolly is not installed)", float("nan"), "at least 2x"
         return
-    soup, generations = scratch / "soup.rle", 400
+    soup, generations = "soup.rle", 400
     run(life, "--size", 4096, "--generations", 0, "--out", soup)
     ours = run(life, soup, "--generations", generations, "--workers", 1)
     # Golly is timed in silence, since it would count the population at every generation.
-    result = scratch / "golly.rle"
-    golly = run("bgolly", "-q", "-q", "-a", "QuickLife", "-m", generations, "-o", result, soup)
-    counted = run("bgolly", "-m", 0, result).output
+    golly = run("bgolly", "-q", "-q", "-a", "QuickLife", "-m", generations, "-o", "golly.rle", soup)
+    counted = run("bgolly", "-m", 0, "golly.rle").output
     population = int(counted.split()[-1].replace(",", ""))
     if f" {population} cells " not in ours.output:
         raise RuntimeError(f"Golly has {population} cells, but life says: {ours.output}")
@@ -71,8 +43,8 @@ def processor_seconds_of_children() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def reverse_life_error(program: Path, scratch: Path) -> Iterator[Figure]:
-    puzzles, starts = scratch / "puzzles.csv", scratch / "starts.csv"
+def reverse_life_error(program: Path) -> Iterator[Figure]:
+    puzzles, starts = "puzzles.csv", "starts.csv"
     run(program, "generate", "--boards", BOARDS, "--out", puzzles)
     before = processor_seconds_of_children()
     run(program, "solve", puzzles, "--out", starts)
@@ -83,16 +55,12 @@ def reverse_life_error(program: Path, scratch: Path) -> Iterator[Figure]:
 
 
 def measure() -> Iterator[Figure]:
-    """Yields what was measured, the figure and its target."""
-    programs = build()
-    life, reverse_life = programs / "life", programs / "reverse-life"
-    with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        yield from life_against_golly(life, scratch)
-        yield two_workers_against_one(life, "--size", 4096, "--generations", 12_000)
-        few = scratch / "few.csv"
-        run(reverse_life, "generate", "--boards", 60, "--out", few)
-        yield two_workers_against_one(reverse_life, "solve", few, "--sweeps", 1000)
-        yield two_workers_against_one(programs / "chess", "search", MIDDLEGAME, "--depth", 7)
-        yield two_workers_against_one(programs / "multiverse", "play", "--turns", 30)
-        yield from reverse_life_error(reverse_life, scratch)
+    run("cargo", "build", "--quiet", "--release", "--examples", "--manifest-path", ROOT / "Cargo.toml")
+    life, reverse_life = PROGRAMS / "life", PROGRAMS / "reverse-life"
+    yield from life_against_golly(life)
+    yield two_workers_against_one(life, "--size", 4096, "--generations", 12_000)
+    run(reverse_life, "generate", "--boards", 60, "--out", "few.csv")
+    yield two_workers_against_one(reverse_life, "solve", "few.csv", "--sweeps", 1000)
+    yield two_workers_against_one(PROGRAMS / "chess", "search", MIDDLEGAME, "--depth", 7)
+    yield two_workers_against_one(PROGRAMS / "multiverse", "play", "--turns", 30)
+    yield from reverse_life_error(reverse_life)
