@@ -1,4 +1,4 @@
-//! A range search that stops every volunteer at the first hit: the smallest divisor of a number.
+//! A range search that stops every worker at the first hit: the smallest divisor of a number.
 
 use std::ops::{ControlFlow, RangeInclusive};
 

@@ -1,4 +1,4 @@
-//! Game search by a supervisor and its volunteers.
+//! Game search, split between a supervisor and workers.
 
 mod divisor;
 mod perft;
@@ -70,7 +70,7 @@ enum Command {
 
 #[derive(clap::Args)]
 struct Split {
-    /// Plies that the supervisor expands; volunteers search the rest. With 0, no workers are used
+    /// Plies that the supervisor expands; workers search the rest. With 0, no workers are used
     #[arg(long, value_name = "PLIES", default_value_t = 2, value_parser = value_parser!(u8).range(..=8))]
     outer: u8,
     #[command(flatten)]
@@ -138,7 +138,7 @@ fn best_move<G: Playable>(position: &G, depth: u8, split: &Split) -> Result<(Sco
     Ok((score, chosen.map_or("none".into(), |chosen| position.spell(chosen))))
 }
 
-/// Words a score that stands for a won or lost game, counting the winner's moves.
+/// A winning or losing score in words, such as "mate in 2". `None` for any other score.
 fn forced_end(score: Score, won: &str, lost: &str) -> Option<String> {
     let plies = WIN - score.abs();
     let outcome = if score > 0 { won } else { lost };

@@ -11,7 +11,7 @@ use crate::tree::Playable;
 
 const FOR_EACH_SQUARE_REACHED: Score = 4;
 
-/// Travels as its FEN.
+/// It is sent to workers as a FEN string.
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(into = "String", try_from = "String")]
 pub(crate) struct Position(Board);

@@ -1,4 +1,4 @@
-//! Alpha-beta across workers. The supervisor holds the top of the game tree; volunteers search below its leaves.
+//! Alpha-beta across workers. The supervisor holds the top of the game tree; workers search below its leaves.
 //!
 //! Two rules keep the pruning and the answer of the sequential search. A node's first child is finished
 //! before its other children are handed out, since it usually gives the bound that makes them cheap.
@@ -184,17 +184,17 @@ mod tests {
     use crate::position::Position;
     use crate::tic_tac_toe::TicTacToe;
 
-    /// Keeps up to `volunteers` leaves out, and finishes them in an order that `seed` shuffles.
+    /// Keeps up to `workers` leaves out, and finishes them in an order that `seed` shuffles.
     fn supervise<G: Playable>(
         position: &G,
         depths: Depths,
-        volunteers: usize,
+        workers: usize,
         mut seed: u64,
     ) -> (Score, Option<G::Move>) {
         let mut tree = Tree::new(position, depths);
         let mut out = Vec::new();
         loop {
-            while let Some(leaf) = (out.len() < volunteers).then(|| tree.next()).flatten() {
+            while let Some(leaf) = (out.len() < workers).then(|| tree.next()).flatten() {
                 out.push((tree.issued - 1, leaf));
             }
             seed = rand_philox::splitmix64(seed);
@@ -210,12 +210,12 @@ mod tests {
             Search { width: ALL_MOVES, prune: false, nodes: 0 }.best(position, 0, depth, Window::FULL);
         assert_eq!(search_alone(position, 0, depth, Window::FULL), expected);
         for outer in 1..=depth {
-            for (seed, volunteers) in (0..).zip([1, 2, 3, 5, 40]) {
+            for (seed, workers) in (0..).zip([1, 2, 3, 5, 40]) {
                 let depths = Depths { outer, inner: depth - outer };
                 assert_eq!(
-                    supervise(position, depths, volunteers, seed),
+                    supervise(position, depths, workers, seed),
                     expected,
-                    "{outer} outer, {volunteers} out"
+                    "{outer} outer, {workers} out"
                 );
             }
         }

@@ -27,7 +27,7 @@ pub(crate) struct Grid {
     words: Vec<u64>,
 }
 
-/// Which outermost cells have been alive, and so have felt what lies beyond them.
+/// At which edges a cell has been alive, so that the kind of edge may have changed the result.
 #[derive(Clone, Copy, Default, Serialize, Deserialize)]
 pub(crate) struct Contact {
     pub(crate) top: bool,
@@ -45,13 +45,8 @@ mod as_bytes {
     }
 
     pub(super) fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<u64>, D::Error> {
-        Ok(<&[u8]>::deserialize(deserializer)?
-            .as_chunks()
-            .0
-            .iter()
-            .copied()
-            .map(u64::from_le_bytes)
-            .collect())
+        let (words, _) = <&[u8]>::deserialize(deserializer)?.as_chunks();
+        Ok(words.iter().copied().map(u64::from_le_bytes).collect())
     }
 }
 
@@ -64,7 +59,7 @@ impl Grid {
         let mut random = Random::new(seed);
         let mut grid = Self::empty(width, height);
         grid.words.fill_with(|| random.cells(density));
-        mend_edges(&mut grid.words, width, Edges::Dead);
+        set_edge_bits(&mut grid.words, width, Edges::Dead);
         grid
     }
 
@@ -134,7 +129,7 @@ impl Grid {
         let mut next = vec![0; now.len()];
         let (first, end) = (margin.len(), now.len() - margin.len());
         let own = first + above.words.len()..end - below.words.len();
-        let mut at_side = mend_edges(&mut now[first..end], width, edges);
+        let mut at_side = set_edge_bits(&mut now[first..end], width, edges);
         let mut contact = Contact::default();
         for generation in 1..=generations {
             let has_life = |start: usize| now[start..][..stride].iter().any(|&word| word != 0);
@@ -146,11 +141,11 @@ impl Grid {
             let fresh = first + stale(above)..end - stale(below);
             let around = &now[fresh.start - margin.len()..fresh.end + margin.len()];
             dispatch!(Level::new(), _ => step(around, stride, &mut next[fresh.clone()]));
-            at_side = mend_edges(&mut next[fresh], width, edges);
+            at_side = set_edge_bits(&mut next[fresh], width, edges);
             std::mem::swap(&mut now, &mut next);
         }
         self.words.copy_from_slice(&now[own]);
-        mend_edges(&mut self.words, width, Edges::Dead);
+        set_edge_bits(&mut self.words, width, Edges::Dead);
         contact
     }
 }
@@ -182,7 +177,7 @@ fn count_row([west, own, east]: [&[u64]; 3], i: usize) -> (u64, u64) {
 
 /// Sets the bit on either side of each row to the cell across that edge, and clears the unused bits.
 /// Returns whether any row's first or last cell is alive.
-fn mend_edges(words: &mut [u64], width: usize, edges: Edges) -> bool {
+fn set_edge_bits(words: &mut [u64], width: usize, edges: Edges) -> bool {
     let wraps = u64::from(edges == Edges::Periodic);
     let (last_word, past_end) = (stride(width) - 1, (width + 1) % 64);
     let mut alive = 0;

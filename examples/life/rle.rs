@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use crate::files::Mistake;
+use crate::files::ParseError;
 use crate::grid::{Edges, Grid, LONGEST_SIDE};
 
 const HEADER_HELP: &str = "an RLE file begins with a line like \"x = 3, y = 3, rule = B3/S23\"";
@@ -19,18 +19,18 @@ pub(crate) struct Pattern {
     pub(crate) corner: Option<(i32, i32)>,
 }
 
-pub(crate) fn parse(text: &str) -> Result<Pattern, Mistake> {
+pub(crate) fn parse(text: &str) -> Result<Pattern, ParseError> {
     let lines = (1..).zip(text.lines().map(str::trim));
     let mut content = lines.filter(|(_, line)| !line.is_empty() && !line.starts_with('#'));
-    let (number, header) = content.next().ok_or(Mistake::new(1, "there is no pattern", HEADER_HELP))?;
+    let (number, header) = content.next().ok_or(ParseError::new(1, "there is no pattern", HEADER_HELP))?;
     let header = header.replace(char::is_whitespace, "").to_ascii_lowercase();
     let (size, rule) = header.split_once(",rule=").unwrap_or((&header, "life"));
     let Some((width, height)) = size.strip_prefix("x=").and_then(|size| pair(size, ",y=")) else {
-        return Err(Mistake::new(number, "this is not the header of a pattern", HEADER_HELP));
+        return Err(ParseError::new(number, "this is not the header of a pattern", HEADER_HELP));
     };
     if usize::max(width, height) > LONGEST_SIDE {
         let cause = format!("the pattern is {width} x {height}, but a side has at most {LONGEST_SIDE} cells");
-        return Err(Mistake::new(number, cause, "save a smaller part of it"));
+        return Err(ParseError::new(number, cause, "save a smaller part of it"));
     }
     let bounds = parse_rule(rule, number)?;
     let mut cells = Grid::empty(width, height);
@@ -51,11 +51,11 @@ pub(crate) fn parse_size(text: &str, separator: &str) -> Option<(usize, usize)> 
     size.filter(|&(width, height)| width.min(height) > 0 && width.max(height) <= LONGEST_SIDE)
 }
 
-fn parse_rule(rule: &str, line: usize) -> Result<Option<Bounds>, Mistake> {
+fn parse_rule(rule: &str, line: usize) -> Result<Option<Bounds>, ParseError> {
     let (name, grid) = rule.split_once(':').unwrap_or((rule, ""));
     if !["b3/s23", "b3s23", "s23/b3", "23/3", "life"].contains(&name) {
         let cause = format!("the rule {:?} is not Conway's Life", name.to_ascii_uppercase());
-        return Err(Mistake::new(line, cause, "only B3/S23 can be run"));
+        return Err(ParseError::new(line, cause, "only B3/S23 can be run"));
     }
     let bounds = match grid.split_at_checked(1) {
         _ if grid.is_empty() => return Ok(None),
@@ -67,14 +67,14 @@ fn parse_rule(rule: &str, line: usize) -> Result<Option<Bounds>, Mistake> {
         "the grid {:?} is not a torus or plane of 1 to {LONGEST_SIDE} cells a side",
         grid.to_ascii_uppercase()
     );
-    bounds.map(Some).ok_or(Mistake::new(line, cause, "write T40,30 for a torus, or P40,30 for dead edges"))
+    bounds.map(Some).ok_or(ParseError::new(line, cause, "write T40,30 for a torus, or P40,30 for dead edges"))
 }
 
 fn parse_runs<'a>(
     lines: impl Iterator<Item = (usize, &'a str)>,
     mut line: usize,
     cells: &mut Grid,
-) -> Result<(), Mistake> {
+) -> Result<(), ParseError> {
     let (width, height) = (cells.width(), cells.height());
     let (mut x, mut y, mut count) = (0usize, 0usize, None::<usize>);
     let symbols = lines.flat_map(|(number, text)| text.chars().map(move |symbol| (number, symbol)));
@@ -95,15 +95,15 @@ fn parse_runs<'a>(
             }
             'o' | 'O' | 'A' => {
                 let cause = format!("live cells lie outside the {width} x {height} that the header states");
-                return Err(Mistake::new(line, cause, "correct x and y in the header"));
+                return Err(ParseError::new(line, cause, "correct x and y in the header"));
             }
             _ => {
                 let cure = "use b for a dead cell, o for a live one and $ to end a row";
-                return Err(Mistake::new(line, format!("{symbol:?} has no meaning in a pattern"), cure));
+                return Err(ParseError::new(line, format!("{symbol:?} has no meaning in a pattern"), cure));
             }
         }
     }
-    Err(Mistake::new(line, "the pattern has no closing \"!\"", "add one, unless the file was cut short"))
+    Err(ParseError::new(line, "the pattern has no closing \"!\"", "add one, unless the file was cut short"))
 }
 
 /// With `edges`, the file binds the pattern to a grid of this size. Without, it lies on the open plane.
@@ -172,7 +172,7 @@ mod tests {
     }
 
     #[test]
-    fn mistakes_name_their_line_and_cause() {
+    fn errors_name_their_line_and_cause() {
         for (text, expected) in [
             ("#C nothing\n", "1: there is no pattern"),
             ("#C\nbo$2bo$3o!", "2: this is not the header"),

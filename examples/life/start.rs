@@ -7,7 +7,8 @@ use bs_server::Error;
 use crate::grid::{Edges, Grid, LONGEST_SIDE};
 use crate::{files, rle};
 
-/// A pattern grows by at most a cell a generation, so it feels no edge for at least this many.
+/// A pattern grows by at most a cell a generation, so with this margin it stays clear of the edges
+/// for as many generations.
 const WIDEST_MARGIN: u64 = 1024;
 
 #[derive(clap::Args)]
@@ -83,11 +84,8 @@ fn place(pattern: &Grid, (width, height): (usize, usize), corner: Option<(i32, i
     let top = offset(height, pattern.height(), corner.unzip().1)?;
     let mut grid = Grid::empty(width, height);
     for y in 0..pattern.height() {
-        pattern
-            .row(y)
-            .enumerate()
-            .filter(|&(_, alive)| alive)
-            .for_each(|(x, _)| grid.revive(left + x, top + y));
+        let live = pattern.row(y).enumerate().filter(|&(_, alive)| alive);
+        live.for_each(|(x, _)| grid.revive(left + x, top + y));
     }
     Some(grid)
 }

@@ -45,7 +45,7 @@ struct Thinking {
     /// Both choose the same moves
     #[arg(long, default_value = "alpha-beta")]
     search: Method,
-    /// Moves to consider in each position, the most gainful first
+    /// Moves to consider in each position, those that gain most first
     #[arg(long, value_name = "N", default_value_t = 16, value_parser = value_parser!(u16).range(1..=1000))]
     width: u16,
     /// Plies to look ahead

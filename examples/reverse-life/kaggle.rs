@@ -7,19 +7,19 @@ use std::ops::RangeInclusive;
 use csv::StringRecord;
 
 use crate::board::{Board, CELLS, LARGEST_DELTA, Puzzle};
-use crate::files::Mistake;
+use crate::files::ParseError;
 
 const LAYOUT_HELP: &str =
     "puzzles have the columns id,delta,stop_0..stop_624, and starts have id,start_0..start_624";
 
-pub(crate) fn parse_puzzles(text: &str) -> Result<Vec<(u64, Puzzle)>, Mistake> {
+pub(crate) fn parse_puzzles(text: &str) -> Result<Vec<(u64, Puzzle)>, ParseError> {
     parse_rows(text, &puzzle_columns(), |row| {
         let delta = row.number(1, 1..=LARGEST_DELTA as u64, "a delta is a whole number from 1 to 5")?;
         Ok(Puzzle { delta: delta as usize, stop: row.board(2)? })
     })
 }
 
-pub(crate) fn parse_starts(text: &str) -> Result<Vec<(u64, Board)>, Mistake> {
+pub(crate) fn parse_starts(text: &str) -> Result<Vec<(u64, Board)>, ParseError> {
     parse_rows(text, &start_columns(), |row| row.board(1))
 }
 
@@ -50,7 +50,7 @@ impl Row<'_> {
         column: usize,
         allowed: RangeInclusive<u64>,
         cure: &'static str,
-    ) -> Result<u64, Mistake> {
+    ) -> Result<u64, ParseError> {
         let field = self.fields[column];
         let spelt_as_decimal = || {
             // Spreadsheets and NumPy write 7 as 7,0 or 7.0e+00, but an id of 7,000 or 7.000 may be thousands.
@@ -63,10 +63,10 @@ impl Row<'_> {
             (!ambiguous && number.fract() == 0.0 && (0.0..1e15).contains(&number)).then_some(number as u64)
         };
         let number = field.parse().ok().or_else(spelt_as_decimal).filter(|number| allowed.contains(number));
-        number.ok_or_else(|| Mistake::new(self.line, format!("{} is {field:?}", self.names[column]), cure))
+        number.ok_or_else(|| ParseError::new(self.line, format!("{} is {field:?}", self.names[column]), cure))
     }
 
-    fn board(&self, first_column: usize) -> Result<Board, Mistake> {
+    fn board(&self, first_column: usize) -> Result<Board, ParseError> {
         let mut board = Board::default();
         for cell in 0..CELLS {
             if self.number(first_column + cell, 0..=1, "a cell is 0 or 1")? == 1 {
@@ -81,12 +81,12 @@ impl Row<'_> {
 fn parse_rows<T>(
     text: &str,
     names: &[String],
-    parse: impl Fn(&Row) -> Result<T, Mistake>,
-) -> Result<Vec<(u64, T)>, Mistake> {
+    parse: impl Fn(&Row) -> Result<T, ParseError>,
+) -> Result<Vec<(u64, T)>, ParseError> {
     let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim_start().starts_with(['#', '`']));
     let (header_line, delimiter, header) = lines
         .find_map(|(number, line)| as_header(line).map(|(delimiter, header)| (number, delimiter, header)))
-        .ok_or(Mistake::new(1, "there is no header with an id column", LAYOUT_HELP))?;
+        .ok_or(ParseError::new(1, "there is no header with an id column", LAYOUT_HELP))?;
     let columns =
         names.iter().map(|name| find_column(&header, name, header_line)).collect::<Result<Vec<_>, _>>()?;
     let mut rows = Vec::new();
@@ -99,12 +99,12 @@ fn parse_rows<T>(
         if filled > header.len() || columns.iter().any(|&column| column >= record.len()) {
             let cause =
                 format!("this row has {filled} fields, but the header has {}", filled_length(&header));
-            return Err(Mistake::new(line, cause, LAYOUT_HELP));
+            return Err(ParseError::new(line, cause, LAYOUT_HELP));
         }
         let row = Row { line, names, fields: columns.iter().map(|&column| field(&record[column])).collect() };
         let id = row.number(0, 0..=u64::MAX, "an id is a whole number, such as 50000")?;
         if let Some(earlier) = lines_by_id.insert(id, line) {
-            return Err(Mistake::new(
+            return Err(ParseError::new(
                 line,
                 format!("id {id} is also on line {earlier}"),
                 "give each board its own id",
@@ -113,7 +113,11 @@ fn parse_rows<T>(
         rows.push((id, parse(&row)?));
     }
     if rows.is_empty() {
-        return Err(Mistake::new(header_line, "no boards follow the header", "add one row for each board"));
+        return Err(ParseError::new(
+            header_line,
+            "no boards follow the header",
+            "add one row for each board",
+        ));
     }
     Ok(rows)
 }
@@ -125,12 +129,12 @@ fn as_header(line: &str) -> Option<(u8, StringRecord)> {
     })
 }
 
-fn find_column(header: &StringRecord, name: &str, line: usize) -> Result<usize, Mistake> {
+fn find_column(header: &StringRecord, name: &str, line: usize) -> Result<usize, ParseError> {
     let mut found = (0..header.len()).filter(|&column| field(&header[column]).eq_ignore_ascii_case(name));
     match (found.next(), found.next()) {
         (Some(column), None) => Ok(column),
-        (None, _) => Err(Mistake::new(line, format!("the header has no column {name}"), LAYOUT_HELP)),
-        _ => Err(Mistake::new(line, format!("the header has two columns {name}"), LAYOUT_HELP)),
+        (None, _) => Err(ParseError::new(line, format!("the header has no column {name}"), LAYOUT_HELP)),
+        _ => Err(ParseError::new(line, format!("the header has two columns {name}"), LAYOUT_HELP)),
     }
 }
 
@@ -177,7 +181,7 @@ mod tests {
     }
 
     #[test]
-    fn mistakes_name_their_line_and_cause() {
+    fn errors_name_their_line_and_cause() {
         for (text, expected) in [
             (String::new(), "1: there is no header"),
             (puzzle_columns().join(","), "1: no boards follow"),

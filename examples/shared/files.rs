@@ -11,26 +11,26 @@ const MOST_BYTES: u64 = 1 << 30;
 
 /// What is wrong on a line of an input file.
 #[derive(Debug)]
-pub(crate) struct Mistake {
+pub(crate) struct ParseError {
     line: usize,
     cause: String,
     cure: &'static str,
 }
 
-impl Mistake {
+impl ParseError {
     pub(crate) fn new(line: usize, cause: impl Display, cure: &'static str) -> Self {
         Self { line, cause: cause.to_string(), cure }
     }
 }
 
-impl Display for Mistake {
+impl Display for ParseError {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(formatter, "{}: {}\n  help: {}", self.line, self.cause, self.cure)
     }
 }
 
 /// Gives the file's text to `parse`, with `\n` for every line end.
-pub(crate) fn read<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, Mistake>) -> Result<T, Error> {
+pub(crate) fn read<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, ParseError>) -> Result<T, Error> {
     let name = path.display();
     let mut bytes = Vec::new();
     let length = File::open(path)
@@ -41,28 +41,19 @@ pub(crate) fn read<T>(path: &Path, parse: impl FnOnce(&str) -> Result<T, Mistake
     }
     let text = decode(&bytes);
     if text.contains('\0') {
-        return Err(Error::bad_input(format!(
-            "{name} is not text\n  help: unpack it, or save it as plain text"
-        )));
+        let cure = "unpack it, or save it as plain text in UTF-8";
+        return Err(Error::bad_input(format!("{name} is not text\n  help: {cure}")));
     }
-    parse(&text).map_err(|mistake| Error::bad_input(format!("{name}:{mistake}")))
+    parse(&text).map_err(|error| Error::bad_input(format!("{name}:{error}")))
 }
 
-/// Both formats are ASCII outside their comments, so a wrongly guessed accent does no harm.
+/// Both formats are ASCII outside their comments, so an accent that is lost does no harm.
 fn decode(bytes: &[u8]) -> String {
-    let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes.as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
-    };
-    let text = match bytes {
-        [0xff, 0xfe, ..] | [1..=255, 0, ..] => utf16(u16::from_le_bytes),
-        [0xfe, 0xff, ..] | [0, 1..=255, ..] => utf16(u16::from_be_bytes),
-        _ => String::from_utf8_lossy(bytes).into_owned(),
-    };
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+    encoding_rs::UTF_8.decode(bytes).0.replace("\r\n", "\n").replace('\r', "\n")
 }
 
-/// A file being written. Its bytes wait in a nameless draft, so that an interrupted run leaves nothing behind,
-/// and replace an older file all at once.
+/// A file being written. The bytes go to an unnamed temporary file, so an interrupted run leaves nothing
+/// behind. `finish` replaces any older file atomically.
 pub(crate) struct Output {
     path: PathBuf,
     pub(crate) draft: BufWriter<File>,
@@ -137,7 +128,6 @@ mod tests {
             b"ab\rc\r".to_vec(),
             utf16("\u{feff}ab\r\nc\r\n", u16::to_le_bytes),
             utf16("\u{feff}ab\nc\n", u16::to_be_bytes),
-            utf16("ab\nc\n", u16::to_le_bytes),
         ] {
             assert_eq!(decode(&bytes), "ab\nc\n", "{bytes:?}");
         }

@@ -3,7 +3,7 @@
 /// Seen from the side to move: the other side's score is its negative.
 pub(crate) type Score = i32;
 
-/// A win on the spot. A search takes off one for each ply it has to wait, and so prefers the quickest.
+/// An immediate win. A later one scores one less for each ply, so the search prefers the quickest.
 pub(crate) const WIN: Score = 1_000_000;
 
 pub(crate) trait Game: Sized {
