@@ -88,9 +88,19 @@ fn an_option_that_would_hold_a_varied_value_still_is_refused() {
         ("--vary seed=1,2 --seed 5", "--seed and --vary"),
         ("--vary k=1,2 --set seed=1 --seed 5", "--seed and --set"),
         ("--vary k=1,2 --set k=3", "--set and --vary"),
-        ("--vary k=1,2 --stop 2*k", "cannot depend on k"),
     ] {
         sweep(&scratch, PLUCKED, options).expect(2).says(&[cause]);
     }
-    sweep(&scratch, PLUCKED, "--vary k=1,2 --stop 2*speed").expect(0);
+}
+
+#[test]
+fn the_times_of_a_case_may_depend_on_its_values() {
+    // Each case runs for a quarter of its own period, and so ends at its amplitude.
+    let options = "--vary k=1,4,16 --stop pi/2/sqrt(k) --every pi/4/sqrt(k) --step pi/2000/sqrt(k)";
+    let table = Table::parse(&sweep(&Scratch::new(), PLUCKED, options).expect(0).stdout);
+    assert_eq!(table.rows.len(), 3);
+    for (last, amplitude) in table.column("b1.u.last").into_iter().zip([1.0, 0.5, 0.25]) {
+        assert_near(last, amplitude, 1e-6);
+    }
+    sweep(&Scratch::new(), PLUCKED, "--vary k=1,4 --stop 2*pie").expect(2).says(&["--stop", "pie"]);
 }

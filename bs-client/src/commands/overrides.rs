@@ -46,46 +46,25 @@ impl OverrideArgs {
         if self.seed.is_some() && file.is_set("seed") {
             return Err(clash("seed", ["--seed", "--set"]));
         }
-        let [stop, every] = self.times(file, &[]);
         let OverrideArgs { method, seed, .. } = *self;
         Ok(Overrides {
             step: self.step.clone(),
-            stop: stop?,
+            stop: self.stop.clone(),
             method,
-            every: every?,
+            every: self.every.clone(),
             columns: self.columns.clone(),
             seed,
         })
     }
 
     /// Refuses to sweep over a parameter that another option would hold still.
-    pub(super) fn allow_varying(&self, file: &ModelFile, name: &str, values: &[String]) -> Result<()> {
+    pub(super) fn allow_varying(&self, file: &ModelFile, name: &str) -> Result<()> {
         if file.is_set(name) {
             return Err(clash(name, ["--set", "--vary"]));
         }
         if name == "seed" && self.seed.is_some() {
             return Err(clash(name, ["--seed", "--vary"]));
         }
-        let Overrides { stop, every, .. } = self.to_overrides(file)?;
-        let changes_times = |value: &String| {
-            let times = self.times(file, &[(name.to_owned(), value.clone())]);
-            let differs = |(time, usual): (Result<Option<f64>>, Option<f64>)| {
-                time.is_ok_and(|time| time.map(f64::to_bits) != usual.map(f64::to_bits))
-            };
-            times.into_iter().zip([stop, every]).any(differs)
-        };
-        if values.iter().any(changes_times) {
-            return Err(Diagnostic::new(
-                format!("--stop and --every are the same for every case, so they cannot depend on {name}"),
-                "write that expression in the model, as stop under [time] or every under [output]",
-            ));
-        }
         Ok(())
-    }
-
-    fn times(&self, file: &ModelFile, more: &[(String, String)]) -> [Result<Option<f64>>; 2] {
-        [("--stop", &self.stop), ("--every", &self.every)].map(|(option, text)| {
-            text.as_deref().map(|text| file.evaluate(option, text, self.seed, more)).transpose()
-        })
     }
 }

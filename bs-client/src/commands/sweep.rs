@@ -65,7 +65,7 @@ impl Grid {
                 ));
             }
             let values = list::values(values)?;
-            overrides.allow_varying(file, &name, &values)?;
+            overrides.allow_varying(file, &name)?;
             grid.cases = grid.cases.saturating_mul(values.len());
             grid.names.push(name);
             grid.values.push(values);

@@ -73,7 +73,7 @@ impl Identity {
             })
         };
         let model = source.fingerprint_parts().into_iter().map(|(name, text)| (name, hash(text))).collect();
-        Identity { model, stop: overrides.stop, patterns: overrides.columns.clone(), settled: None }
+        Identity { model, stop: overrides.stop.as_ref().and_then(|stop| stop.parse().ok()), patterns: overrides.columns.clone(), settled: None }
     }
 
     /// A finished run, once resumed, goes on to the model's own stop.
@@ -217,11 +217,11 @@ impl Checkpoint {
                 .take()
                 .filter(|step| step != "auto")
                 .or_else(|| Some(number_text(settled.step)));
-            overrides.every.get_or_insert(Clock::new(settled.step).time(settled.every));
+            overrides.every.get_or_insert(number_text(Clock::new(settled.step).time(settled.every)));
         }
-        overrides.stop = overrides.stop.or(then.stop);
+        overrides.stop = overrides.stop.take().or(then.stop.map(number_text));
         overrides.columns = overrides.columns.take().or_else(|| then.patterns.clone());
-        *identity = Identity { stop: overrides.stop, ..then.clone() };
+        *identity = Identity { stop: identity.stop.or(then.stop), ..then.clone() };
         Ok(())
     }
 }

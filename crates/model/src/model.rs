@@ -18,9 +18,10 @@ use bs_diagnostic::Diagnostic;
 pub struct Overrides {
     /// A number, an expression or "auto".
     pub step: Option<String>,
-    pub stop: Option<f64>,
+    /// A number or an expression, as is `every`.
+    pub stop: Option<String>,
     pub method: Option<Method>,
-    pub every: Option<f64>,
+    pub every: Option<String>,
     pub columns: Option<Vec<String>>,
     pub seed: Option<u64>,
 }

@@ -80,22 +80,6 @@ impl ModelFile {
         Ok(source)
     }
 
-    /// An option's number or expression, with `more` values for parameters.
-    pub(crate) fn evaluate(
-        &self,
-        option: &str,
-        text: &str,
-        seed: Option<u64>,
-        more: &[(String, String)],
-    ) -> Result<f64> {
-        if let Ok(number) = text.trim().parse() {
-            return Ok(number);
-        }
-        let (mut source, settings) = (self.written.clone(), [&self.settings[..], more].concat());
-        let value = source.set(&settings).and_then(|()| source.evaluate(option, text, seed));
-        value.map_err(|error| self.explain_with(error, &settings))
-    }
-
     /// Whether `--set` names it.
     pub(crate) fn is_set(&self, name: &str) -> bool {
         self.settings.iter().any(|(set, _)| set == name)

@@ -85,11 +85,6 @@ impl Source {
             .try_for_each(|node| if node.value.is_string() { scope.number(&node).map(drop) } else { Ok(()) })
     }
 
-    /// The value of an option's expression, which may use the parameters.
-    pub fn evaluate(&self, option: &str, text: &str, seed: Option<u64>) -> Result<f64> {
-        Scope::new(&self.root(), seed)?.evaluate(option, text, &self.root())
-    }
-
     /// Whether a fault at `place` lies in the value that `set` gave to `name`.
     pub fn is_set_by(place: &Place, name: &str) -> bool {
         *place == Place::of(&["parameters", name]) || (name == "seed" && *place == Place::of(&["seed"]))

@@ -25,6 +25,13 @@ pub struct Schedule {
     pub start: u64,
 }
 
+impl Schedule {
+    /// The first step at or after `time`.
+    pub fn step_at(&self, time: f64) -> u64 {
+        steps_to_reach(time, self.step) as u64
+    }
+}
+
 /// A time, and the key that gave it unless an option did.
 struct Time {
     value: f64,
@@ -35,7 +42,7 @@ impl Model {
     /// Picks or checks the step, and sets the slopes that stiffening springs must not pass.
     pub fn schedule(&mut self, overrides: &Overrides) -> Result<Schedule> {
         let method = self.method(overrides)?;
-        let stop = self.time("time", "stop", overrides.stop, Rule::Positive)?;
+        let stop = self.time("time", "stop", overrides.stop.as_deref(), Rule::Positive)?;
         let no_stop = || {
             Diagnostic::new(
                 "the model gives no time to stop",
@@ -43,7 +50,7 @@ impl Model {
             )
         };
         let stop = stop.ok_or_else(|| no_stop().at(Place::of(&["time"])))?;
-        let mut every = self.time("output", "every", overrides.every, Rule::Positive)?;
+        let mut every = self.time("output", "every", overrides.every.as_deref(), Rule::Positive)?;
         let given = self.given_step(overrides)?;
         let automatic = given.is_none();
         let step = match given {
@@ -102,9 +109,15 @@ impl Model {
         }
     }
 
-    fn time(&self, section: &str, key: &str, option: Option<f64>, rule: Rule) -> Result<Option<Time>> {
+    fn time(&self, section: &str, key: &str, option: Option<&str>, rule: Rule) -> Result<Option<Time>> {
         Ok(match (option, self.setting(section, key)) {
-            (Some(value), _) => Some(Time { value: check(rule, &format!("--{key}"), value)?, place: None }),
+            (Some(text), _) => {
+                let option = format!("--{key}");
+                // `inf` and `NaN` are not expressions, but the rule has the better refusal for them.
+                let value = self.scope.evaluate(&option, text, &self.source.root());
+                let value = value.or_else(|error| text.trim().parse().or(Err(error)))?;
+                Some(Time { value: check(rule, &option, value)?, place: None })
+            }
             (None, Some(node)) => {
                 Some(Time { value: self.scope.checked(&node, rule)?, place: Some(node.place()) })
             }
@@ -119,9 +132,7 @@ impl Model {
         if text.is_some_and(|text| text.trim().eq_ignore_ascii_case("auto")) {
             return Ok(None);
         }
-        let option =
-            overrides.step.as_ref().map(|text| self.scope.evaluate("--step", text, &self.source.root()));
-        self.time("time", "step", option.transpose()?, Rule::Positive)
+        self.time("time", "step", overrides.step.as_deref(), Rule::Positive)
     }
 
     fn first_row(&self, stop: f64, step: f64) -> Result<u64> {
