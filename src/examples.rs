@@ -4,7 +4,7 @@ macro_rules! embed {
     ($($name:literal),* $(,)?) => { &[$(($name, include_str!(concat!("../examples/", $name, ".toml")))),*] };
 }
 
-pub(crate) const ALL: &[bs_client::Example] = embed![
+pub(crate) const ALL: &[bs_client::cli::Example] = embed![
     "three-bodies",
     "coupled-oscillators",
     "building",

@@ -1,55 +1,19 @@
-//! The commands, files, tables and pictures of bodyspring.
+//! Drives runs, sweeps and reports. Only `cli` parses options, prints or handles signals; the rest takes values,
+//! returns values, and tells a [`Sink`] what happens meanwhile.
 //!
-//! Internal to bodyspring: these items may change in any release.
+//! Internal to bodyspring: these items may change in any release. The crate `bodyspring` is the public library.
 #![doc(hidden)]
 
-mod commands;
+pub mod cli;
 mod connection;
-mod input;
-mod interrupt;
-mod progress;
+mod model;
+pub mod reports;
 mod run;
+mod sink;
+mod sweep;
 
-use std::process::ExitCode;
-
-use clap::Parser;
-
-use bs_diagnostic::{Diagnostic, Kind};
-
-/// A built-in model: its name and its text.
-pub type Example = (&'static str, &'static str);
-
-/// Prints a line on standard error.
-fn tell(line: impl std::fmt::Display) {
-    bs_formats::output::awaiting_reader(|| bs_protocol::tell(line));
-}
-
-fn with_notes<T>(work: impl FnOnce(&mut Vec<Diagnostic>) -> T) -> T {
-    let mut notes = Vec::new();
-    let result = work(&mut notes);
-    notes.iter().for_each(|note| progress::above(|| tell(note.labelled())));
-    result
-}
-
-fn bad_input(message: String) -> Diagnostic {
-    Diagnostic::new(message, "")
-}
-
-fn failed(message: String) -> Diagnostic {
-    Diagnostic::failure(message, "")
-}
-
-pub fn main(examples: &[Example]) -> ExitCode {
-    bs_server::springs::serve_if_asked();
-    match commands::Cli::parse().command.run(examples) {
-        Ok(()) | Err(Diagnostic { kind: Kind::ClosedPipe, .. }) => ExitCode::SUCCESS,
-        Err(error) => {
-            tell(error.labelled());
-            ExitCode::from(match error.kind {
-                Kind::BadInput => 2,
-                Kind::Interrupted => bs_server::springs::INTERRUPTED,
-                _ => 1,
-            })
-        }
-    }
-}
+pub use connection::Server;
+pub use model::{ModelFile, method_named};
+pub use run::{Run, RunOptions};
+pub use sink::{Sink, Wish};
+pub use sweep::{Sweep, SweepOptions, Swept};

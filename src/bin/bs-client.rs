@@ -2,5 +2,5 @@
 mod examples;
 
 fn main() -> std::process::ExitCode {
-    bs_client::main(examples::ALL)
+    bs_client::cli::main(examples::ALL)
 }

@@ -5,7 +5,7 @@ use std::process::Stdio;
 
 use crate::common::long_run::{EXPECTED, MODEL, assert_in_mid_run, begin, resume};
 use crate::common::{
-    CLIENT, ROOT, Scratch, Server, Signal, Table, alive, assert_near, assert_same, send_signal, until,
+    CLIENT, Done, ROOT, Scratch, Server, Signal, Table, alive, assert_near, assert_same, send_signal, until,
 };
 
 const CHAIN: &str = r#"time = { step = 0.05, stop = 20 }
@@ -134,7 +134,45 @@ fn a_write_that_fails_keeps_the_last_checkpoint() {
     assert_same(&scratch.read("out.csv"), &EXPECTED.0);
 }
 
-/// The fixture holds everything that format 1 can. It must open in every later release, and is never made again.
+/// A copy of the files that the first release wrote. They must open in every later one, and are never made again.
+fn format_1() -> Scratch {
+    let scratch = Scratch::new();
+    for file in std::fs::read_dir(format!("{ROOT}/tests/fixtures/format-1")).unwrap().flatten() {
+        std::fs::copy(file.path(), scratch.path("").join(file.file_name())).unwrap();
+    }
+    scratch
+}
+
+fn run(scratch: &Scratch, line: &str) -> Done {
+    scratch.client(&Vec::from_iter(["run"].into_iter().chain(line.split(' '))))
+}
+
+#[test]
+fn format_1_goes_on_to_the_bytes_of_the_release_that_wrote_it() {
+    let scratch = format_1();
+    for name in ["files", "settled", "yielding"] {
+        let rows = scratch.read(&format!("{name}.rows.csv"));
+        scratch.write("out.csv", &rows);
+        // By way of a checkpoint in the present format.
+        let resume = format!("{name}.toml --out out.csv --checkpoint new.ckpt --resume");
+        run(&scratch, &format!("{resume} {name}.ckpt --stop 3.1")).expect(0);
+        run(&scratch, &format!("{resume} new.ckpt --summary summary.json")).expect(0);
+        assert_same(&scratch.read("out.csv"), &rows);
+        assert_eq!(scratch.json("summary.json")["columns"], scratch.json(&format!("{name}.json"))["columns"]);
+    }
+    scratch.write("push.csv", scratch.read("pull.csv"));
+    run(&scratch, "files.toml --resume files.ckpt").expect(2).says(&["changed: push.csv"]);
+}
+
+#[test]
+fn format_1_keeps_the_rows_of_its_plot() {
+    let scratch = format_1();
+    run(&scratch, "plotted.toml --resume plotted.ckpt --plot resumed.svg").expect(0);
+    run(&scratch, "plotted.toml --plot whole.svg").expect(0);
+    assert_same(&scratch.read("resumed.svg"), &scratch.read("whole.svg"));
+}
+
+/// The fixture holds everything that format 1 can.
 #[test]
 fn a_checkpoint_of_format_1_still_opens() {
     let scratch = Scratch::new();
@@ -164,6 +202,20 @@ fn a_checkpoint_of_format_1_still_opens() {
             .zip(fresh.column(name))
             .for_each(|(&got, expected)| assert_near(got, expected, 1e-9));
     }
+}
+
+#[test]
+fn a_file_counts_by_its_place_in_the_model() {
+    let scratch = format_1();
+    let model = scratch.read("files.toml");
+    scratch.run(&model, &["--stop", "2", "--checkpoint", "half.ckpt"]);
+    let swapped = model.replace("push", "other").replace("pull", "push").replace("other", "pull");
+    let refusal = "changed: force[1].value (pull.csv), force[2].value (push.csv)";
+    scratch.attempt(&swapped, &["--resume", "half.ckpt"]).expect(2).says(&[refusal]);
+
+    std::fs::rename(scratch.path("push.csv"), scratch.path("shove.csv")).unwrap();
+    let rest = scratch.run(&model.replace("push", "shove"), &["--resume", "half.ckpt"]);
+    assert_eq!(Table::parse(&rest).rows, Table::parse(&scratch.read("files.rows.csv")).rows[3..]);
 }
 
 #[test]

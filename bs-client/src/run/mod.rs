@@ -1,295 +1,225 @@
-//! The time loop of `bs-client run`.
+//! One run of a model: start it, advance it, look at it, save it.
 
-mod checkpoint;
-mod recorder;
-mod summary;
+mod resume;
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
-use bs_diagnostic::number_text;
-use bs_model::{Model, Setup, Source};
-use bs_physics::{Clock, Motion};
+use bs_diagnostic::{Diagnostic, Result};
+use bs_formats::checkpoint::{Header, SavedRun, Settings};
+use bs_formats::output::{Cell, Report};
+use bs_model::{Overrides, Setup};
+use bs_physics::{Clock, Motion, Statistics};
 use bs_protocol::{FromServer, Reached, Ready, RunRequest, Snapshot, ToServer, WorkerCount};
 
-use self::checkpoint::{Checkpoint, Identity};
-use self::recorder::Recorder;
-use crate::commands::run::Args;
-use crate::connection::{Connection, out_of_turn};
-use crate::input::model::ModelFile;
-use crate::interrupt::Interrupt;
-use crate::progress::{Progress, note};
-use bs_diagnostic::{Diagnostic, Kind, Result};
-use bs_formats::output::{has_extension, write_state};
-use bs_plot::Animation;
+use crate::connection::{Connection, Server, out_of_turn};
+use crate::model::ModelFile;
+use crate::sink::{Sink, Wish};
 
-/// How long an interrupted run waits for its snapshot, if its workers are gone.
-const LAST_SNAPSHOT_WAIT: Duration = Duration::from_secs(25);
-/// The server holds rows back for a moment, so an interrupted run may have begun without the client's knowing.
-const FIRST_ROWS_WAIT: Duration = Duration::from_secs(3);
+#[derive(Default)]
+pub struct RunOptions {
+    pub overrides: Overrides,
+    /// None leaves it to the size of the model and the kind of server.
+    pub workers: Option<WorkerCount>,
+    /// Whether to keep the columns' statistics, which `finish` returns and a checkpoint holds.
+    pub statistics: bool,
+    pub trace: bool,
+    pub resume: Option<SavedRun>,
+}
 
-struct Driver<'a> {
-    args: &'a Args,
-    file: &'a ModelFile,
+/// Between calls it stands still. Dropping it ends the run, and a private server with it.
+pub struct Run {
+    /// What the server made of the model.
+    pub ready: Ready,
     connection: Connection,
-    interrupt: Interrupt,
-    /// When the interrupt was passed on, or the server last made headway after that.
-    halted: Option<Instant>,
-    /// Whether any worker's answer has reached the client.
-    under_way: bool,
-    ready: Ready,
-    identity: Identity,
-    recorder: Recorder<'a>,
-    progress: Progress,
-    /// None while a snapshot is on its way.
-    last_checkpoint: Option<Instant>,
-    /// Whether the checkpoint holds the step at which the run ended.
-    is_saved: bool,
+    header: Header,
+    step: u64,
+    /// The answer to the last `advance`; None until it has come.
+    reached: Option<Reached>,
+    is_halting: bool,
+    awaits_snapshot: bool,
+    is_finished: bool,
 }
 
-pub(crate) fn simulate(args: &Args, file: &ModelFile, source: Source) -> Result<()> {
-    let interrupt = Interrupt::watch();
-    let mut overrides = args.overrides.to_overrides(file)?;
-    let mut identity = Identity::new(&source, &overrides);
-    let mut resumed = args.resume.as_deref().map(Checkpoint::read).transpose()?;
-    if let Some(checkpoint) = &mut resumed {
-        checkpoint.adopt(&mut identity, &mut overrides, args)?;
-    }
-    let needs_geometry =
-        args.animate.is_some() || args.last.as_deref().is_some_and(|path| has_extension(path, "vtu"));
-    let geometry = needs_geometry.then(|| file.build(&overrides)).transpose()?;
-
-    let mut connection = Connection::open(&args.venue, file)?;
-    let (resume, earlier) =
-        resumed.map(|checkpoint| ((checkpoint.setup, checkpoint.snapshot), checkpoint.output)).unzip();
-    let first_step = resume.as_ref().map_or(0, |(_, snapshot)| snapshot.step);
-    let workers = args.workers.unwrap_or(if args.venue.server.is_some() {
-        WorkerCount::PerBodyIfFew
-    } else {
-        WorkerCount::Auto
-    });
-    // A checkpoint holds the statistics, so that any resumed run can be summarised.
-    let watch = args.summary.is_some() || args.checkpoint.is_some();
-    connection.send(&ToServer::System(Box::new(RunRequest {
-        source,
-        overrides,
-        workers,
-        watch,
-        trace: args.trace,
-        resume,
-    })))?;
-    let ready = loop {
-        match connection.poll(file)? {
-            Some(FromServer::Ready(ready)) => break *ready,
-            Some(_) => return Err(out_of_turn()),
-            None => {}
+impl Run {
+    pub fn start(
+        file: &mut ModelFile,
+        server: &Server,
+        options: RunOptions,
+        sink: &mut dyn Sink,
+    ) -> Result<Run> {
+        let RunOptions { mut overrides, workers, statistics, trace, resume } = options;
+        file.check_overrides(&overrides)?;
+        let source = file.source(&[], sink)?;
+        if let Some(saved) = &resume {
+            resume::check_model(&saved.header, &source, file.path())?;
+            resume::fill_in(&saved.header, &mut overrides)?;
         }
-    };
-    identity.settle(&ready)?;
-
-    let loss = unwritten(args, false);
-    if loss.is_some() || [&args.out, &args.plot, &args.animate].iter().any(|target| target.is_some()) {
-        interrupt.defer(loss.unwrap_or("the rows are incomplete".into()));
-    }
-    let (recorder, progress) = (
-        Recorder::start(args, file.title(), &ready, earlier)?,
-        Progress::new(first_step, ready.schedule.steps, "steps"),
-    );
-    let last_checkpoint = Some(Instant::now());
-    let mut driver = Driver {
-        args,
-        file,
-        connection,
-        interrupt,
-        halted: None,
-        under_way: false,
-        ready,
-        identity,
-        recorder,
-        progress,
-        last_checkpoint,
-        is_saved: false,
-    };
-    let mut animation = geometry.as_ref().filter(|_| args.animate.is_some()).map(Animation::new);
-    let ran = driver.run(first_step, animation.as_mut(), geometry.as_ref());
-    // Whatever has happened, the rows so far are kept and drawn.
-    let kept = driver.recorder.finish(animation.as_ref());
-    match (ran, unwritten(args, driver.is_saved)) {
-        // Ctrl-C ends the rest of a pipeline too.
-        (Err(Diagnostic { kind: Kind::Interrupted | Kind::ClosedPipe, .. }), loss)
-            if driver.interrupt.is_asked() =>
-        {
-            loss.into_iter().for_each(note);
-            Err(Diagnostic::interrupted())
-        }
-        (Err(Diagnostic { kind: Kind::ClosedPipe, .. }), Some(loss)) => Err(crate::failed(format!(
-            "the output was closed before the run ended, so {loss}\n  help: send the rows to a file with --out"
-        ))),
-        (ran @ (Err(Diagnostic { kind: Kind::ClosedPipe, .. }) | Ok(())), _) => kept.and(ran),
-        (failed, _) => failed,
-    }
-}
-
-/// In words, what a run that ends early has not written, if anything.
-fn unwritten(args: &Args, is_saved: bool) -> Option<String> {
-    let files = [
-        ("--summary", args.summary.is_some()),
-        ("--final", args.last.is_some()),
-        ("a last checkpoint", args.checkpoint.is_some() && !is_saved),
-    ];
-    match &Vec::from_iter(files.into_iter().filter_map(|(name, is_lost)| is_lost.then_some(name)))[..] {
-        [] => None,
-        [only] => Some(format!("{only} was not written")),
-        [others @ .., last] => Some(format!("{} and {last} were not written", others.join(", "))),
-    }
-}
-
-impl Driver<'_> {
-    fn run(
-        &mut self,
-        first_step: u64,
-        mut animation: Option<&mut Animation>,
-        geometry: Option<&Model>,
-    ) -> Result<()> {
-        let (last_step, clock) = (self.ready.schedule.steps, Clock::new(self.ready.schedule.step));
-        if let Some(animation) = &mut animation {
-            let first_frame = first_step.max(self.ready.schedule.start).min(last_step);
-            let interval = (last_step - first_frame).div_ceil(Animation::FRAMES as u64 - 1).max(1);
-            for frame in (first_frame..=last_step).step_by(interval as usize) {
-                if self.advance(frame)?.step < frame || self.halted.is_some() {
-                    break;
-                }
-                let u = self.look(Some(animation.bodies().to_vec()))?.u;
-                let by_body: Vec<f64> = (0..animation.bodies().len())
-                    .flat_map(|body| u.iter().map(move |axis| axis.get(body)))
-                    .collect();
-                animation.push_frame(clock.time(frame), &by_body);
-            }
-        }
-        let reached = self.advance(if self.halted.is_some() { 0 } else { last_step })?;
-        let last = self
-            .args
-            .checkpoint
-            .as_deref()
-            .map(|path| self.checkpoint_at(reached.step).map(|last| (path, last)))
-            .transpose()?;
-        let concluded = if reached.step < last_step {
-            Err(Diagnostic::interrupted())
-        } else {
-            self.conclude(&reached, geometry)
+        let (earlier, resume) = resume
+            .map(|SavedRun { header, steps, state, statistics, setup, .. }| {
+                (header.settings, (setup, Arc::new(Snapshot { step: steps, state, statistics })))
+            })
+            .unzip();
+        let step = resume.as_ref().map_or(0, |(_, snapshot)| snapshot.step);
+        let mut header = Header {
+            fingerprint: resume::hashes(&source.fingerprint()),
+            stop: overrides.stop.clone(),
+            patterns: overrides.columns.clone(),
+            ..Header::default()
         };
-        if let Some((path, mut checkpoint)) = last {
-            if concluded.is_ok() {
-                checkpoint.identity.mark_finished();
+        let workers = workers.unwrap_or(match server {
+            Server::Running { .. } => WorkerCount::PerBodyIfFew,
+            Server::Private { .. } => WorkerCount::Auto,
+        });
+
+        let mut connection = Connection::open(server, &file.document, sink)?;
+        let request = RunRequest { source, overrides, workers, watch: statistics, trace, resume };
+        connection.send(&ToServer::System(Box::new(request)))?;
+        let ready = loop {
+            match connection.poll(sink)? {
+                Some(FromServer::Ready(ready)) => break *ready,
+                Some(_) => return Err(out_of_turn()),
+                None if matches!(sink.poll()?, Wish::Halt) => return Err(Diagnostic::interrupted()),
+                None => {}
             }
-            checkpoint.write(path)?;
-            self.is_saved = true;
-            if concluded.is_err() {
-                let t = number_text(clock.time(reached.step));
-                note(format_args!("stopped at t = {t}; go on with --resume {}", path.display()));
-            }
-        }
-        concluded
+        };
+        header.settings = settings(&ready);
+        earlier.iter().try_for_each(|earlier| resume::check_settings(earlier, &header.settings))?;
+        Ok(Run {
+            ready,
+            connection,
+            header,
+            step,
+            reached: None,
+            is_halting: false,
+            awaits_snapshot: false,
+            is_finished: false,
+        })
     }
 
-    /// Writes what only a finished run has.
-    fn conclude(&mut self, reached: &Reached, geometry: Option<&Model>) -> Result<()> {
-        self.recorder.add(&reached.odd_row)?;
-        self.recorder.flush()?;
-        if let Some(path) = &self.args.last {
-            let motion = self.look(None)?;
-            write_state(Some(path), &self.ready.names, &motion, geometry)?;
-        }
-        self.args.summary.iter().try_for_each(|path| summary::write(path, &self.ready, reached))
+    /// `t`, and then the columns.
+    pub fn row_header(&self) -> Vec<String> {
+        ["t".to_owned()].into_iter().chain(self.ready.columns.iter().cloned()).collect()
     }
 
-    /// Stops short if the user interrupts.
-    fn advance(&mut self, until: u64) -> Result<Reached> {
+    /// How many steps have been taken.
+    pub fn step(&self) -> u64 {
+        self.step
+    }
+
+    pub fn time(&self) -> f64 {
+        Clock::new(self.ready.schedule.step).time(self.step)
+    }
+
+    /// How often lost workers have been replaced.
+    pub fn recoveries(&self) -> usize {
+        self.reached.as_ref().map_or(0, |reached| reached.recoveries)
+    }
+
+    /// To step `until`, or to the last if that comes first. It stops short if the sink halts it.
+    pub fn advance(&mut self, until: u64, sink: &mut dyn Sink) -> Result<()> {
         self.connection.send(&ToServer::Time { until })?;
-        loop {
-            if self.args.checkpoint.is_some()
-                && self.under_way
-                && self
-                    .last_checkpoint
-                    .take_if(|last| last.elapsed().as_secs_f64() >= self.args.checkpoint_every)
-                    .is_some()
-            {
-                self.connection.send(&ToServer::Save)?;
-            }
-            match self.receive()? {
-                Some(FromServer::Reached(reached)) => return Ok(reached),
-                Some(FromServer::Snapshot(setup, snapshot)) => self.store(*setup, snapshot)?,
-                Some(_) => return Err(out_of_turn()),
-                None => {}
-            }
-        }
-    }
-
-    fn look(&mut self, bodies: Option<Vec<usize>>) -> Result<Motion> {
-        self.connection.send(&ToServer::Look { bodies })?;
-        loop {
-            match self.receive()? {
-                Some(FromServer::Motion(motion)) => return Ok(motion),
-                Some(FromServer::Snapshot(setup, snapshot)) => self.store(*setup, snapshot)?,
-                Some(_) => return Err(out_of_turn()),
-                None => {}
-            }
-        }
-    }
-
-    /// The run stands still at `step`.
-    fn checkpoint_at(&mut self, step: u64) -> Result<Checkpoint> {
-        loop {
-            if self.last_checkpoint.take().is_some() {
-                self.connection.send(&ToServer::Save)?;
-            }
-            match self.receive()? {
-                Some(FromServer::Snapshot(setup, snapshot)) if snapshot.step == step => {
-                    return self.checkpoint_of(*setup, snapshot);
-                }
-                Some(FromServer::Snapshot(setup, snapshot)) => self.store(*setup, snapshot)?,
-                Some(_) => return Err(out_of_turn()),
-                None => {}
-            }
-        }
-    }
-
-    fn checkpoint_of(&mut self, setup: Setup, snapshot: Arc<Snapshot>) -> Result<Checkpoint> {
-        Ok(Checkpoint { identity: self.identity.clone(), output: self.recorder.secure()?, setup, snapshot })
-    }
-
-    fn store(&mut self, setup: Setup, snapshot: Arc<Snapshot>) -> Result<()> {
-        if let Some(path) = &self.args.checkpoint {
-            self.checkpoint_of(setup, snapshot)?.write(path)?;
-        }
-        self.last_checkpoint = Some(Instant::now());
+        self.reached = None;
+        self.is_halting = false;
+        let FromServer::Reached(reached) = self.answer(sink)? else { return Err(out_of_turn()) };
+        self.step = reached.step;
+        self.reached = Some(reached);
         Ok(())
     }
 
-    /// Takes in rows, passes on an interrupt, and returns any other message.
-    fn receive(&mut self) -> Result<Option<FromServer>> {
-        if self.interrupt.is_asked() && self.halted.is_none() {
-            self.args.checkpoint.as_ref().ok_or_else(Diagnostic::interrupted)?;
-            self.connection.send(&ToServer::Halt)?;
-            self.halted = Some(Instant::now());
+    /// The displacements and velocities of these bodies, or of all.
+    pub fn look(&mut self, bodies: Option<Vec<usize>>, sink: &mut dyn Sink) -> Result<Motion> {
+        self.connection.send(&ToServer::Look { bodies })?;
+        let FromServer::Motion(motion) = self.answer(sink)? else { return Err(out_of_turn()) };
+        Ok(motion)
+    }
+
+    /// The caller adds what it has written of the rows.
+    pub fn checkpoint(&mut self, sink: &mut dyn Sink) -> Result<SavedRun> {
+        self.ask_for_snapshot()?;
+        let FromServer::Snapshot(setup, snapshot) = self.receive(sink)? else { return Err(out_of_turn()) };
+        Ok(self.saved(*setup, snapshot))
+    }
+
+    /// Advances to the last step, gives the sink the last row if that falls off the interval, and returns the
+    /// columns' statistics. A run that is resumed from here lacks that row, as one that had gone straight on would.
+    pub fn finish(&mut self, sink: &mut dyn Sink) -> Result<Report> {
+        let last_step = self.ready.schedule.steps;
+        if self.reached.is_none() || self.step < last_step {
+            self.advance(last_step, sink)?;
         }
-        let patience = match self.under_way {
-            // A large model's snapshot may take a microsecond a body.
-            true => LAST_SNAPSHOT_WAIT + Duration::from_micros(self.ready.bodies as u64),
-            false => FIRST_ROWS_WAIT,
+        let reached = self.reached.as_ref().filter(|reached| reached.step == last_step);
+        let reached = reached.ok_or_else(Diagnostic::interrupted)?;
+        if !self.is_finished && !reached.odd_row.is_empty() {
+            sink.rows(&reached.odd_row)?;
+        }
+        self.is_finished = true;
+        self.header.mark_finished();
+        let clock = Clock::new(self.ready.schedule.step);
+        let row = |(name, column): (&String, &Statistics)| {
+            let figures = [column.peak, clock.time(column.peak_step), column.rms(), column.last];
+            [Cell::Text(name.clone())].into_iter().chain(figures.map(Cell::Number)).collect()
         };
-        if self.halted.is_some_and(|since| since.elapsed() > patience) {
-            note("the workers did not answer");
-            return Err(Diagnostic::interrupted());
+        Ok(Report {
+            header: ["column", "peak", "peak_t", "rms", "last"].map(String::from).into(),
+            rows: self.ready.columns.iter().zip(&reached.statistics).map(row).collect(),
+        })
+    }
+
+    fn ask_for_snapshot(&mut self) -> Result<()> {
+        let was_asked = std::mem::replace(&mut self.awaits_snapshot, true);
+        if was_asked { Ok(()) } else { self.connection.send(&ToServer::Save) }
+    }
+
+    fn saved(&mut self, setup: Setup, snapshot: Arc<Snapshot>) -> SavedRun {
+        self.awaits_snapshot = false;
+        let Snapshot { step, state, statistics } = Arc::unwrap_or_clone(snapshot);
+        SavedRun { header: self.header.clone(), steps: step, state, statistics, setup, ..SavedRun::default() }
+    }
+
+    /// The answer to `Time` or `Look`. The checkpoints that come before it go to the sink.
+    fn answer(&mut self, sink: &mut dyn Sink) -> Result<FromServer> {
+        loop {
+            match self.receive(sink)? {
+                FromServer::Snapshot(setup, snapshot) => sink.checkpoint(self.saved(*setup, snapshot))?,
+                answer => return Ok(answer),
+            }
         }
-        let message = self.connection.poll(self.file)?;
-        self.under_way |= matches!(message, Some(FromServer::State { .. } | FromServer::Reached(_)));
-        if let Some(FromServer::State { step, rows }) = &message {
-            self.recorder.add(rows)?;
-            self.progress.show(*step);
-            self.halted = self.halted.map(|_| Instant::now());
+    }
+
+    /// The next message other than rows. Meanwhile the sink gets those, and the server its wishes.
+    fn receive(&mut self, sink: &mut dyn Sink) -> Result<FromServer> {
+        loop {
+            match sink.poll()? {
+                _ if self.reached.is_some() => {}
+                Wish::Checkpoint => self.ask_for_snapshot()?,
+                Wish::Halt if !self.is_halting => {
+                    self.connection.send(&ToServer::Halt)?;
+                    self.is_halting = true;
+                }
+                Wish::Halt | Wish::GoOn => {}
+            }
+            match self.connection.poll(sink)? {
+                Some(FromServer::State { step, rows }) => {
+                    self.step = step;
+                    if !rows.is_empty() {
+                        sink.rows(&rows)?;
+                    }
+                    sink.progress(step);
+                }
+                Some(message) => return Ok(message),
+                None => {}
+            }
         }
-        self.recorder.keep_fresh()?;
-        Ok(message.filter(|message| !matches!(message, FromServer::State { .. })))
+    }
+}
+
+fn settings(Ready { schedule, seed, columns, .. }: &Ready) -> Settings {
+    Settings {
+        method: schedule.method.name().into(),
+        step: schedule.step,
+        every: schedule.every,
+        start: schedule.start,
+        seed: *seed,
+        columns: columns.clone(),
     }
 }

@@ -3,6 +3,7 @@
 //! Internal to bodyspring: these items may change in any release.
 #![doc(hidden)]
 
+pub mod checkpoint;
 mod message;
 mod npy;
 pub mod output;

@@ -22,6 +22,6 @@ pub use expand::memory_needed;
 pub use model::{Model, Overrides, Setup};
 pub use names::{Names, matches};
 pub use schema::json_schema;
-pub use source::{Cell, Measure, RecordRequest, Sheet, Source, TableRequest};
+pub use source::{Cell, Measure, Part, RecordRequest, Sheet, Source, TableRequest};
 pub use step::Schedule;
 pub use words::rounded;

@@ -1,4 +1,6 @@
-//! What makes two models the same for a resumed run.
+//! What makes two models the same for a resumed run. Checkpoints store hashes of these texts, so they are final.
+
+use std::collections::BTreeMap;
 
 use bs_physics::Record;
 use serde_json::Value;
@@ -9,42 +11,63 @@ use crate::words::digest;
 /// Keys that change no number. A file counts by what it holds, wherever it lies.
 const IGNORED: [&str; 4] = ["$schema", "title", "body_table", "spring_table"];
 
+/// A section of a model, or a file that it names.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    /// The same for any way of writing the part.
+    pub text: String,
+    /// The name of the file, for messages.
+    pub file: Option<String>,
+}
+
 impl Source {
-    /// Each section and file, with a text that is the same for any way of writing it.
-    /// The time to stop is left out.
-    pub fn fingerprint_parts(&self) -> Vec<(String, String)> {
-        let mut parts = Vec::new();
-        for (name, value) in self.document.as_object().into_iter().flatten() {
-            let text = canonical(
-                value,
-                if name == "time" {
-                    "stop"
-                } else if name == "parameters" {
-                    ""
-                } else {
-                    "file"
-                },
-            );
-            if !IGNORED.contains(&name.as_str()) && text != "{}" && text != "[]" {
-                parts.push((name.clone(), text));
-            }
-        }
-        let (tables, records) = self.wanted_files().unwrap_or_default();
-        let tables = tables
-            .iter()
-            .filter_map(|table| Some((&table.file, sheet_digest(self.tables.get(&table.place.key())?))));
-        let records = records
-            .iter()
-            .filter_map(|record| Some((&record.file, record_digest(self.records.get(&record.place.key())?))));
-        for (path, digest) in tables.chain(records) {
-            let file = path.rsplit(['/', '\\']).next().unwrap_or(path);
-            match parts.iter_mut().find(|(name, _)| name == file) {
-                Some((_, text)) => *text += &format!(" {digest:016x}"),
-                None => parts.push((file.into(), format!("{digest:016x}"))),
-            }
-        }
-        parts.sort();
+    /// Each section by its name, and each file by the place that names it. The time to stop is left out.
+    pub fn fingerprint(&self) -> BTreeMap<String, Part> {
+        let mut parts = self.sections();
+        parts.extend(self.files());
         parts
+    }
+
+    /// As checkpoint format 1 has it: each file by its name, which misses two files that change places.
+    pub fn fingerprint_by_file_name(&self) -> BTreeMap<String, Part> {
+        let mut parts = self.sections();
+        for (_, Part { text, file }) in self.files() {
+            let name = file.as_deref().and_then(|path| path.rsplit(['/', '\\']).next()).unwrap_or_default();
+            parts
+                .entry(name.to_owned())
+                .and_modify(|part| part.text += &format!(" {text}"))
+                .or_insert(Part { text, file: None });
+        }
+        parts
+    }
+
+    fn sections(&self) -> BTreeMap<String, Part> {
+        let section = |(name, value): (&String, &Value)| {
+            let left_out = match name.as_str() {
+                "time" => "stop",
+                "parameters" => "",
+                _ => "file",
+            };
+            let text = canonical(value, left_out);
+            let counts = !IGNORED.contains(&name.as_str()) && text != "{}" && text != "[]";
+            counts.then(|| (name.clone(), Part { text, file: None }))
+        };
+        self.document.as_object().into_iter().flatten().filter_map(section).collect()
+    }
+
+    /// Each with the key of its place.
+    fn files(&self) -> Vec<(String, Part)> {
+        let (tables, records) = self.wanted_files().unwrap_or_default();
+        let tables = tables.into_iter().filter_map(|table| {
+            let key = table.place.key();
+            Some((sheet_digest(self.tables.get(&key)?), key, table.file))
+        });
+        let records = records.into_iter().filter_map(|record| {
+            let key = record.place.key();
+            Some((record_digest(self.records.get(&key)?), key, record.file))
+        });
+        let part = |(digest, key, file)| (key, Part { text: format!("{digest:016x}"), file: Some(file) });
+        tables.chain(records).map(part).collect()
     }
 }
 

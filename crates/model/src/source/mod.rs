@@ -7,4 +7,5 @@ mod sheet;
 
 pub use document::Source;
 pub use files::{Measure, RecordRequest, TableRequest};
+pub use fingerprint::Part;
 pub use sheet::{Cell, Sheet};

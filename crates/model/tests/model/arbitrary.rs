@@ -59,7 +59,7 @@ fn keys(document: &Value, schema: &Value, path: &str) -> Vec<(String, String)> {
 
 fn try_everything(document: Value) -> Result<(), bs_diagnostic::Diagnostic> {
     let (source, overrides) = (Source::new(document)?, Overrides::default());
-    source.fingerprint_parts();
+    source.fingerprint();
     memory_needed(&source)?;
     let mut model = Model::build(&source, &overrides, None)?;
     let (bodies, springs) = (&model.network.bodies, &model.network.springs);

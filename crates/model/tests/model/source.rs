@@ -34,11 +34,11 @@ fn a_fingerprint_changes_only_with_the_numbers() {
     let toml = source(&oscillator("step = 0.1, stop = 1", "mass = 1", "k = 2.0", "title = 'A'")).unwrap();
     let json = r#"{"spring": [{"k": 2, "to": "bob", "from": "ground"}], "body": [{"mass": 1.0, "name": "bob"}],
         "time": {"stop": 7, "step": 1e-1}}"#;
-    assert_eq!(Source::from_json(json).unwrap().fingerprint_parts(), toml.fingerprint_parts());
+    assert_eq!(Source::from_json(json).unwrap().fingerprint(), toml.fingerprint());
 
-    let (before, after) = (shaken("", "", 1.0).fingerprint_parts(), shaken("", "", 2.0).fingerprint_parts());
+    let (before, after) = (shaken("", "", 1.0).fingerprint(), shaken("", "", 2.0).fingerprint());
     let changed = before.iter().zip(&after).filter(|(before, after)| before != after);
-    assert_eq!(Vec::from_iter(changed.map(|(part, _)| &part.0)), ["001.csv"]);
+    assert_eq!(Vec::from_iter(changed.map(|(part, _)| part.0)), ["ground.acceleration"]);
 }
 
 #[test]

@@ -167,8 +167,12 @@ fn the_automatic_step_allows_for_the_energy_that_can_stiffen_a_spring() {
 #[test]
 fn options_take_the_place_of_the_models_times() {
     let mut model = build(&oscillator("step = 0.1, stop = 1", "mass = 1", "k = 1", "parameters.f = 4"));
-    let overrides =
-        Overrides { step: Some("1/f".into()), stop: Some("5".into()), every: Some("1".into()), ..Overrides::default() };
+    let overrides = Overrides {
+        step: Some("1/f".into()),
+        stop: Some("5".into()),
+        every: Some("1".into()),
+        ..Overrides::default()
+    };
     let Schedule { step, steps, every, .. } = model.schedule(&overrides).unwrap();
     assert_eq!((step, steps, every), (0.25, 20, 4));
     assert_eq!(model.stated_step(), Some(0.1));

@@ -1,0 +1,68 @@
+//! Standard error: notes, errors and the progress bar.
+
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+use bs_diagnostic::Diagnostic;
+use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
+
+use crate::sink::Sink;
+
+const QUIET_START: Duration = Duration::from_secs(1);
+
+static BAR: LazyLock<ProgressBar> = LazyLock::new(ProgressBar::hidden);
+
+/// Lifts the bar while `print` writes to the terminal.
+pub(crate) fn above<T>(print: impl FnOnce() -> T) -> T {
+    BAR.suspend(print)
+}
+
+fn print(lines: &str) {
+    above(|| bs_formats::output::awaiting_reader(|| bs_protocol::tell(lines)));
+}
+
+/// Prints each note and error as it comes.
+pub(crate) struct Console;
+
+impl Sink for Console {
+    fn note(&mut self, note: Diagnostic) {
+        print(&note.labelled());
+    }
+
+    fn trace(&mut self, lines: &[String]) {
+        print(&lines.join("\n"));
+    }
+}
+
+/// A bar for long work. It shows on a terminal only, and only after a second.
+pub(crate) struct Progress {
+    /// None once the bar is shown.
+    began: Option<Instant>,
+}
+
+impl Progress {
+    pub(crate) fn new(done: u64, total: u64, unit: &str) -> Progress {
+        let template =
+            format!("{{wide_bar}} {{percent:>3}}%  {{human_pos}} of {{human_len}} {unit}, {{eta}} left");
+        BAR.set_style(
+            ProgressStyle::with_template(&template).unwrap_or_else(|_| ProgressStyle::default_bar()),
+        );
+        BAR.set_length(total);
+        BAR.set_position(done);
+        BAR.reset_eta();
+        Progress { began: Some(Instant::now()) }
+    }
+
+    pub(crate) fn show(&mut self, done: u64) {
+        if self.began.take_if(|began| began.elapsed() > QUIET_START).is_some() {
+            BAR.set_draw_target(ProgressDrawTarget::stderr());
+        }
+        BAR.set_position(done);
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        BAR.finish_and_clear();
+    }
+}

@@ -1,0 +1,51 @@
+//! `bs-client modes`
+
+use std::path::PathBuf;
+
+use bs_diagnostic::Result;
+
+use super::console::Console;
+use super::options::{ModelArgs, parse_direction};
+use super::targets::{TABLES, Targets, title, write_named_rows};
+use crate::reports::{Analysis, ModesOptions};
+
+/// List a model's natural frequencies, lowest first
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  bs-client modes building.toml --count 3 --shapes shapes.csv --plot modes.png"
+)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    model: ModelArgs,
+    /// How many of the lowest modes to find [default: all, or 10 if there are over 3000]
+    #[arg(long, value_name = "N", value_parser = parse_count, allow_negative_numbers = true)]
+    count: Option<usize>,
+    /// Write the shapes, each with unit modal mass, to this file (.csv or .npy)
+    #[arg(long, value_name = "FILE")]
+    shapes: Option<PathBuf>,
+    /// The direction of mass_fraction: x, y, z or a vector such as 1,1 [default: the ground's, or x]
+    #[arg(long, allow_hyphen_values = true, value_parser = parse_direction)]
+    direction: Option<[f64; 3]>,
+    #[command(flatten)]
+    targets: Targets,
+}
+
+fn parse_count(text: &str) -> Result<usize, &'static str> {
+    text.trim().parse().ok().filter(|&count| count > 0).ok_or("give a whole number, 1 or more")
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    let mut analysis = Analysis::new(args.model.open()?, &mut Console)?;
+    let shapes = args.shapes.as_deref().map(|path| ("--shapes", path));
+    args.targets.check(TABLES, shapes, &analysis.file.input_paths())?;
+    let options = ModesOptions { count: args.count, direction: args.direction };
+    let (table, modes) = analysis.modes(&options, &mut Console)?;
+    if let Some(path) = &args.targets.plot {
+        let title = title(&analysis.file, "modes");
+        bs_plot::modes(path, &analysis.model, &modes, &title, &args.targets.style.style())?;
+    }
+    if let Some(path) = &args.shapes {
+        write_named_rows(path, analysis.shape_table(&modes))?;
+    }
+    args.targets.write(&table)
+}

@@ -1,0 +1,124 @@
+//! `bs-client plot`: the picture of a saved table.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use bs_diagnostic::{Diagnostic, Result};
+use bs_formats::output::check_targets;
+use bs_formats::records;
+use bs_formats::table::Table;
+use bs_plot::SavedReport;
+
+use super::console::Console;
+use super::style::StyleArgs;
+use crate::sink::Sink;
+
+/// Draw a saved table
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  bs-client plot run.csv --out run.png
+  bs-client plot run.csv --x b1.u --columns b1.v --out portrait.svg
+  bs-client plot once-a-period.csv --x b1.u --columns b1.v --points --out section.png")]
+pub(crate) struct Args {
+    /// CSV, as bs-client or a spreadsheet saves it, .npy, or an earthquake record
+    table: PathBuf,
+    /// The picture: .png or .svg
+    #[arg(long, visible_alias = "plot", value_name = "PICTURE")]
+    out: PathBuf,
+    /// The columns to draw, by name or by number from 1; * matches any part of a name [default: all]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    columns: Vec<String>,
+    /// The column on the horizontal axis, as for a phase portrait or a hysteresis loop [default: time, else the first]
+    #[arg(long, value_name = "COLUMN")]
+    x: Option<String>,
+    /// Mark each row with a dot, and draw no lines, as for a Poincaré section
+    #[arg(long)]
+    points: bool,
+    #[command(flatten)]
+    style: StyleArgs,
+}
+
+pub(crate) fn run(args: Args) -> Result<()> {
+    check_targets(&[("--out", &args.out, bs_plot::EXTENSIONS)], std::slice::from_ref(&args.table))?;
+    let table = Table::read(&args.table)?;
+    let table = records::unwrapped(&args.table, &table)?.unwrap_or(table);
+    let x = match &args.x {
+        Some(name) => Some(table.find_column(name)?),
+        None => (table.width() > 1).then(|| time_column(&table).unwrap_or(0)),
+    };
+    let columns = if args.columns.is_empty() {
+        unasked_columns(&table, x)
+    } else {
+        asked_columns(&table, &args.columns, x)?
+    };
+    let columns: Vec<usize> = columns.into_iter().filter(|&column| has_numbers(&table, column)).collect();
+    if columns.is_empty() {
+        let cause = format!("{} has no column of numbers to draw", args.table.display());
+        return Err(Diagnostic::new(
+            cause,
+            "check that it is the right file, and the choice of --x and --columns",
+        ));
+    }
+    note_first_gap(&table, x.filter(|&x| has_numbers(&table, x)).iter().chain(&columns).copied());
+    // The file's name stays out of the picture, so that equal tables give equal pictures.
+    match SavedReport::recognise(&table, x.filter(|_| args.x.is_some()), &columns).filter(|_| !args.points) {
+        Some(report) => report.draw(&args.out, &args.style.style()),
+        None => bs_plot::table(&args.out, &table, x, &columns, args.points, &args.style.style()),
+    }
+}
+
+/// A capital T may be a temperature or a period.
+fn time_column(table: &Table) -> Option<usize> {
+    table
+        .keys()
+        .iter()
+        .zip(&table.header)
+        .position(|(key, name)| key == "time" || (key == "t" && name.starts_with('t')))
+}
+
+/// All but the horizontal axis, and but time, which nobody wants against a displacement.
+fn unasked_columns(table: &Table, x: Option<usize>) -> Vec<usize> {
+    let left_out = [x, x.and(time_column(table))];
+    (0..table.width()).filter(|&column| !left_out.contains(&Some(column))).collect()
+}
+
+fn asked_columns(table: &Table, patterns: &[String], x: Option<usize>) -> Result<Vec<usize>> {
+    let mut columns = Vec::new();
+    for pattern in patterns.iter().map(|pattern| pattern.trim()) {
+        let fits =
+            |&column: &usize| bs_model::matches(pattern, table.header.get(column).map_or("", String::as_str));
+        let matching: Vec<usize> = unasked_columns(table, x).into_iter().filter(fits).collect();
+        if pattern.contains('*') && !matching.is_empty() {
+            columns.extend(matching);
+            continue;
+        }
+        let column = table.find_column(pattern)?;
+        if !has_numbers(table, column) {
+            return Err(table.refuse(
+                0,
+                format!("column {pattern:?} holds no numbers"),
+                "choose another with --columns",
+            ));
+        }
+        columns.push(column);
+    }
+    let mut seen = HashSet::new();
+    columns.retain(|&column| seen.insert(column));
+    Ok(columns)
+}
+
+fn has_numbers(table: &Table, column: usize) -> bool {
+    (0..table.row_count()).any(|row| table.get(row, column).is_some())
+}
+
+/// A gap in a line is easily missed, so say that there is one.
+fn note_first_gap(table: &Table, columns: impl Iterator<Item = usize> + Clone) {
+    let mut rows =
+        (0..table.row_count()).filter(|&row| columns.clone().any(|column| table.get(row, column).is_none()));
+    if let Some(first) = rows.next() {
+        let (line, count) = (table.line(first), rows.count() + 1);
+        let cause =
+            format!("cells without a number are left as gaps (rows: {count}, the first on line {line})");
+        Console.note(Diagnostic::note(cause, ""));
+    }
+}

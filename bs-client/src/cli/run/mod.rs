@@ -1,0 +1,148 @@
+//! `bs-client run`
+
+mod args;
+mod monitor;
+mod recorder;
+mod summary;
+
+use bs_diagnostic::{Diagnostic, Kind, Result, number_text};
+use bs_formats::checkpoint::SavedRun;
+use bs_formats::output::{has_extension, write_state};
+use bs_model::{Model, Overrides};
+use bs_plot::Animation;
+
+pub(super) use self::args::Args;
+use self::monitor::Monitor;
+use self::recorder::{Earlier, Recorder};
+use super::console::Console;
+use super::interrupt::{Interrupt, UNREAD_CURE};
+use crate::run::{Run, RunOptions};
+use crate::sink::Sink;
+
+struct Driver<'a> {
+    args: &'a Args,
+    run: Run,
+    monitor: Monitor<'a>,
+    /// The expanded model, where an output draws it.
+    geometry: Option<Model>,
+    /// Whether the checkpoint holds the step at which the run ended.
+    is_saved: bool,
+}
+
+pub(super) fn run(args: &Args) -> Result<()> {
+    let interrupt = Interrupt::watch();
+    let mut driver = Driver::start(args, &interrupt)?;
+    let mut animation = driver.geometry.as_ref().filter(|_| args.animate.is_some()).map(Animation::new);
+    let ran = driver.drive(animation.as_mut());
+    // Whatever has happened, the rows so far are kept and drawn.
+    let kept = driver.monitor.recorder.finish(animation.as_ref());
+    match (ran, args.unwritten(driver.is_saved)) {
+        // Ctrl-C ends the rest of a pipeline too.
+        (Err(Diagnostic { kind: Kind::Interrupted | Kind::ClosedPipe, .. }), loss)
+            if interrupt.is_asked() =>
+        {
+            loss.into_iter().for_each(|loss| Console.note(Diagnostic::note(loss, "")));
+            Err(Diagnostic::interrupted())
+        }
+        (Err(Diagnostic { kind: Kind::ClosedPipe, .. }), Some(loss)) => Err(Diagnostic::failure(
+            format!("the output was closed before the run ended, so {loss}"),
+            UNREAD_CURE,
+        )),
+        (ran @ (Err(Diagnostic { kind: Kind::ClosedPipe, .. }) | Ok(())), _) => kept.and(ran),
+        (failed, _) => failed,
+    }
+}
+
+impl<'a> Driver<'a> {
+    /// Makes every check, and writes nothing.
+    fn start(args: &'a Args, interrupt: &'a Interrupt) -> Result<Self> {
+        let mut file = args.model.open()?;
+        // Only once the model's files are read is it known which no output may replace.
+        file.source(&[], &mut Console)?;
+        args.check_targets(file.input_paths())?;
+        let (mut resume, mut earlier) = (None, None);
+        if let Some(path) = &args.resume {
+            let mut notes = Vec::new();
+            let saved = resume.insert(SavedRun::read(path, &mut notes)?);
+            Console.notes(notes);
+            earlier = Some(Earlier::of(saved, path, args.out.as_deref())?);
+        }
+        let overrides = args.overrides.overrides();
+        let seed = overrides.seed.or(resume.as_ref().map(|saved| saved.header.settings.seed));
+        let needs_geometry =
+            args.animate.is_some() || args.last.as_deref().is_some_and(|path| has_extension(path, "vtu"));
+        let geometry = needs_geometry
+            .then(|| file.build(&Overrides { seed, ..overrides.clone() }, &mut Console))
+            .transpose()?;
+
+        // A checkpoint holds the statistics, so that any resumed run can be summarised.
+        let statistics = args.summary.is_some() || args.checkpoint.is_some();
+        let options = RunOptions { overrides, workers: args.workers, statistics, trace: args.trace, resume };
+        let run = Run::start(&mut file, &args.server.server()?, options, &mut Console)?;
+        let loss = args.unwritten(false);
+        if loss.is_some() || [&args.out, &args.plot, &args.animate].iter().any(|target| target.is_some()) {
+            interrupt.defer(loss.unwrap_or("the rows are incomplete".into()));
+        }
+        let recorder = Recorder::start(args, file.title(), run.row_header(), earlier)?;
+        let monitor = Monitor::new(args, interrupt, recorder, &run);
+        Ok(Driver { args, run, monitor, geometry, is_saved: false })
+    }
+
+    fn drive(&mut self, animation: Option<&mut Animation>) -> Result<()> {
+        animation.map_or(Ok(()), |animation| self.take_frames(animation))?;
+        let last_step = self.run.ready.schedule.steps;
+        if self.monitor.halted.is_none() {
+            self.advance(last_step)?;
+        }
+        let Some(path) = &self.args.checkpoint else { return self.conclude() };
+        // It is taken before the last row off the interval, and written once it is known how the run ended.
+        let mut saved = self.run.checkpoint(&mut self.monitor)?;
+        self.monitor.recorder.secure(&mut saved)?;
+        let concluded =
+            if self.run.step() < last_step { Err(Diagnostic::interrupted()) } else { self.conclude() };
+        if concluded.is_ok() {
+            saved.header.mark_finished();
+        }
+        saved.write(path)?;
+        self.is_saved = true;
+        concluded.inspect_err(|_| {
+            let cause = format!("stopped at t = {}", number_text(self.run.time()));
+            Console.note(Diagnostic::note(cause, format!("go on with --resume {}", path.display())));
+        })
+    }
+
+    fn advance(&mut self, until: u64) -> Result<()> {
+        self.run.advance(until, &mut self.monitor)?;
+        // A resumed run that is already there has sent no progress.
+        self.monitor.progress(self.run.step());
+        Ok(())
+    }
+
+    fn take_frames(&mut self, animation: &mut Animation) -> Result<()> {
+        let schedule = self.run.ready.schedule;
+        let first = self.run.step().max(schedule.start).min(schedule.steps);
+        let interval = (schedule.steps - first).div_ceil(Animation::FRAMES as u64 - 1).max(1);
+        for frame in (first..=schedule.steps).step_by(interval as usize) {
+            self.advance(frame)?;
+            if self.monitor.halted.is_some() {
+                break;
+            }
+            let u = self.run.look(Some(animation.bodies().to_vec()), &mut self.monitor)?.u;
+            let by_body =
+                (0..animation.bodies().len()).flat_map(|body| u.iter().map(move |axis| axis.get(body)));
+            animation.push_frame(self.run.time(), &Vec::from_iter(by_body));
+        }
+        Ok(())
+    }
+
+    /// Writes what only a finished run has.
+    fn conclude(&mut self) -> Result<()> {
+        let statistics = self.run.finish(&mut self.monitor)?;
+        self.monitor.recorder.flush()?;
+        if let Some(path) = &self.args.last {
+            let motion = self.run.look(None, &mut self.monitor)?;
+            write_state(Some(path), &self.run.ready.names, &motion, self.geometry.as_ref())?;
+        }
+        self.args.summary.iter().try_for_each(|path| summary::write(path, &self.run, &statistics))
+    }
+}

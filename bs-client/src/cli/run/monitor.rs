@@ -1,0 +1,96 @@
+//! The sink of `bs-client run`: it records rows, shows progress, writes checkpoints when due, and passes on Ctrl-C.
+
+use std::time::{Duration, Instant};
+
+use bs_diagnostic::{Diagnostic, Result};
+use bs_formats::checkpoint::SavedRun;
+
+use super::args::Args;
+use super::recorder::Recorder;
+use crate::cli::console::{Console, Progress};
+use crate::cli::interrupt::Interrupt;
+use crate::run::Run;
+use crate::sink::{Sink, Wish};
+
+/// How long an interrupted run waits for its snapshot, if its workers are gone.
+const LAST_SNAPSHOT_WAIT: Duration = Duration::from_secs(25);
+/// The server holds rows back for a moment, so an interrupted run may have begun without the client's knowing.
+const FIRST_ROWS_WAIT: Duration = Duration::from_secs(3);
+
+pub(super) struct Monitor<'a> {
+    args: &'a Args,
+    interrupt: &'a Interrupt,
+    pub(super) recorder: Recorder<'a>,
+    progress: Progress,
+    /// When the interrupt was passed on, or the server last made headway after that.
+    pub(super) halted: Option<Instant>,
+    snapshot_wait: Duration,
+    /// Whether any worker's answer has reached the client.
+    under_way: bool,
+    last_checkpoint: Instant,
+}
+
+impl<'a> Monitor<'a> {
+    pub(super) fn new(args: &'a Args, interrupt: &'a Interrupt, recorder: Recorder<'a>, run: &Run) -> Self {
+        Monitor {
+            args,
+            interrupt,
+            recorder,
+            progress: Progress::new(run.step(), run.ready.schedule.steps, "steps"),
+            halted: None,
+            // A large model's snapshot may take a microsecond a body.
+            snapshot_wait: LAST_SNAPSHOT_WAIT + Duration::from_micros(run.ready.bodies as u64),
+            under_way: false,
+            last_checkpoint: Instant::now(),
+        }
+    }
+}
+
+impl Sink for Monitor<'_> {
+    fn note(&mut self, note: Diagnostic) {
+        Console.note(note);
+    }
+
+    fn trace(&mut self, lines: &[String]) {
+        Console.trace(lines);
+    }
+
+    fn rows(&mut self, rows: &[f64]) -> Result<()> {
+        self.recorder.add(rows)
+    }
+
+    fn progress(&mut self, step: u64) {
+        self.under_way = true;
+        self.halted = self.halted.map(|_| Instant::now());
+        self.progress.show(step);
+    }
+
+    fn poll(&mut self) -> Result<Wish> {
+        self.recorder.keep_fresh()?;
+        match (self.interrupt.is_asked(), self.args.checkpoint.is_some()) {
+            (true, false) => Err(Diagnostic::interrupted()),
+            (true, true) => {
+                let patience = if self.under_way { self.snapshot_wait } else { FIRST_ROWS_WAIT };
+                if self.halted.get_or_insert_with(Instant::now).elapsed() > patience {
+                    self.note(Diagnostic::note("the workers did not answer", ""));
+                    return Err(Diagnostic::interrupted());
+                }
+                Ok(Wish::Halt)
+            }
+            (false, true)
+                if self.under_way
+                    && self.last_checkpoint.elapsed().as_secs_f64() >= self.args.checkpoint_every =>
+            {
+                Ok(Wish::Checkpoint)
+            }
+            (false, _) => Ok(Wish::GoOn),
+        }
+    }
+
+    fn checkpoint(&mut self, mut saved: SavedRun) -> Result<()> {
+        self.recorder.secure(&mut saved)?;
+        self.args.checkpoint.iter().try_for_each(|path| saved.write(path))?;
+        self.last_checkpoint = Instant::now();
+        Ok(())
+    }
+}

@@ -1,0 +1,168 @@
+//! Where a run's rows go: the table and the plot.
+
+use std::io::IsTerminal;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use bs_diagnostic::{Diagnostic, Result};
+use bs_formats::checkpoint::{SavedRun, damaged};
+use bs_formats::output::{Mark, RowWriter, reread_rows};
+use bs_plot::{Animation, History};
+
+use super::args::Args;
+use crate::cli::console::{Console, above};
+use crate::sink::Sink;
+
+const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
+const REDRAW_INTERVAL: Duration = Duration::from_secs(2);
+
+pub(super) struct Recorder<'a> {
+    args: &'a Args,
+    title: String,
+    header: Vec<String>,
+    /// Where a resumed run's table goes on.
+    mark: Option<Mark>,
+    /// None until there is something to write, so that a run that never starts leaves the old table.
+    table: Option<RowWriter>,
+    /// Whether rows and the progress bar share a screen.
+    on_terminal: bool,
+    history: Option<History>,
+    has_rows: bool,
+    next_flush: Instant,
+    next_drawing: Instant,
+}
+
+/// What a run had written at its checkpoint.
+pub(super) struct Earlier {
+    /// Where `--out` goes on, if it does.
+    mark: Option<Mark>,
+    history: Option<History>,
+}
+
+impl Earlier {
+    /// Checks that `out` is the table of the checkpoint `saved`, which was read from `path`, or else a new file.
+    pub(super) fn of(saved: &SavedRun, path: &Path, out: Option<&Path>) -> Result<Earlier> {
+        match (out, &saved.mark) {
+            (Some(out), Some(mark)) => RowWriter::verify(out, mark)?,
+            (Some(out), None) if out.is_file() => {
+                let cause = format!(
+                    "cannot continue {}: the run that made the checkpoint had no --out",
+                    out.display()
+                );
+                return Err(Diagnostic::new(cause, "name a new file, which gets the later rows"));
+            }
+            _ => {}
+        }
+        let history = (!saved.plot.is_empty()).then(|| {
+            History::from_arrays(&saved.header.settings.columns, |name| {
+                Some(saved.plot.get(name)?.as_slice())
+            })
+            .ok_or_else(|| damaged(path))
+        });
+        Ok(Earlier { mark: out.and(saved.mark.clone()), history: history.transpose()? })
+    }
+}
+
+impl<'a> Recorder<'a> {
+    pub(super) fn start(
+        args: &'a Args,
+        title: String,
+        header: Vec<String>,
+        earlier: Option<Earlier>,
+    ) -> Result<Self> {
+        args.out.as_deref().map_or(Ok(()), RowWriter::check)?;
+        let is_resumed = earlier.is_some();
+        let Earlier { mark, mut history } = earlier.unwrap_or(Earlier { mark: None, history: None });
+        // Rows that go to no file can be plotted after a resume only if the checkpoint holds them.
+        let is_for_checkpoint = args.checkpoint.is_some() && args.out.is_none() && !is_resumed;
+        if history.is_none() && (args.plot.is_some() || is_for_checkpoint) {
+            let history = history.insert(History::new(&header[1..]));
+            if let Some((path, mark)) = args.out.as_deref().zip(mark.as_ref()) {
+                reread_rows(path, mark, header.len(), |row| history.push_rows(row))?;
+            } else if is_resumed {
+                Console.note(Diagnostic::note(
+                    "the checkpoint holds no earlier rows, so the plot starts there",
+                    "",
+                ));
+            }
+        }
+        let now = Instant::now();
+        Ok(Recorder {
+            args,
+            title,
+            header,
+            mark,
+            table: None,
+            on_terminal: args.out.is_none() && std::io::stdout().is_terminal(),
+            history,
+            has_rows: is_resumed,
+            next_flush: now,
+            next_drawing: now + REDRAW_INTERVAL,
+        })
+    }
+
+    fn table(&mut self) -> Result<&mut RowWriter> {
+        let table = match (self.table.take(), self.args.out.as_deref(), &self.mark) {
+            (Some(table), ..) => table,
+            (None, Some(path), Some(mark)) => RowWriter::resume(path, &self.header, mark)?,
+            (None, path, _) => RowWriter::create(path, &self.header)?,
+        };
+        Ok(self.table.insert(table))
+    }
+
+    pub(super) fn add(&mut self, rows: &[f64]) -> Result<()> {
+        self.has_rows = true;
+        self.history.iter_mut().for_each(|history| history.push_rows(rows));
+        match (self.on_terminal, self.table()?) {
+            (true, table) => above(|| table.write_rows(rows).and_then(|()| table.flush())),
+            (false, table) => table.write_rows(rows),
+        }
+    }
+
+    pub(super) fn flush(&mut self) -> Result<()> {
+        self.table()?.flush()
+    }
+
+    /// Lets whoever watches the files see the run go on.
+    pub(super) fn keep_fresh(&mut self) -> Result<()> {
+        let now = Instant::now();
+        if now >= self.next_flush {
+            self.table.as_mut().map_or(Ok(()), RowWriter::flush)?;
+            self.next_flush = now + FLUSH_INTERVAL;
+        }
+        if now >= self.next_drawing {
+            // A picture that cannot be drawn yet must not end the run; the last drawing reports it.
+            self.draw().ok();
+            self.next_drawing = Instant::now() + REDRAW_INTERVAL.max(20 * now.elapsed());
+        }
+        Ok(())
+    }
+
+    fn draw(&self) -> Result<()> {
+        match (&self.args.plot, &self.history) {
+            (Some(path), Some(history)) if self.has_rows => {
+                history.draw(path, &self.title, &self.args.style.style())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Puts the rows so far on the disk, and adds to the checkpoint what it needs to go on with them.
+    pub(super) fn secure(&mut self, saved: &mut SavedRun) -> Result<()> {
+        saved.mark = Some(self.table()?.sync()?).filter(|mark| mark.length > 0);
+        // The plot can be made again from a table on the disk.
+        let history = self.history.iter().filter(|_| self.args.plot.is_some() || saved.mark.is_none());
+        saved.plot =
+            history.flat_map(History::to_arrays).map(|(name, values)| (name.into(), values)).collect();
+        Ok(())
+    }
+
+    pub(super) fn finish(self, animation: Option<&Animation>) -> Result<()> {
+        let drawn = self.draw();
+        let animated = self.args.animate.iter().zip(animation).filter(|_| self.has_rows);
+        let animated = animated
+            .into_iter()
+            .try_for_each(|(path, animation)| animation.write(path, &self.title, &self.args.style.style()));
+        drawn.and(animated).and(self.table.map_or(Ok(()), RowWriter::finish))
+    }
+}

@@ -1,0 +1,27 @@
+//! `--summary`
+
+use std::path::Path;
+
+use bs_diagnostic::Result;
+use bs_formats::output::{Cell, Report, write_atomically};
+use serde_json::{Value, json};
+
+use crate::run::Run;
+
+/// `statistics` has a row for each column: its name, and then its figures.
+pub(super) fn write(path: &Path, run: &Run, statistics: &Report) -> Result<()> {
+    let figures = |row: &Vec<Cell>| {
+        Value::from_iter(statistics.header.iter().zip(row.iter().map(Cell::number)).skip(1))
+    };
+    let ready = &run.ready;
+    let summary = json!({
+        "bodies": ready.bodies,
+        "springs": ready.springs,
+        "steps": ready.schedule.steps,
+        "step": ready.schedule.step,
+        "workers": ready.workers,
+        "recoveries": run.recoveries(),
+        "columns": Value::from_iter(ready.columns.iter().zip(statistics.rows.iter().map(figures))),
+    });
+    write_atomically(path, |out| writeln!(out, "{summary:#}"))
+}

@@ -1,4 +1,0 @@
-//! Reading what users bring: models, tables, records and lists.
-
-pub(crate) mod list;
-pub(crate) mod model;

@@ -1,0 +1,98 @@
+//! The tables and records that a model names, each read once.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bs_diagnostic::{Diagnostic, Result, number_text};
+use bs_formats::read_sheet;
+use bs_formats::records::{self, LoadedRecord, Quantity, RecordInfo, RecordOptions};
+use bs_model::{Measure, RecordRequest, Sheet, TableRequest};
+use bs_physics::Record;
+
+use crate::sink::Sink;
+
+#[derive(Clone, Default)]
+pub(crate) struct Files {
+    folder: PathBuf,
+    /// Those that could not be read too: no output may take their place either.
+    pub(super) paths: Vec<PathBuf>,
+    tables: Vec<(PathBuf, Arc<Sheet>)>,
+    pub(crate) records: Vec<KnownRecord>,
+}
+
+#[derive(Clone)]
+pub(crate) struct KnownRecord {
+    /// As the model spells it.
+    pub(crate) file: String,
+    options: RecordOptions,
+    pub(crate) record: Arc<Record>,
+    pub(crate) info: RecordInfo,
+}
+
+impl Files {
+    pub(super) fn beside(model: &Path) -> Files {
+        Files { folder: model.parent().unwrap_or(model).to_owned(), ..Files::default() }
+    }
+
+    fn path(&mut self, file: &str) -> PathBuf {
+        let mut path = self.folder.join(file);
+        // A model that was written on Windows.
+        if file.contains('\\') && !path.exists() {
+            path = self.folder.join(file.replace('\\', "/"));
+        }
+        if !self.paths.contains(&path) {
+            self.paths.push(path.clone());
+        }
+        path
+    }
+
+    pub(super) fn table(&mut self, request: &TableRequest, sink: &mut dyn Sink) -> Result<Arc<Sheet>> {
+        let path = self.path(&request.file);
+        if let Some((_, sheet)) = self.tables.iter().find(|(known, _)| *known == path) {
+            return Ok(sheet.clone());
+        }
+        let mut notes = Vec::new();
+        let read = read_sheet(&path, &mut notes);
+        sink.notes(notes);
+        let sheet = Arc::new(read?);
+        self.tables.push((path, sheet.clone()));
+        Ok(sheet)
+    }
+
+    pub(super) fn record(&mut self, request: &RecordRequest, sink: &mut dyn Sink) -> Result<Arc<Record>> {
+        let RecordRequest { file, column, dt, unit, measure, length_unit, .. } = request.clone();
+        let wanted = match measure {
+            Measure::Acceleration => Quantity::Acceleration,
+            Measure::Displacement => Quantity::Displacement,
+            Measure::Force => Quantity::Force,
+        };
+        let options = RecordOptions { column, dt, unit, wanted, length_unit: length_unit.into() };
+        if let Some(known) = self.records.iter().find(|known| known.file == file && known.options == options)
+        {
+            return Ok(known.record.clone());
+        }
+        let mut notes = Vec::new();
+        let read = records::read(&self.path(&file), &options, &mut notes);
+        notes.extend(read.iter().filter_map(|loaded| double_conversion(request, &loaded.info)));
+        sink.notes(notes);
+        let LoadedRecord { record, info } = read?;
+        let record = Arc::new(record);
+        self.records.push(KnownRecord { file, options, record: record.clone(), info });
+        Ok(record)
+    }
+}
+
+/// Other programs need a record in g multiplied by gravity, so users do that here too.
+fn double_conversion(request: &RecordRequest, info: &RecordInfo) -> Option<Diagnostic> {
+    const GRAVITY_IN_USUAL_UNITS: [f64; 5] = [9.81, 981.0, 9810.0, 386.1, 32.2];
+    let is_gravity =
+        |scale: &f64| GRAVITY_IN_USUAL_UNITS.iter().any(|g| (scale.abs() / g - 1.0).abs() < 0.005);
+    let scale = request.scale.filter(is_gravity).filter(|_| info.unit.as_deref() == Some("g"))?;
+    let cause = format!(
+        "{} is already converted from g to {}/s2, and scale = {} multiplies it again",
+        request.file.escape_debug(),
+        request.length_unit,
+        number_text(scale)
+    );
+    Some(Diagnostic::note(cause, "leave scale out unless that is meant"))
+}

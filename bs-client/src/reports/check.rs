@@ -1,0 +1,64 @@
+//! What a model comes to: its counts, its stable step and its records.
+
+use bs_diagnostic::{Result, number_text};
+use bs_formats::output::{Cell, Report};
+use bs_model::{Model, Overrides, Schedule, rounded};
+
+use super::analysis::Analysis;
+use crate::model::KnownRecord;
+use crate::sink::Sink;
+
+impl Analysis {
+    /// Each row is a fact and its value, both in words.
+    pub fn check(&mut self, sink: &mut dyn Sink) -> Result<Report> {
+        let mut facts = facts(&mut self.model).map_err(|error| self.explain(error))?;
+        facts.extend(
+            self.file.files.records.iter().map(|known| ("record", describe_record(known, &self.model))),
+        );
+        self.pass_on_notes(sink);
+        let row = |(fact, value): (&str, String)| vec![Cell::Text(fact.into()), Cell::Text(value)];
+        Ok(Report { header: vec!["fact".into(), "value".into()], rows: facts.into_iter().map(row).collect() })
+    }
+}
+
+fn facts(model: &mut Model) -> Result<Vec<(&'static str, String)>> {
+    let columns = model.columns(&Overrides::default())?.names.len();
+    let schedule = model.check_time()?;
+    let (network, method) = (&model.network, model.method(&Overrides::default())?);
+    let held = network.bodies.mass.find(|mass| mass == 0.0).len();
+    let held = if held > 0 { format!(" ({held} fixed or moved)") } else { String::new() };
+    let mut lines = vec![
+        ("dimensions", network.dimensions.to_string()),
+        ("bodies", format!("{}{held}", network.body_count())),
+        ("springs", network.spring_count().to_string()),
+        ("forces", network.forces.len().to_string()),
+        ("columns", format!("t and {columns} more")),
+    ];
+    let factors = |(alpha, beta)| format!("alpha {}, beta {}", number_text(alpha), number_text(beta));
+    lines.extend(model.setup.rayleigh.map(|rayleigh| ("damping", factors(rayleigh))));
+    lines.push(("method", method.name().into()));
+    lines.push(("stable step", model.stable_step(method)?));
+    lines.push(("run", schedule.map_or("no stop is given under [time]".into(), describe)));
+    Ok(lines)
+}
+
+fn describe(Schedule { step, automatic, steps, every, .. }: Schedule) -> String {
+    let automatic = if automatic { " (automatic)" } else { "" };
+    let rows = if every == 1 { "step".into() } else { format!("{every} steps") };
+    format!("{steps} steps of {}{automatic}, with a row every {rows}", number_text(step))
+}
+
+/// As its file has it and, where that differs, as the model feels it.
+fn describe_record(KnownRecord { file, record, info, .. }: &KnownRecord, model: &Model) -> String {
+    let scale = model.scale_of(record).unwrap_or(1.0);
+    let peak = scale * record.at(info.peak_time);
+    let mut text = format!("{}: {info}", file.escape_debug());
+    if scale != 1.0 || peak != info.peak {
+        text += &format!(
+            "; with scale {}, that is {} in the model's units",
+            number_text(scale),
+            number_text(rounded(peak, 6))
+        );
+    }
+    text
+}

@@ -1,0 +1,16 @@
+//! What can be told of a model or a record without running it. Each report is a table.
+
+mod analysis;
+mod check;
+mod direction;
+mod modes;
+mod response;
+mod settle;
+mod spectrum;
+mod state;
+
+pub use analysis::Analysis;
+pub use modes::ModesOptions;
+pub use response::{Input, ResponseOptions};
+pub use spectrum::{SpectrumOptions, spectrum};
+pub use state::state_table;

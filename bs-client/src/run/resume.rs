@@ -1,0 +1,76 @@
+//! Whether a run is the one that made a checkpoint.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+
+use bs_diagnostic::{Diagnostic, Result, number_text};
+use bs_formats::checkpoint::{Header, Settings};
+use bs_model::{Overrides, Part, Source};
+use bs_physics::Clock;
+use ring::digest::{SHA256, digest};
+
+use crate::model::method_named;
+
+const SAME_RUN: &str =
+    "only --stop and the workers may differ from the run that made the checkpoint; repeat its --set options";
+
+pub(super) fn hashes(parts: &BTreeMap<String, Part>) -> BTreeMap<String, String> {
+    let hash = |part: &Part| hex::encode(digest(&SHA256, part.text.as_bytes()));
+    parts.iter().map(|(key, part)| (key.clone(), hash(part))).collect()
+}
+
+pub(super) fn check_model(saved: &Header, source: &Source, path: &Path) -> Result<()> {
+    let parts = if saved.files_by_name { source.fingerprint_by_file_name() } else { source.fingerprint() };
+    let (then, now) = (&saved.fingerprint, hashes(&parts));
+    let name = |key: &String| match parts.get(key).and_then(|part| part.file.as_ref()) {
+        Some(file) => format!("{key} ({})", file.escape_debug()),
+        None => key.clone(),
+    };
+    let changed: BTreeSet<_> =
+        then.keys().chain(now.keys()).filter(|&key| then.get(key) != now.get(key)).collect();
+    if changed.is_empty() {
+        return Ok(());
+    }
+    let changed = Vec::from_iter(changed.into_iter().map(name)).join(", ");
+    Err(Diagnostic::new(format!("cannot resume {}: these have changed: {changed}", path.display()), SAME_RUN))
+}
+
+/// The options that were left out are those of the checkpoint.
+pub(super) fn fill_in(
+    Header { stop, patterns, settings, .. }: &Header,
+    overrides: &mut Overrides,
+) -> Result<()> {
+    overrides.method.get_or_insert(method_named(&settings.method)?);
+    overrides.seed.get_or_insert(settings.seed);
+    overrides.step.take_if(|step| step == "auto");
+    overrides.step.get_or_insert(number_text(settings.step));
+    overrides.every.get_or_insert(interval(settings));
+    overrides.stop = overrides.stop.take().or(stop.clone());
+    overrides.columns = overrides.columns.take().or(patterns.clone());
+    Ok(())
+}
+
+pub(super) fn check_settings(then: &Settings, now: &Settings) -> Result<()> {
+    let change =
+        |what, show: fn(&Settings) -> String| format!("{what} was {}, and is now {}", show(then), show(now));
+    let difference = if then.method != now.method {
+        change("the method", |settings| settings.method.clone())
+    } else if then.step != now.step {
+        change("the step", |settings| number_text(settings.step))
+    } else if then.every != now.every {
+        change("--every", interval)
+    } else if then.seed != now.seed {
+        change("the seed", |settings| settings.seed.to_string())
+    } else if then.start != now.start {
+        "the start of the output has changed".into()
+    } else if then.columns != now.columns {
+        "the columns have changed".into()
+    } else {
+        return Ok(());
+    };
+    Err(Diagnostic::new(format!("cannot resume: {difference}"), SAME_RUN))
+}
+
+fn interval(settings: &Settings) -> String {
+    number_text(Clock::new(settings.step).time(settings.every))
+}

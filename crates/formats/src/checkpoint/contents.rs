@@ -1,0 +1,76 @@
+//! What a checkpoint holds, in terms that outlive any struct of the simulator: a header and named arrays.
+//!
+//! Every name here is part of the format. A new field needs a default, since older files lack it.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+pub(super) struct Contents<'a> {
+    pub(super) header: Header,
+    /// How many steps the run has taken.
+    pub(super) steps: u64,
+    pub(super) out: Option<Written>,
+    pub(super) arrays: Arrays<'a>,
+}
+
+/// By group and name. A large array is borrowed while it is written.
+pub(super) type Arrays<'a> = BTreeMap<(Group, String), Cow<'a, [f64]>>;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Group {
+    Body,
+    Spring,
+    Column,
+    Setup,
+    Plot,
+}
+
+/// The length and the SHA-256 of the rows on the disk.
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Written {
+    pub(super) length: u64,
+    #[serde(with = "hex")]
+    pub(super) sha256: [u8; 32],
+}
+
+/// What makes a run the same run.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Header {
+    /// The SHA-256 of each part of the model, in hexadecimal.
+    pub fingerprint: BTreeMap<String, String>,
+    /// Whether the fingerprint is format 1's, which tells files by their names.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub files_by_name: bool,
+    /// The option `--stop`, until the run has finished.
+    pub stop: Option<String>,
+    /// The option `--columns`.
+    pub patterns: Option<Vec<String>>,
+    pub settings: Settings,
+}
+
+impl Header {
+    /// A finished run, once resumed, goes on to the model's own stop.
+    pub fn mark_finished(&mut self) {
+        self.stop = None;
+    }
+}
+
+/// What the server made of the model and the options.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    pub method: String,
+    pub step: f64,
+    /// In steps, as is `start`.
+    pub every: u64,
+    pub start: u64,
+    pub seed: u64,
+    pub columns: Vec<String>,
+}
+
+/// The name of one axis of a vector field, such as `settled.x`.
+pub(super) fn axis_names(field: &str) -> [String; 3] {
+    ["x", "y", "z"].map(|axis| format!("{field}.{axis}"))
+}
