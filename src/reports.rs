@@ -1,0 +1,175 @@
+//! What can be told of a model or a record without running it.
+
+use std::path::Path;
+
+use bs_client::reports::{self, Analysis, Input, state_table};
+use bs_formats::records::{Quantity, RecordOptions};
+
+use crate::diagnostic::Result;
+use crate::model::Model;
+use crate::table::Table;
+
+impl Model {
+    /// Checks all that a run would. Each row is a `fact` and its `value`, in words that may change.
+    pub fn check(&self) -> Result<Table> {
+        Table::of(|notes| Analysis::new(self.0.clone(), notes)?.check(notes))
+    }
+
+    /// Where each `body` comes to rest under the loads at t = 0.
+    pub fn settle(&self) -> Result<Table> {
+        Table::of(|notes| {
+            let mut analysis = Analysis::new(self.0.clone(), notes)?;
+            let rest = analysis.settle(notes)?;
+            Ok(state_table(&analysis.model.names, &rest))
+        })
+    }
+
+    /// The natural frequencies, lowest first: `mode`, `omega`, `frequency`, `period`, `damping_ratio` and
+    /// `mass_fraction`.
+    ///
+    /// ```
+    /// use bodyspring::{Model, ModesOptions};
+    ///
+    /// let mut model = Model::parse(
+    ///     r#"parameters.k = 1
+    ///        chain = [{ name = "b", count = 1, mass = 2, k = "k", right = "free" }]"#,
+    /// )?;
+    /// model.set("k", 18)?;
+    /// let omega = model.modes(&ModesOptions::new())?.numbers("omega")?;
+    /// assert!((omega[0] - 3.0).abs() < 1e-12);
+    /// # Ok::<(), bodyspring::Diagnostic>(())
+    /// ```
+    pub fn modes(&self, options: &ModesOptions) -> Result<Table> {
+        Table::of(|notes| Ok(Analysis::new(self.0.clone(), notes)?.modes(&options.0, notes)?.0))
+    }
+
+    /// The shapes of those modes, each with unit modal mass, in a row for each `body`.
+    pub fn mode_shapes(&self, options: &ModesOptions) -> Result<Table> {
+        Table::of(|notes| {
+            let mut analysis = Analysis::new(self.0.clone(), notes)?;
+            let (_, modes) = analysis.modes(&options.0, notes)?;
+            Ok(analysis.shape_table(&modes))
+        })
+    }
+
+    /// For each `frequency`, the steady `COLUMN.amplitude` and `COLUMN.phase` under a harmonic input of amplitude 1.
+    pub fn response(&self, options: &ResponseOptions) -> Result<Table> {
+        Table::of(|notes| Analysis::new(self.0.clone(), notes)?.response(&options.0, notes))
+    }
+}
+
+/// The elastic response spectrum of a record of ground acceleration: `period`, `sd`, `psv` and `psa`, after
+/// `damping` if there are several ratios.
+pub fn spectrum(record: impl AsRef<Path>, options: &SpectrumOptions) -> Result<Table> {
+    Table::of(|notes| reports::spectrum(record.as_ref(), &options.0, notes))
+}
+
+/// The options of [`Model::modes`].
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct ModesOptions(reports::ModesOptions);
+
+impl ModesOptions {
+    /// All modes, or the lowest 10 if there are over 3,000.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// How many of the lowest modes to find.
+    pub fn count(mut self, count: usize) -> Self {
+        self.0.count = Some(count);
+        self
+    }
+
+    /// The direction of `mass_fraction`, in place of the ground's or x.
+    pub fn direction(mut self, vector: [f64; 3]) -> Self {
+        self.0.direction = Some(vector);
+        self
+    }
+}
+
+/// The options of [`Model::response`]. Frequencies are in hertz.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct ResponseOptions(reports::ResponseOptions);
+
+impl ResponseOptions {
+    /// The input is a force on this body.
+    pub fn force(body: &str, frequencies: &[f64]) -> Self {
+        Self::new(Input::Force(body.into()), frequencies)
+    }
+
+    /// The input is the displacement of this body.
+    pub fn motion(body: &str, frequencies: &[f64]) -> Self {
+        Self::new(Input::Motion(body.into()), frequencies)
+    }
+
+    /// The input is the acceleration of the ground.
+    pub fn ground(frequencies: &[f64]) -> Self {
+        Self::new(Input::Ground, frequencies)
+    }
+
+    fn new(input: Input, frequencies: &[f64]) -> Self {
+        Self(reports::ResponseOptions {
+            input,
+            frequencies: frequencies.into(),
+            direction: None,
+            columns: None,
+        })
+    }
+
+    /// The input's direction, in place of that of the model's own input, or x.
+    pub fn direction(mut self, vector: [f64; 3]) -> Self {
+        self.0.direction = Some(vector);
+        self
+    }
+
+    /// The columns to report, in place of the model's.
+    pub fn columns(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.0.columns = Some(names.into_iter().map(Into::into).collect());
+        self
+    }
+}
+
+/// The options of [`spectrum`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct SpectrumOptions(reports::SpectrumOptions);
+
+impl SpectrumOptions {
+    /// A row for each damping ratio (0.05 is 5%) and each period in seconds.
+    pub fn new(damping: &[f64], periods: &[f64]) -> Self {
+        let record = RecordOptions {
+            column: None,
+            dt: None,
+            unit: None,
+            wanted: Quantity::Acceleration,
+            length_unit: "m".into(),
+        };
+        Self(reports::SpectrumOptions { ratios: damping.into(), periods: periods.into(), record })
+    }
+
+    /// The record's unit, such as `"g"`, `"m/s2"` or `"gal"`, if its header has none.
+    pub fn unit(mut self, unit: &str) -> Self {
+        self.0.record.unit = Some(unit.into());
+        self
+    }
+
+    /// The seconds between samples, if the record does not say.
+    pub fn dt(mut self, seconds: f64) -> Self {
+        self.0.record.dt = Some(seconds);
+        self
+    }
+
+    /// The column that holds the acceleration: a name, or a number from 1.
+    pub fn column(mut self, column: impl std::fmt::Display) -> Self {
+        self.0.record.column = Some(column.to_string());
+        self
+    }
+
+    /// The unit of length of the results: `"m"`, unless it is `"cm"`, `"mm"`, `"in"` or `"ft"`.
+    pub fn length_unit(mut self, unit: &str) -> Self {
+        self.0.record.length_unit = unit.into();
+        self
+    }
+}
