@@ -180,37 +180,41 @@ impl Program {
         &self.ops
     }
 
-    pub(crate) fn depth(&self) -> usize {
-        self.depth
-    }
-
     pub fn uses(&self, variable: u8) -> bool {
         self.ops.contains(&Op::Variable(variable))
     }
 
     pub fn evaluate(&self, variables: &[f64]) -> f64 {
-        match self.depth {
-            ..=8 => self.evaluate_on(&mut [0.0; 8], variables),
-            depth => self.evaluate_on(&mut vec![0.0; depth], variables),
-        }
+        let variable = |number| variables[usize::from(number)];
+        self.fold(variable, |x, unary| unary.apply(x), |a, binary, b| binary.apply(a, b))
     }
 
-    fn evaluate_on(&self, stack: &mut [f64], variables: &[f64]) -> f64 {
-        let (mut top, mut below) = (0.0, 0);
+    /// Runs the operations on any kind of value.
+    #[inline]
+    pub(crate) fn fold<T: Copy + From<f64>>(
+        &self,
+        variable: impl Fn(u8) -> T,
+        unary: impl Fn(T, Unary) -> T,
+        binary: impl Fn(T, Binary, T) -> T,
+    ) -> T {
+        let (mut top, mut height) = (T::from(0.0), 0);
+        let below = if self.depth <= 8 { &mut [top; 8][..] } else { &mut vec![top; self.depth] };
         for op in &self.ops {
             top = match *op {
-                Op::Unary(unary) => unary.apply(top),
-                Op::Binary(binary) => {
-                    below -= 1;
-                    binary.apply(stack[below], top)
+                Op::Unary(op) => unary(top, op),
+                Op::Binary(op) => {
+                    height -= 1;
+                    binary(below[height], op, top)
                 }
                 Op::Constant(value) => {
-                    (stack[below], below) = (top, below + 1);
-                    value
+                    below[height] = top;
+                    height += 1;
+                    T::from(value)
                 }
-                Op::Variable(variable) => {
-                    (stack[below], below) = (top, below + 1);
-                    variables[usize::from(variable)]
+                Op::Variable(number) => {
+                    below[height] = top;
+                    height += 1;
+                    variable(number)
                 }
             };
         }

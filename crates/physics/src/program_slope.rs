@@ -2,13 +2,19 @@
 
 use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, LN_10};
 
-use crate::{Binary, Op, Program, Unary};
+use crate::{Binary, Program, Unary};
 
 /// A value just past a point, and its rate of change on the way there. A constant has none.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 struct Moving {
     value: f64,
     change: Option<f64>,
+}
+
+impl From<f64> for Moving {
+    fn from(value: f64) -> Moving {
+        Moving { value, change: None }
+    }
 }
 
 impl Program {
@@ -49,7 +55,7 @@ impl Program {
 
     /// How far rounding can put the value out, which is far more than its last digit where large terms cancel.
     pub fn rounding_error(&self, point: [f64; 3]) -> f64 {
-        let exact = |value| Moving { value, change: None };
+        let exact = Moving::from;
         let spread = |moved: Moving| moved.change.map_or(0.0, f64::abs);
         let rounded =
             |value: f64, error: f64| Moving { value, change: Some(error + f64::EPSILON * value.abs()) };
@@ -88,34 +94,6 @@ impl Program {
         };
         (self.evaluate(&point), (at(2.0) - at(1.0)) / step)
     }
-
-    fn fold(
-        &self,
-        variable: impl Fn(u8) -> Moving,
-        unary: impl Fn(Moving, Unary) -> Moving,
-        binary: impl Fn(Moving, Binary, Moving) -> Moving,
-    ) -> Moving {
-        let (mut top, mut below) = (Moving::default(), 0);
-        let stack = if self.depth() <= 8 { &mut [top; 8][..] } else { &mut vec![top; self.depth()] };
-        for op in self.ops() {
-            top = match *op {
-                Op::Unary(op) => unary(top, op),
-                Op::Binary(op) => {
-                    below -= 1;
-                    binary(stack[below], op, top)
-                }
-                Op::Constant(value) => {
-                    (stack[below], below) = (top, below + 1);
-                    Moving { value, change: None }
-                }
-                Op::Variable(number) => {
-                    (stack[below], below) = (top, below + 1);
-                    variable(number)
-                }
-            };
-        }
-        top
-    }
 }
 
 fn nudge(x: f64) -> f64 {
@@ -125,11 +103,11 @@ fn nudge(x: f64) -> f64 {
 impl Moving {
     fn through(self, unary: Unary) -> Moving {
         let (x, value) = (self.value, unary.apply(self.value));
-        let Some(change) = self.change else { return Moving { value, change: None } };
+        let Some(change) = self.change else { return value.into() };
         let sign = Unary::Sign.apply(if x == 0.0 { change } else { x });
         let slope = match unary {
-            Unary::Sign => return Moving { value: sign, change: None },
-            Unary::Floor | Unary::Ceil | Unary::Round => return Moving { value, change: None },
+            Unary::Sign => return sign.into(),
+            Unary::Floor | Unary::Ceil | Unary::Round => return value.into(),
             Unary::Negate => -1.0,
             Unary::Abs => sign,
             Unary::Sqrt => 0.5 / value,
@@ -160,7 +138,7 @@ impl Moving {
         // Between equal values, the way that they are going decides.
         let [left, right] = if a == b { [self, other].map(|x| x.change.unwrap_or(0.0)) } else { [a, b] };
         let [in_a, in_b] = match binary {
-            _ if self.change.or(other.change).is_none() => return Moving { value, change: None },
+            _ if self.change.or(other.change).is_none() => return value.into(),
             Binary::Add => [1.0, 1.0],
             Binary::Subtract => [1.0, -1.0],
             Binary::Multiply => [b, a],
@@ -173,7 +151,7 @@ impl Moving {
             Binary::Hypot => [a / value, b / value],
             Binary::Min | Binary::Max if value.is_nan() => [value; 2],
             Binary::Min | Binary::Max => return if binary.apply(left, right) == left { self } else { other },
-            _ => return Moving { value: binary.apply(left, right), change: None },
+            _ => return binary.apply(left, right).into(),
         };
         let part = |change: Option<f64>, slope: f64| change.map_or(0.0, |change| slope * change);
         Moving { value, change: Some(part(self.change, in_a) + part(other.change, in_b)) }
@@ -183,6 +161,7 @@ impl Moving {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::Op;
 
     const D: Op = Op::Variable(Program::STRETCH);
 

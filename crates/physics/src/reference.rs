@@ -85,14 +85,10 @@ impl Network {
     fn tensions<L: Law>(&self, spring: usize, values: Numbers<f64>, at: Deformation<f64>) -> [f64; 2] {
         let (coefficients, dashpot) = (L::coefficients(values), self.springs.dashpot.get(spring));
         let own = L::tension(coefficients, at);
-        [
-            own,
-            if dashpot == 0.0 {
-                own
-            } else {
-                with_dashpot::<L, f64>(own, dashpot, coefficients, at.stretch, at.rate)
-            },
-        ]
+        if dashpot == 0.0 {
+            return [own, own];
+        }
+        [own, with_dashpot::<L, f64>(own, dashpot, coefficients, at.stretch, at.rate)]
     }
 
     /// Adds every spring's force to `trial.f`.

@@ -49,7 +49,8 @@ impl Geometry<'_> {
         // Equal lengths spare the loop its bounds checks.
         let len = rest[3].len().min(CHUNK);
         for axis in 0..DIMENSIONS {
-            (rest[axis], u[axis]) = (&rest[axis][..len], [&u[axis][0][..len], &u[axis][1][..len]]);
+            rest[axis] = &rest[axis][..len];
+            u[axis] = [&u[axis][0][..len], &u[axis][1][..len]];
         }
         across!(simd, len, |n, shape| {
             let mut square = shape;

@@ -30,12 +30,10 @@ impl Renumbered {
         }
         let ends: Vec<[u32; 2]> = network.springs.ends.iter().collect();
         let mut springs_at = vec![Vec::new(); network.body_count()];
-        for (spring, end) in ends.iter().enumerate().flat_map(|(spring, ends)| ends.map(|end| (spring, end)))
-        {
-            springs_at
-                .get_mut(end as usize)
-                .into_iter()
-                .for_each(|springs: &mut Vec<usize>| springs.push(spring));
+        for (spring, ends) in ends.iter().enumerate() {
+            for &body in ends.iter().filter(|&&end| end != GROUND) {
+                springs_at[body as usize].push(spring);
+            }
         }
         let (bodies, new_number) = breadth_first(&springs_at, &ends);
         let renumber = |end: u32| new_number.get(end as usize).copied().unwrap_or(GROUND);
@@ -54,12 +52,13 @@ impl Renumbered {
         add_forces: impl FnOnce(&mut Trial) -> T,
     ) -> T {
         for axis in (0..3).filter(|&axis| !trial.u[axis].is_empty()) {
-            for (copy, values) in [(&mut self.u[axis], &trial.u[axis]), (&mut self.v[axis], &trial.v[axis])]
-                .into_iter()
-                .take(1 + usize::from(with_velocity))
-            {
+            let renumber = |copy: &mut Vec<f64>, values: &[f64]| {
                 copy.clear();
                 copy.extend(self.bodies.iter().map(|&body| values[body as usize]));
+            };
+            renumber(&mut self.u[axis], &trial.u[axis]);
+            if with_velocity {
+                renumber(&mut self.v[axis], &trial.v[axis]);
             }
             self.f[axis].clear();
             self.f[axis].resize(self.bodies.len(), 0.0);

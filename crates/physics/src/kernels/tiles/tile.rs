@@ -184,18 +184,12 @@ fn field_across<S: Simd>(
         Field::Each(values) => across(&values[range.clone()], place, spacing, zero),
         Field::Same { value, .. } => {
             let mut lanes = zero;
-            lanes
-                .0
-                .as_mut_slice()
-                .iter_mut()
-                .enumerate()
-                .for_each(|(lane, slot)| *slot = (lane * spacing) as f64);
+            for lane in 0..Lanes::<S>::COUNT {
+                *lanes.lane_mut(lane) = (lane * spacing) as f64;
+            }
             let places = lanes + zero.like(place as isize as f64);
-            places.if_below(
-                zero,
-                zero,
-                places.if_below(zero.like(range.len() as f64), zero.like(*value), zero),
-            )
+            let before_end = places.if_below(zero.like(range.len() as f64), zero.like(*value), zero);
+            places.if_below(zero, zero, before_end)
         }
     }
 }
