@@ -2,6 +2,7 @@
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::ToHost;
+use futures_util::future::join_all;
 use tokio::sync::oneshot;
 
 use crate::coordinator::{Event, HostId, LOCAL};
@@ -13,10 +14,7 @@ fn find_host(registry: &Registry, name: &str) -> Result<HostId> {
     registry.open_hosts().find(|host| host.name == name).map(|host| host.id).ok_or_else(|| {
         let names: Vec<&str> = registry.open_hosts().map(|host| &*host.name).take(20).collect();
         let names = if names.is_empty() { "none".into() } else { names.join(", ") };
-        Diagnostic::new(
-            format_args!("there is no host named {name:?}"),
-            format_args!("the hosts are: {names}"),
-        )
+        Diagnostic::new(format!("there is no host named {name:?}"), format!("the hosts are: {names}"))
     })
 }
 
@@ -27,11 +25,8 @@ fn ask(run: &RunEntry, event: Event) -> oneshot::Receiver<()> {
 }
 
 fn set_draining(registry: &mut Registry, id: HostId, draining: bool) -> Vec<oneshot::Receiver<()>> {
-    registry
-        .hosts
-        .iter_mut()
-        .filter(|(host, _)| host.id == id)
-        .for_each(|(host, _)| host.draining = draining);
+    let host = registry.hosts.iter_mut().find(|(host, _)| host.id == id);
+    host.into_iter().for_each(|(host, _)| host.draining = draining);
     registry.runs.values().map(|run| ask(run, Event::Drain(id, draining))).collect()
 }
 
@@ -40,26 +35,20 @@ pub(crate) async fn drain(shared: &Shared, name: &str) -> Result<()> {
         let mut registry = shared.registry();
         let id = find_host(&registry, name)?;
         if registry.open_hosts().count() == 1 {
-            return Err(Diagnostic::new(
-                format_args!("{name:?} is the last host, so its work has nowhere to go"),
-                "join another first, with `bs-worker --join`",
-            ));
+            let cause = format!("{name:?} is the last host, so its work has nowhere to go");
+            return Err(Diagnostic::new(cause, "join another first, with `bs-worker --join`"));
         }
         if name == LOCAL && registry.runs.values().any(|run| run.is_pinned) {
             return Err(Diagnostic::new(PINNED, "drain this host when their run has ended"));
         }
         (id, set_draining(&mut registry, id, true))
     };
-    for settled in waits {
-        settled.await.ok();
-    }
+    join_all(waits).await;
     let mut registry = shared.registry();
     if registry.workers_on(id) > 0 {
         set_draining(&mut registry, id, false);
-        return Err(Diagnostic::new(
-            format_args!("{name:?} stays, because no other host could take its work"),
-            "see the server's notes, and `bs-client status`",
-        ));
+        let cause = format!("{name:?} stays, because no other host could take its work");
+        return Err(Diagnostic::new(cause, "see the server's notes, and `bs-client status`"));
     }
     registry.order(id, ToHost::Leave);
     registry.remove_host(id);
@@ -70,16 +59,12 @@ pub(crate) async fn move_worker(shared: &Shared, worker: u64, name: &str) -> Res
     let settled = {
         let registry = shared.registry();
         let host = find_host(&registry, name)?;
-        let run = registry
-            .runs
-            .values()
-            .find(|run| (run.first_id..run.first_id + run.sizes.len() as u64).contains(&worker));
-        let run = run.ok_or_else(|| {
-            Diagnostic::new(
-                format_args!("there is no worker {worker}"),
-                "`bs-client status` lists the workers",
-            )
-        })?;
+        let has_it =
+            |run: &&RunEntry| (run.first_id..run.first_id + run.sizes.len() as u64).contains(&worker);
+        let Some(run) = registry.runs.values().find(has_it) else {
+            let cure = "`bs-client status` lists the workers";
+            return Err(Diagnostic::new(format!("there is no worker {worker}"), cure));
+        };
         if run.is_pinned {
             return Err(Diagnostic::new(PINNED, "leave out --worker-command to have workers that can"));
         }

@@ -79,10 +79,8 @@ impl Launch {
         let key_copy = key_for_ranks.map(|key| KeyCopy::write(key, bound.port())).transpose()?;
         let key_path = key_copy.as_ref().map(|copy| &*copy.0);
         if shared.key.is_some() {
-            join.extend([
-                "--key-file".into(),
-                key_path.map_or("-".into(), |path| path.display().to_string()),
-            ]);
+            let source = key_path.map_or("-".into(), |path| path.display().to_string());
+            join.extend(["--key-file".into(), source]);
         }
         let (names, commands): (Vec<_>, Vec<_>) = commands(options, &join)?.into_iter().unzip();
         let (report, ended) = unbounded_channel();

@@ -54,10 +54,8 @@ pub struct ClusterOptions {
 }
 
 fn parse_timeout(text: &str) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|seconds| (0.1..=1e6).contains(seconds))
-        .ok_or_else(|| "give 0.1 to 1000000 seconds".into())
+    let seconds = text.parse().ok().filter(|seconds| (0.1..=1e6).contains(seconds));
+    seconds.ok_or_else(|| "give 0.1 to 1000000 seconds".into())
 }
 
 fn parse_host(text: &str) -> Result<String, String> {
@@ -102,16 +100,12 @@ impl ClusterOptions {
             ("--advertise", self.advertise.is_some()),
         ];
         if let Some((option, _)) = for_launchers.iter().find(|(_, given)| *given && !self.is_remote()) {
-            return Err(Diagnostic::new(
-                format!("{option} needs a launcher"),
-                "add --launch ssh, slurm or mpi",
-            ));
+            let cure = "add --launch ssh, slurm or mpi";
+            return Err(Diagnostic::new(format!("{option} needs a launcher"), cure));
         }
         if self.launcher() == Launcher::Ssh && self.hosts.is_empty() {
-            return Err(Diagnostic::new(
-                "--launch ssh needs machines to log in to",
-                "name them, as in --hosts a,b",
-            ));
+            let cure = "name them, as in --hosts a,b";
+            return Err(Diagnostic::new("--launch ssh needs machines to log in to", cure));
         }
         Ok(())
     }

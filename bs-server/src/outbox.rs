@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use bs_diagnostic::{Diagnostic, number_text};
+use bs_protocol::text::one_line;
 use bs_protocol::{FromServer, tell};
 
 #[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
@@ -37,6 +38,11 @@ impl Outbox {
         self.messages().push_back(message);
     }
 
+    pub(crate) fn refuse(&self, error: Diagnostic) {
+        self.trace(|| format!("server -> client: ERROR {}", one_line(&error.to_string())));
+        self.post(FromServer::Failed(error));
+    }
+
     pub(crate) fn take(&self) -> Option<FromServer> {
         self.messages().pop_front()
     }
@@ -55,10 +61,7 @@ impl Outbox {
     }
 
     pub(crate) fn trace(&self, line: impl FnOnce() -> String) {
-        if self.printed != Detail::Trace && self.sent != Detail::Trace {
-            return;
-        }
-        let line = line();
+        let Some(line) = [self.printed, self.sent].contains(&Detail::Trace).then(line) else { return };
         if self.printed == Detail::Trace {
             tell(&line);
         }

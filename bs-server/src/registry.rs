@@ -159,28 +159,20 @@ impl Registry {
     }
 
     /// Returns the run's id, its first worker's id, and its first epoch.
-    pub(crate) fn add_run(
-        &mut self,
-        sizes: Vec<usize>,
-        is_pinned: bool,
-        mailbox: Mailbox,
-    ) -> Result<[u64; 3]> {
+    pub(crate) fn add_run(&mut self, sizes: Vec<usize>, pinned: bool, mailbox: Mailbox) -> Result<[u64; 3]> {
         check_worker_count(sizes.len())?;
         let count = sizes.len();
         let busy: usize = self.runs.values().map(|run| run.sizes.len()).sum();
         if busy + count > MOST_WORKERS {
-            return Err(Diagnostic::new(
-                format!(
-                    "the server has {busy} workers, and {count} more would pass its limit of {MOST_WORKERS}"
-                ),
-                "ask for fewer with --workers N",
-            ));
+            let limit = format!("its limit of {MOST_WORKERS}");
+            let cause = format!("the server has {busy} workers, and {count} more would pass {limit}");
+            return Err(Diagnostic::new(cause, "ask for fewer with --workers N"));
         }
         let first_id = self.workers_seen + 1;
         self.workers_seen += count as u64;
         self.runs_seen += 1;
         let status = RunStatus { id: self.runs_seen, ..RunStatus::default() };
-        self.runs.insert(self.runs_seen, RunEntry { mailbox, first_id, sizes, is_pinned, status });
+        self.runs.insert(self.runs_seen, RunEntry { mailbox, first_id, sizes, is_pinned: pinned, status });
         // The time keeps a late worker of an earlier server on this port from passing for one of ours.
         let millis = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64);
         Ok([self.runs_seen, first_id, (self.runs_seen % (1 << 23)) << 40 | (millis % (1 << 36))])

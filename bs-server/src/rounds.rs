@@ -107,11 +107,11 @@ pub(crate) fn request(header: ToWorker, payload: &impl Wire) -> Result<Vec<u8>> 
 }
 
 pub(crate) fn payload_of<T: Wire>(answer: &[u8], expected: &FromWorker) -> Result<T> {
-    let payload =
-        decode_start::<FromWorker>(answer).and_then(|(header, payload)| match header == *expected {
-            true => decode(payload),
-            false => Err(LinkError::Garbled(format!("{header:?} in place of {expected:?}"))),
-        });
+    let payload = match decode_start::<FromWorker>(answer) {
+        Ok((header, payload)) if header == *expected => decode(payload),
+        Ok((header, _)) => Err(LinkError::Garbled(format!("{header:?} in place of {expected:?}"))),
+        Err(error) => Err(error),
+    };
     payload.map_err(|error| error.explain("a worker's answer makes no sense", GARBLED_CURE))
 }
 

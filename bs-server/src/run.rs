@@ -16,7 +16,7 @@ use crate::registry::{Mailbox, News, Orders, Shared, WorkerEntry};
 
 const TICK: Duration = Duration::from_millis(250);
 /// A message this large takes long enough to handle that heartbeats should go on meanwhile.
-const LARGE: usize = 1 << 20;
+pub(crate) const LARGE: usize = 1 << 20;
 
 /// The workers of one computation. Dropping it stops them.
 pub(crate) struct Run {
@@ -152,20 +152,18 @@ impl Run {
     }
 
     pub(crate) fn handle(&mut self, work: &mut impl Work, event: Event) -> Result<()> {
-        let size = match &event {
+        let is_heavy = match &event {
             Event::HostJoined(_) if self.own_host.is_some() => return Ok(()),
-            Event::Answer { message, .. } => message.len(),
-            // Its block has to be built.
-            Event::Connected { .. } => LARGE,
-            _ => 0,
+            Event::Answer { message, .. } => message.len() > LARGE,
+            event => matches!(event, Event::Connected { .. }),
         };
-        in_place_if_large(size, || self.coordinator.handle(work, event, self.began.elapsed()))
+        in_place_if(is_heavy, || self.coordinator.handle(work, event, self.began.elapsed()))
     }
 }
 
-/// Leaves the server's thread to its other tasks while a message of `size` bytes is handled, if that is worth it.
-pub(crate) fn in_place_if_large<T>(size: usize, handle: impl FnOnce() -> T) -> T {
-    if size >= LARGE { block_in_place(handle) } else { handle() }
+/// Heavy work moves the server's other tasks to another thread, which is too dear for light work.
+pub(crate) fn in_place_if<T>(is_heavy: bool, work: impl FnOnce() -> T) -> T {
+    if is_heavy { block_in_place(work) } else { work() }
 }
 
 impl Drop for Run {

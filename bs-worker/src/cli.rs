@@ -7,8 +7,8 @@ use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::{Greeting, Key, Role, check_host_name, parse_address};
 use clap::Parser;
 
-use crate::catalog::Catalog;
-use crate::os::{WORKER_FLAG, cores, ignore_termination, machine_name, name_process, watchdog};
+use crate::os::{WORKER_FLAG, cores, ignore_termination, machine_name, name_process, report, watchdog};
+use crate::program::Program;
 use crate::{host, worker};
 
 /// Lend this machine to a server, or be one body of a text chain
@@ -41,24 +41,29 @@ pub(crate) struct Cli {
     pub(crate) body: Vec<String>,
 }
 
+impl Program {
+    /// If this process was started as a worker, or with `--join ADDR` first as a host, serves and exits.
+    /// Otherwise returns at once.
+    pub fn serve_if_asked(self) {
+        if let Some(outcome) = serve_if_asked(&self) {
+            std::process::exit(report(outcome).into());
+        }
+    }
+}
+
 /// None unless the first argument asks this process to be a worker, a watchdog or a host.
-pub(crate) fn serve_if_asked(catalog: &Catalog) -> Option<Result<()>> {
+fn serve_if_asked(program: &Program) -> Option<Result<()>> {
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
     match (arguments.first()?.to_str()?, &arguments[1..]) {
         (WORKER_FLAG, [address, epoch]) => {
             name_process("bs-worker");
-            Some(worker::serve(catalog, address.to_str()?, epoch.to_str()?.parse().ok()?))
+            Some(worker::serve(program, address.to_str()?, epoch.to_str()?.parse().ok()?))
         }
         (watchdog::FLAG, [key_copy, launcher, rest @ ..]) => {
-            match watchdog::run(key_copy.as_ref(), launcher, rest) {
-                Ok(status) => std::process::exit(status),
-                Err(error) => Some(Err(Diagnostic::failure(
-                    format_args!("cannot run {}: {error}", launcher.display()),
-                    "",
-                ))),
-            }
+            let Err(error) = watchdog::run(key_copy.as_ref(), launcher, rest);
+            Some(Err(Diagnostic::failure(format!("cannot run {}: {error}", launcher.display()), "")))
         }
-        (flag, _) if flag == "--join" || flag.starts_with("--join=") => Cli::parse().join(catalog.program),
+        (flag, _) if flag == "--join" || flag.starts_with("--join=") => Cli::parse().join(program.name),
         _ => None,
     }
 }
@@ -96,10 +101,7 @@ impl Cli {
             Some(rank @ 1..) => format!("{}-{}", machine_name(), rank + 1),
             _ => machine_name(),
         });
-        Role::Host {
-            name,
-            slots: self.slots.map_or(slots, |slots| slots as usize),
-            launched: launched.unwrap_or(0),
-        }
+        let slots = self.slots.map_or(slots, |slots| slots as usize);
+        Role::Host { name, slots, launched: launched.unwrap_or(0) }
     }
 }

@@ -3,7 +3,6 @@
 //! Implement [`Part`] for work that goes in lock-step rounds, or [`Task`] for independent pieces, and
 //! call [`Program::serve_if_asked`] first thing in `main`. The server's side is in `bs_server`.
 
-mod catalog;
 mod cli;
 mod host;
 #[doc(hidden)]

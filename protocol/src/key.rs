@@ -39,15 +39,10 @@ impl Key {
 
     /// Forgives what editors add: a byte-order mark, line ends and spaces.
     pub fn parse(text: &str) -> Result<Key> {
+        let is_secret = |word: &str| word.len() == 64 && word.bytes().all(|digit| digit.is_ascii_hexdigit());
         match text.trim_start_matches('\u{feff}').split_whitespace().collect::<Vec<_>>()[..] {
-            [LABEL, digits]
-                if digits.len() == 64 && digits.bytes().all(|digit| digit.is_ascii_hexdigit()) =>
-            {
-                Key::from_digits(digits.to_ascii_lowercase())
-            }
-            _ => {
-                Err(Diagnostic::new(format_args!("it does not hold `{LABEL}` and 64 hexadecimal digits"), ""))
-            }
+            [LABEL, digits] if is_secret(digits) => Key::from_digits(digits.to_ascii_lowercase()),
+            _ => Err(Diagnostic::new(format!("it does not hold `{LABEL}` and 64 hexadecimal digits"), "")),
         }
     }
 
@@ -74,17 +69,14 @@ impl Key {
     }
 
     pub fn read_or_create(path: &Path) -> Result<Key> {
-        if path.to_str() != Some("-") && !path.exists() {
-            // Of two servers that start together, the second finds the first one's key.
-            match Key::generate()?.write_new(path) {
-                Err(error) if error.kind() != io::ErrorKind::AlreadyExists => {
-                    return Err(Diagnostic::new(
-                        format_args!("cannot create the key file {}: {error}", path.display()),
-                        "name a file in a folder of yours",
-                    ));
-                }
-                _ => {}
-            }
+        // Of two servers that start together, the second finds the first one's key.
+        if path.to_str() != Some("-")
+            && !path.exists()
+            && let Err(error) = Key::generate()?.write_new(path)
+            && error.kind() != io::ErrorKind::AlreadyExists
+        {
+            let cause = format!("cannot create the key file {}: {error}", path.display());
+            return Err(Diagnostic::new(cause, "name a file in a folder of yours"));
         }
         Key::read(path)
     }

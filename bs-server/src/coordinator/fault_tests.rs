@@ -197,7 +197,8 @@ impl Simulator {
     }
 
     fn fault(&mut self, parts: usize) -> Option<Event> {
-        let (epoch, place) = (1 + self.below(self.processes.len()) as u64, self.below(self.open.len()));
+        let epoch = 1 + self.below(self.processes.len()) as u64;
+        let place = self.below(self.open.len());
         match self.below(9) {
             0 => self.processes.get_mut(&epoch).map(|process| process.dead = true).and(None),
             1 => Some(Event::Lost { epoch, reason: "a timeout, though it lives".into() }),

@@ -46,11 +46,11 @@ struct Worker {
 }
 
 enum Phase {
-    Starting {
-        waited: Duration,
-    },
+    /// It has yet to connect.
+    Starting { waited: Duration },
     /// It owes an answer to the load or to a replayed request, and has these still to come.
     CatchingUp(VecDeque<Message>),
+    /// It takes new requests.
     Ready,
 }
 
@@ -149,12 +149,11 @@ impl Coordinator {
             }
             Event::HostLost(host) => self.lose_host(host)?,
             Event::Drain(host, draining) => self.drain(host, draining),
-            Event::Move { part, host }
-                if part < self.parts.len() && self.parts[part].host() != Some(host) =>
-            {
-                self.moves.insert(part, Some(host));
+            Event::Move { part, host } => {
+                if self.parts.get(part).is_some_and(|part| part.host() != Some(host)) {
+                    self.moves.insert(part, Some(host));
+                }
             }
-            Event::Move { .. } => {}
             Event::Tick(elapsed) => self.tick(elapsed)?,
         }
         Ok(())
@@ -215,12 +214,8 @@ impl Coordinator {
     }
 
     fn send_unanswered(&mut self, index: usize) {
-        if let Part {
-            worker: Some(Worker { epoch, phase: Phase::Ready, .. }),
-            unanswered: Some(request),
-            ..
-        } = &self.parts[index]
-        {
+        let Part { worker, unanswered, .. } = &self.parts[index];
+        if let (Some(Worker { epoch, phase: Phase::Ready, .. }), Some(request)) = (worker, unanswered) {
             self.actions.push_back(Action::Send { epoch: *epoch, message: request.clone() });
         }
     }
@@ -236,11 +231,8 @@ impl Coordinator {
         let (name, cure) = match self.kind {
             WorkerKind::Ours { first_id } => {
                 let host = self.hosts.iter().find(|host| Some(host.id) == part.host());
-                let name = format!(
-                    "worker {} on host {:?}",
-                    first_id + index as u64,
-                    host.map_or("", |host| &host.name)
-                );
+                let host = host.map_or("", |host| &host.name);
+                let name = format!("worker {} on host {host:?}", first_id + index as u64);
                 (name, "see that the worker can run on that host, and has enough memory")
             }
             WorkerKind::Text => (

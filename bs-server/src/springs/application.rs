@@ -1,61 +1,115 @@
-//! Admits clients and text workers.
+//! Admits callers, and connects each session to its client, its workers and the clock.
 
 use std::sync::Arc;
+use std::time::Instant;
 
-use bs_diagnostic::Diagnostic;
-use bs_protocol::{FromServer, ToServer, refuse};
+use bs_diagnostic::{Diagnostic, Result};
+use bs_protocol::{Chain, ToServer, refuse};
 use futures_util::{StreamExt, stream};
 use tokio::sync::Semaphore;
+use tokio::task::block_in_place;
 
 use super::client::Client;
+use super::session::{Order, Session};
+use super::sweep;
 use super::text_workers::TextWorkers;
-use super::{driver, sweep};
+use crate::coordinator::Event;
 use crate::listener::{Application, Connection};
 use crate::outbox::{Detail, Outbox};
 use crate::registry::Shared;
+use crate::run::Run;
 
 const MOST_SESSIONS: usize = 64;
+
+struct Server {
+    shared: Arc<Shared>,
+    seats: Arc<Semaphore>,
+    text_workers: Option<Arc<TextWorkers>>,
+}
 
 /// `worker_command` runs the bodies of text chains, where it is given.
 pub(super) fn application(worker_command: Option<Vec<String>>) -> Application {
     let seats = Arc::new(Semaphore::new(MOST_SESSIONS));
     let text_workers = worker_command.map(TextWorkers::new);
     Arc::new(move |shared, connection| {
-        Box::pin(admit(shared, connection, seats.clone(), text_workers.clone()))
+        Box::pin(
+            Server { shared, seats: seats.clone(), text_workers: text_workers.clone() }.admit(connection),
+        )
     })
 }
 
-async fn admit(
-    shared: Arc<Shared>,
-    connection: Connection,
-    seats: Arc<Semaphore>,
-    text_workers: Option<Arc<TextWorkers>>,
-) {
-    let outbox = Outbox::new(shared.printed, Detail::Notes);
-    let mut client = match (connection, &text_workers) {
-        (Connection::BinaryClient(incoming, outgoing), _) => Client::binary(incoming, outgoing, outbox),
-        (Connection::TextClient(stream), _) => Client::text(stream, outbox),
-        (Connection::TextWorker(id, stream), Some(workers)) => return workers.arrive(id, stream).await,
-        (Connection::TextWorker(_, stream), None) => {
-            return refuse(stream, "this server has no --worker-command, so it awaits no text worker").await;
-        }
-    };
-    let Ok(_seat) = seats.try_acquire() else {
-        let cause = format!("the server has reached its limit of {MOST_SESSIONS} sessions");
-        client.outbox.post(FromServer::Failed(Diagnostic::failure(cause, "try again when one has ended")));
-        return client.flush().await;
-    };
-    match client.messages.next().await {
-        Some(Ok(ToServer::Sweep(request))) => {
-            if let Err(error) = sweep::serve(&shared, &mut client, request).await {
-                client.outbox.post(FromServer::Failed(error));
+impl Server {
+    async fn admit(self, connection: Connection) {
+        let outbox = Outbox::new(self.shared.printed, Detail::Notes);
+        let mut client = match (connection, &self.text_workers) {
+            (Connection::BinaryClient(incoming, outgoing), _) => Client::binary(incoming, outgoing, outbox),
+            (Connection::TextClient(stream), _) => Client::text(stream, outbox),
+            (Connection::TextWorker(id, stream), Some(workers)) => return workers.arrive(id, stream).await,
+            (Connection::TextWorker(_, stream), None) => {
+                return refuse(stream, "this server has no --worker-command, so it awaits no text worker")
+                    .await;
             }
+        };
+        let Ok(_seat) = self.seats.try_acquire() else {
+            let cause = format!("the server has reached its limit of {MOST_SESSIONS} sessions");
+            client.outbox.refuse(Diagnostic::failure(cause, "try again when one has ended"));
+            return client.flush().await;
+        };
+        let first = client.messages.next().await;
+        if let Some(Ok(ToServer::Sweep(request))) = first {
+            let ended = sweep::serve(&self.shared, &mut client, request).await;
+            ended.unwrap_or_else(|error| client.outbox.refuse(error));
+        } else {
+            client.messages = stream::iter(first).chain(client.messages).boxed();
+            self.drive_session(&mut client).await;
         }
-        Some(first) => {
-            client.messages = stream::iter([first]).chain(client.messages).boxed();
-            driver::serve(&shared, &mut client, text_workers).await;
-        }
-        None => {}
+        client.flush().await;
     }
-    client.flush().await;
+
+    /// Until the client hangs up.
+    async fn drive_session(&self, client: &mut Client) {
+        let began = Instant::now();
+        let mut session = Session::new(client.outbox.clone());
+        let mut run: Option<Run> = None;
+        loop {
+            if let Some(run) = &mut run {
+                session.answer(began.elapsed(), run.recoveries());
+                session.work(began.elapsed(), |rounds| {
+                    run.show_step(rounds.plan.step());
+                    run.act(rounds)
+                });
+            }
+            run.take_if(|_| !session.is_running());
+            let message = tokio::select! {
+                biased;
+                room = client.answers.reserve(), if client.outbox.backlog() > 0 => {
+                    let (Ok(room), Some(answer)) = (room, client.outbox.take()) else { return };
+                    room.send(answer);
+                    continue;
+                }
+                message = client.messages.next(), if session.is_listening() => message,
+                Some(event) = async { Some(run.as_mut()?.next_event().await) } => {
+                    let has_gone = matches!(event, Ok(Event::Tick(_))) && client.answers.is_closed();
+                    let Some(run) = run.as_mut().filter(|_| !has_gone) else { return };
+                    session.work(began.elapsed(), |rounds| run.handle(rounds, event?));
+                    continue;
+                }
+            };
+            let Some(message) = message else { return };
+            let outcome = match message.and_then(|message| session.hear(message)) {
+                Ok(Some(order)) => self.start(client, &mut session, order).await.map(|new| run = Some(new)),
+                heard => heard.map(drop),
+            };
+            outcome.unwrap_or_else(|error| client.outbox.refuse(error));
+        }
+    }
+
+    async fn start(&self, client: &mut Client, session: &mut Session, order: Order) -> Result<Run> {
+        client.wait_for_launch(&self.shared).await?;
+        let start_workers = |sizes, outbox, chain: Option<Chain>| {
+            let host = |(workers, chain): (&Arc<TextWorkers>, _)| workers.host(&self.shared, chain);
+            Run::start(&self.shared, sizes, outbox, self.text_workers.as_ref().zip(chain).map(host))
+        };
+        block_in_place(|| session.start(order, self.shared.slots(), start_workers))
+    }
 }

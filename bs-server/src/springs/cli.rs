@@ -67,9 +67,8 @@ fn serve(cli: Cli) -> Result<(), Error> {
         let (interrupted, terminated) = (interruption()?, termination()?);
         writeln!(std::io::stdout(), "listening on {}", cluster.address).ok();
         if cluster.shared.key.is_none() {
-            tell(
-                "note: this server has no key, so it trusts every user of this machine; --key-file gives it one",
-            );
+            let cause = "this server has no key, so it trusts every user of this machine";
+            tell(Diagnostic::note(cause, "--key-file gives it one").labelled());
         }
         tokio::select! {
             _ = interrupted => Ok(()),

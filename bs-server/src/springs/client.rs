@@ -4,20 +4,19 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_protocol::text::{LONGEST_CLIENT_LINE, SessionCodec, quoted};
+use bs_protocol::text::{ClientLine, LONGEST_CLIENT_LINE, SessionCodec, quoted};
 use bs_protocol::{FromServer, LinkError, Stream, ToServer, decode, encode};
 use futures_util::stream::{self, BoxStream};
 use futures_util::{SinkExt, StreamExt};
 use tokio::io::{AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::sync::{mpsc, oneshot};
-use tokio::task::block_in_place;
 use tokio::time::{MissedTickBehavior, interval, timeout};
 use tokio_util::codec::{FramedParts, FramedRead, FramedWrite};
 
 use crate::coordinator::Message;
 use crate::outbox::Outbox;
 use crate::registry::Shared;
-use crate::run::in_place_if_large;
+use crate::run::{LARGE, in_place_if};
 
 /// A STATE and the end of its TIME fit together, and so leave in one write.
 const WINDOW: usize = 2;
@@ -42,16 +41,12 @@ impl Client {
         let (answers, mut unsent) = mpsc::channel(WINDOW);
         tokio::spawn(async move {
             while let Some(answer) = unsent.recv().await {
-                let message = match answer {
-                    FromServer::Snapshot(..) | FromServer::Motion(_) => {
-                        block_in_place(move || encode(&answer))
-                    }
-                    _ => encode(&answer),
-                };
+                let is_large = matches!(answer, FromServer::Snapshot(..) | FromServer::Motion(_));
+                let message = in_place_if(is_large, move || encode(&answer));
                 let Ok(()) = outgoing.send(Arc::new(message)).await else { break };
             }
         });
-        let read = |bytes: Vec<u8>| Ok(in_place_if_large(bytes.len(), move || decode(&bytes))?);
+        let read = |bytes: Vec<u8>| Ok(in_place_if(bytes.len() > LARGE, move || decode(&bytes))?);
         let messages = stream::poll_fn(move |context| incoming.poll_recv(context)).map(read).boxed();
         Client { messages, answers, outbox }
     }
@@ -74,24 +69,13 @@ impl Client {
         let reading = tokio::spawn(read);
         tokio::spawn(async move {
             write_lines(writer, unsent, end_of_input).await.ok();
+            // The client gets a moment to read the last answer.
             tokio::time::sleep(Duration::from_secs(1)).await;
             reading.abort();
         });
         let tracer = outbox.clone();
-        let messages = FramedRead::new(lines, SessionCodec::default()).filter_map(move |line| {
-            std::future::ready(match line {
-                Ok((line, message)) => {
-                    let shown =
-                        || if line.len() < 200 { line.replace(char::is_control, " ") } else { quoted(&line) };
-                    tracer.trace(|| format!("client -> server: {}", shown()));
-                    Some(message.map_err(|reason| Diagnostic::new(reason, "")))
-                }
-                Err(LinkError::Garbled(_)) => {
-                    Some(Err(Diagnostic::new("a line is longer than the limit of 16 MiB", "")))
-                }
-                Err(_) => None,
-            })
-        });
+        let lines = FramedRead::new(lines, SessionCodec::default());
+        let messages = lines.filter_map(move |line| std::future::ready(message_of(line, &tracer)));
         Client { messages: messages.boxed(), answers, outbox }
     }
 
@@ -110,6 +94,20 @@ impl Client {
         }
         shared.wait_for_launch().await
     }
+}
+
+/// None at the end of the input.
+fn message_of(line: Result<ClientLine, LinkError>, outbox: &Outbox) -> Option<Result<ToServer>> {
+    let message = match line {
+        Ok((line, message)) => {
+            let shown = || if line.len() < 200 { line.replace(char::is_control, " ") } else { quoted(&line) };
+            outbox.trace(|| format!("client -> server: {}", shown()));
+            message
+        }
+        Err(LinkError::Garbled(_)) => Err("a line is longer than the limit of 16 MiB".into()),
+        Err(_) => return None,
+    };
+    Some(message.map_err(|reason| Diagnostic::new(reason, "")))
 }
 
 async fn write_lines(

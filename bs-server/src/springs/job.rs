@@ -3,8 +3,8 @@
 use bs_diagnostic::{Diagnostic, Place, Result, number_text};
 use bs_model::{Columns, Model, Overrides, Schedule, Setup, Source};
 use bs_physics::{
-    Block, Clock, Column, Field, Method, Motion, RowSteps, Scheme, Selection, Spans, Start, State,
-    Statistics, Tallies, Totals, Watch,
+    Block, Clock, Column, Field, Method, Motion, RowSteps, Scheme, Selection, Spans, Start, State, Tallies,
+    Totals, Watch,
 };
 use bs_protocol::Snapshot;
 use bs_worker::os::check_memory;
@@ -60,10 +60,8 @@ impl Job {
         let schedule = model.schedule(overrides).map_err(in_model)?;
         let Schedule { method, step, start, every, steps, .. } = schedule;
         let rows = RowSteps { first: start.next_multiple_of(every), every, last: steps };
-        Ok((
-            Job { rows, watch_from: watch.then_some(start), ..Job::new(model, method, step, columns) },
-            schedule,
-        ))
+        let job = Job::new(model, method, step, columns);
+        Ok((Job { rows, watch_from: watch.then_some(start), ..job }, schedule))
     }
 
     pub(super) fn check_resumes_from(&self, snapshot: &Snapshot) -> Result<()> {
@@ -72,9 +70,8 @@ impl Job {
             let cause = format!("the checkpoint is at t = {t}, which is past the stop");
             return Err(Diagnostic::new(cause, "give a later one with --stop"));
         }
-        if snapshot.statistics.len() != self.columns.len()
-            || !snapshot.state.has_layout_of(&self.zero_state())
-        {
+        let has_same_columns = snapshot.statistics.len() == self.columns.len();
+        if !has_same_columns || !snapshot.state.has_layout_of(&self.zero_state()) {
             let cure = "leave out --columns, to keep those of the checkpoint";
             return Err(Diagnostic::new("cannot resume: the columns have changed", cure));
         }
@@ -89,16 +86,12 @@ impl Job {
     pub(super) fn block(&self, piece: &Piece, snapshot: Option<&Snapshot>) -> Block {
         let whole = &piece.whole;
         let select = |axes: &[Field]| axes.iter().map(|field| field.select(&whole.bodies)).collect();
+        let Motion { u, v } = &self.model.initial;
         let start = match snapshot {
-            Some(Snapshot { step, state, .. }) => {
-                Start::Resumed { step: *step, state: Box::new(state.select(whole)) }
-            }
-            None => {
-                Start::Fresh(Motion { u: select(&self.model.initial.u), v: select(&self.model.initial.v) })
-            }
+            Some(saved) => Start::Resumed { step: saved.step, state: Box::new(saved.state.select(whole)) },
+            None => Start::Fresh(Motion { u: select(u), v: select(v) }),
         };
-        let saved =
-            |&place: &usize| snapshot.map_or_else(Statistics::default, |saved| saved.statistics[place]);
+        let saved = |&place: &usize| snapshot.map(|saved| saved.statistics[place]).unwrap_or_default();
         let watch = |first_step| Watch { first_step, statistics: piece.columns.iter().map(saved).collect() };
         Block {
             network: self.model.network.select(whole),

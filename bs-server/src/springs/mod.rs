@@ -1,14 +1,13 @@
 //! Masses and springs on the coordinator.
 //!
-//! `application` admits a caller, `client` hides how it spells its messages, and `driver` passes them to a
-//! `session`, or `sweep` takes them as cases. A session makes a `job` of the model, and a `plan` runs its `split`.
+//! `client` hides how a client spells its messages, and `application` passes them to a `session` or a `sweep`.
+//! A session makes a `job` of the model, and a `plan` runs the job's `split` in rounds.
 //!
 //! Internal to bodyspring: these items may change in any release.
 
 mod application;
 mod cli;
 mod client;
-mod driver;
 mod faults;
 mod graph;
 mod job;

@@ -269,11 +269,8 @@ impl Plan for SpringPlan {
         let Job { model, scheme, columns, totals, rows, .. } = &self.job;
         let most_rows = (MOST_VALUES / (1 + columns.len() + 16 * totals.len() * self.parts()) as u64).max(1);
         let limit = self.split.steps_per_round.min(most_rows.saturating_mul(rows.every));
-        let steps = if self.needs_opening {
-            0
-        } else {
-            self.pace.most_steps.clamp(1, limit).min(self.target - self.step)
-        };
+        let remaining = if self.needs_opening { 0 } else { self.target - self.step };
+        let steps = self.pace.most_steps.clamp(1, limit).min(remaining);
         self.pace.steps = steps;
         self.pace.began = self.pace.now;
         let is_retimed = std::mem::take(&mut self.is_retimed);

@@ -15,7 +15,7 @@ pub(super) struct Script {
     /// An INIT that came before any SYSTEM, as the original allows.
     early_init: Option<Vec<f64>>,
     /// A chain needs an INIT first, and so does a run that has failed.
-    needs_init: bool,
+    pub(super) needs_init: bool,
 }
 
 struct System {
@@ -44,16 +44,11 @@ impl Script {
         self.set_system(&document.to_string(), Some(chain))
     }
 
-    pub(super) fn set_json(&mut self, text: &str) -> Result<()> {
-        self.set_system(text, None)
-    }
-
-    fn set_system(&mut self, text: &str, chain: Option<Chain>) -> Result<()> {
+    pub(super) fn set_system(&mut self, text: &str, chain: Option<Chain>) -> Result<()> {
         let has_columns =
             serde_json::from_str(text).is_ok_and(|json: Value| json.pointer("/output/columns").is_some());
-        let every_displacement = vec!["*.u*".to_owned()];
-        let overrides =
-            Overrides { columns: (!has_columns).then_some(every_displacement), ..Overrides::default() };
+        let every_displacement = (!has_columns).then(|| vec!["*.u*".to_owned()]);
+        let overrides = Overrides { columns: every_displacement, ..Overrides::default() };
         let mut model = build(&Source::from_json(text)?, &overrides, None)?;
         let columns = model.columns(&overrides)?;
         let method = model.method(&overrides)?;
@@ -76,12 +71,12 @@ impl Script {
         };
         let axes = model.network.dimensions;
         let needed = axes * model.network.body_count();
-        model.initial.u = match displacements.len() {
+        let given = displacements.len();
+        let along = |axis| displacements.iter().copied().skip(axis).step_by(axes).collect();
+        model.initial.u = match given {
             0 if chain.is_none() => u0.clone(),
-            given if given == needed => (0..axes)
-                .map(|axis| displacements.iter().copied().skip(axis).step_by(axes).collect())
-                .collect(),
-            given => {
+            _ if given == needed => (0..axes).map(along).collect(),
+            _ => {
                 return Err(Diagnostic::new(
                     format!("INIT needs {needed} displacements, and has {given}"),
                     "",
@@ -92,17 +87,13 @@ impl Script {
         Ok(())
     }
 
-    pub(super) fn require_init(&mut self) {
-        self.needs_init = true;
-    }
-
     /// Refuses a step that is unstable for the model, if there is one yet.
     pub(super) fn check_step(&mut self, step: f64) -> Result<()> {
         self.system.as_mut().map_or(Ok(()), |system| system.model.use_step(system.method, step))
     }
 
-    pub(super) fn chain(&self) -> Option<&Chain> {
-        self.system.as_ref()?.chain.as_ref()
+    pub(super) fn chain(&self) -> Option<Chain> {
+        self.system.as_ref()?.chain.clone()
     }
 
     pub(super) fn job(&self) -> Result<(Job, WorkerCount)> {

@@ -7,7 +7,6 @@ use std::time::Duration;
 use bs_diagnostic::{Diagnostic, Result, number_text};
 use bs_model::Schedule;
 use bs_physics::Motion;
-use bs_protocol::text::one_line;
 use bs_protocol::{Chain, FromServer, Ready, RunRequest, Snapshot, ToServer, WorkerCount};
 use tokio::task::block_in_place;
 
@@ -68,7 +67,7 @@ impl Session {
         self.in_hand != InHand::Advance && self.outbox.backlog() < BACKLOG
     }
 
-    /// An error is for `refuse`: the message has changed nothing.
+    /// A message that is refused has changed nothing.
     pub(super) fn hear(&mut self, message: ToServer) -> Result<Option<Order>> {
         match (message, self.rounds.as_mut().map(|rounds| &mut rounds.plan)) {
             (ToServer::System(request), None) => return block_in_place(|| self.order(*request)).map(Some),
@@ -78,15 +77,9 @@ impl Session {
                 self.in_hand = InHand::Time;
             }
             (ToServer::Halt, Some(plan)) => plan.advance_to(plan.step()),
-            (request @ (ToServer::Save | ToServer::Look { .. }), Some(_)) => {
-                self.awaiting_snapshot.push(request)
-            }
-            (ToServer::Chain(chain), _) => {
-                self.start_over(|script| block_in_place(|| script.set_chain(chain)))?
-            }
-            (ToServer::Json(text), _) => {
-                self.start_over(|script| block_in_place(|| script.set_json(&text)))?
-            }
+            (ask @ (ToServer::Save | ToServer::Look { .. }), Some(_)) => self.awaiting_snapshot.push(ask),
+            (ToServer::Chain(chain), _) => self.start_over(|script| script.set_chain(chain))?,
+            (ToServer::Json(text), _) => self.start_over(|script| script.set_system(&text, None))?,
             (ToServer::Init(displacements), _) => self.start_over(|script| script.init(displacements))?,
             (ToServer::Timestep(step), plan) => {
                 plan.map_or_else(|| self.script.check_step(step), |plan| plan.change_step(step))?;
@@ -104,7 +97,7 @@ impl Session {
     }
 
     fn start_over(&mut self, change: impl FnOnce(&mut Script) -> Result<()>) -> Result<()> {
-        change(&mut self.script).map(|()| self.rounds = None)
+        block_in_place(|| change(&mut self.script)).map(|()| self.rounds = None)
     }
 
     /// Expands the model now, so that bad input is refused before any wait in a queue.
@@ -119,12 +112,12 @@ impl Session {
     }
 
     /// Splits the run for hosts with this many `slots`. `start_workers` gets the number of bodies in each block,
-    /// and the chain if the model is one that text workers can run. An error is for `refuse`.
+    /// and the chain if the model is one that text workers can run.
     pub(super) fn start<Workers>(
         &mut self,
         order: Order,
         slots: usize,
-        start_workers: impl FnOnce(Vec<usize>, Outbox, Option<&Chain>) -> Result<Workers>,
+        start_workers: impl FnOnce(Vec<usize>, Outbox, Option<Chain>) -> Result<Workers>,
     ) -> Result<Workers> {
         let (plan, opening, in_hand) = match order {
             Order::Scheduled { job, schedule, workers, resume } => {
@@ -133,12 +126,7 @@ impl Session {
                 let division = divide(workers, &model.network, schedule.method, steps_left, slots)?;
                 let bodies = model.network.body_count();
                 model.notes.iter().for_each(|note| self.outbox.note(note.clone()));
-                if !matches!(workers, WorkerCount::Exactly(count) if count <= bodies)
-                    && workers != WorkerCount::PerBody
-                {
-                    self.outbox
-                        .note(Diagnostic::note(format!("running on {}", division.describe(bodies)), ""));
-                }
+                division.note(workers, bodies).into_iter().for_each(|note| self.outbox.note(note));
                 let ready = Ready {
                     names: model.names.clone(),
                     columns: column_names.clone(),
@@ -174,16 +162,11 @@ impl Session {
         rounds.plan.set_time(now, self.outbox.backlog() >= BACKLOG);
         if let Err(error) = carry(rounds).and_then(|()| rounds.plan.check()) {
             post_rows(&mut rounds.plan, &self.outbox);
-            self.refuse(error);
+            self.outbox.refuse(error);
             self.rounds = None;
             self.in_hand = InHand::Nothing;
-            self.script.require_init();
+            self.script.needs_init = true;
         }
-    }
-
-    pub(super) fn refuse(&self, error: Diagnostic) {
-        self.outbox.trace(|| format!("server -> client: ERROR {}", one_line(&error.to_string())));
-        self.outbox.post(FromServer::Failed(error));
     }
 
     /// Posts all that is due. Call it after each `work`.
@@ -212,9 +195,7 @@ impl Session {
         let model = &plan.job().model;
         for request in self.awaiting_snapshot.drain(..) {
             self.outbox.post(block_in_place(|| match request {
-                ToServer::Look { bodies } => {
-                    FromServer::Motion(look(&snapshot, model.network.dimensions, bodies))
-                }
+                ToServer::Look { bodies } => look(&snapshot, model.network.dimensions, bodies),
                 _ => FromServer::Snapshot(Box::new(model.setup.clone()), snapshot.clone()),
             }));
         }
@@ -236,12 +217,12 @@ fn trace_rows(rows: &[f64], plan: &SpringPlan, outbox: &Outbox) {
 }
 
 /// Of these bodies, or of all.
-fn look(snapshot: &Snapshot, dimensions: usize, bodies: Option<Vec<usize>>) -> Motion {
+fn look(snapshot: &Snapshot, dimensions: usize, bodies: Option<Vec<usize>>) -> FromServer {
     let pick = |values: &Vec<f64>| match &bodies {
         Some(bodies) => bodies.iter().filter_map(|&body| values.get(body).copied()).collect(),
         None => values.clone().into(),
     };
-    let [u, v] =
-        [&snapshot.state.u, &snapshot.state.v].map(|axes| axes[..dimensions].iter().map(pick).collect());
-    Motion { u, v }
+    let state = &snapshot.state;
+    let [u, v] = [&state.u, &state.v].map(|axes| axes[..dimensions].iter().map(pick).collect());
+    FromServer::Motion(Motion { u, v })
 }

@@ -3,10 +3,9 @@
 use std::time::Duration;
 
 use bs_model::{Overrides, Source};
+use bs_protocol::FromServer::{self, Reached, Ready, Snapshot, State};
 use bs_protocol::text::SessionCodec;
-use bs_protocol::{
-    FromServer, FromWorker, RunRequest, ToServer, ToWorker, WorkerCount, decode, decode_start, encode,
-};
+use bs_protocol::{FromWorker, RunRequest, ToServer, ToWorker, WorkerCount, decode, decode_start, encode};
 use bs_worker::Part;
 use bs_worker::springs::SpringBlock;
 use tokio_util::bytes::BytesMut;
@@ -39,10 +38,11 @@ impl Harness {
     fn drifting() -> Harness {
         let mut harness = Harness::new();
         let source = Source::from_json(DRIFT).unwrap();
-        let (overrides, workers) = (Overrides::default(), WorkerCount::PerBody);
+        let overrides = Overrides::default();
+        let workers = WorkerCount::PerBody;
         let request = RunRequest { source, overrides, workers, watch: false, trace: false, resume: None };
         harness.send(ToServer::System(Box::new(request)));
-        assert!(matches!(harness.outbox.take(), Some(FromServer::Ready(ready)) if ready.workers == 2));
+        assert!(matches!(harness.outbox.take(), Some(Ready(ready)) if ready.workers == 2));
         harness.rounds(1, Duration::ZERO);
         harness
     }
@@ -50,9 +50,8 @@ impl Harness {
     fn send(&mut self, message: ToServer) {
         let order = self.session.hear(message);
         let start = |order| self.session.start(order, 2, |_, _, _| Ok(())).map(|()| self.blocks.clear());
-        order
-            .and_then(|order| order.map_or(Ok(()), start))
-            .unwrap_or_else(|error| self.session.refuse(error));
+        let outcome = order.and_then(|order| order.map_or(Ok(()), start));
+        outcome.unwrap_or_else(|error| self.outbox.refuse(error));
     }
 
     /// Lets up to `count` rounds pass, each of this duration.
@@ -106,9 +105,7 @@ fn both_spellings_give_the_same_motion() {
     let mut binary = Harness::drifting();
     binary.send(ToServer::Time { until: 2 });
     binary.rounds(9, Duration::ZERO);
-    let [FromServer::State { rows, .. }, FromServer::Reached(reached)] = &binary.answers()[..] else {
-        panic!()
-    };
+    let [State { rows, .. }, Reached(reached)] = &binary.answers()[..] else { panic!("out of order") };
     assert_eq!((reached.step, &rows[3..]), (2, &[0.5, 0.5, -1.0, 1.0, 1.0, -2.0][..]));
 }
 
@@ -119,11 +116,9 @@ fn rows_wait_for_the_latency_and_the_run_waits_for_a_slow_client() {
     harness.rounds(3, LATENCY / 4);
     assert_eq!(harness.outbox.backlog(), 0);
     harness.rounds(50, LATENCY);
-    assert!(
-        matches!(harness.answers().last(), Some(&FromServer::State { step, .. }) if step == 3 + BACKLOG as u64)
-    );
+    assert!(matches!(harness.answers().last(), Some(&State { step, .. }) if step == 3 + BACKLOG as u64));
     harness.rounds(100, Duration::ZERO);
-    assert!(matches!(harness.answers().last(), Some(FromServer::Reached(reached)) if reached.step == 100));
+    assert!(matches!(harness.answers().last(), Some(Reached(reached)) if reached.step == 100));
 }
 
 #[test]
@@ -135,11 +130,10 @@ fn a_snapshot_follows_its_rows_and_a_halt_keeps_the_step() {
     harness.rounds(3, Duration::ZERO);
     harness.send(ToServer::Halt);
     harness.rounds(9, Duration::ZERO);
-    use FromServer::{Reached, Snapshot, State};
-    let [State { step: 3, .. }, Snapshot(_, saved), State { step: 5, .. }, Reached(reached)] =
-        &harness.answers()[..]
+    let answers = harness.answers();
+    let [State { step: 3, .. }, Snapshot(_, saved), State { step: 5, .. }, Reached(reached)] = &answers[..]
     else {
-        panic!("the answers are out of order");
+        panic!("out of order");
     };
     assert_eq!((saved.step, reached.step), (3, 5));
 }
@@ -147,9 +141,8 @@ fn a_snapshot_follows_its_rows_and_a_halt_keeps_the_step() {
 #[test]
 fn a_failed_run_needs_an_init() {
     let mut harness = Harness::new();
-    assert!(
-        harness.talk("INIT 1e308\nSYSTEM 1e9 1\nTIMESTEP 1\nTIME 5\n").starts_with("ERROR the run diverged")
-    );
+    let answer = harness.talk("INIT 1e308\nSYSTEM 1e9 1\nTIMESTEP 1\nTIME 5\n");
+    assert!(answer.starts_with("ERROR the run diverged"), "{answer}");
     assert_eq!(harness.talk("TIME\nINIT 2\nTIME\n"), "ERROR send INIT before TIME\nSTATE 2\n");
 }
 

@@ -29,6 +29,7 @@ pub(super) fn divide(
 ) -> Result<Division> {
     let bodies = network.body_count();
     let cost = step_cost(network, method);
+    let per_body_time = bodies as f64 * (START + steps as f64 * ROUND);
     Ok(match asked {
         _ if method.properties().reach == Reach::WholeModel => Division::Blocks(1),
         WorkerCount::PerBody if bodies > MOST_WORKERS_IN_A_RUN => {
@@ -39,11 +40,7 @@ pub(super) fn divide(
         }
         WorkerCount::PerBody => Division::PerBody,
         WorkerCount::PerBodyIfFew if bodies <= FEW_BODIES => Division::PerBody,
-        WorkerCount::Auto
-            if bodies <= FEW_BODIES && bodies as f64 * (START + steps as f64 * ROUND) < A_SECOND =>
-        {
-            Division::PerBody
-        }
+        WorkerCount::Auto if bodies <= FEW_BODIES && per_body_time < A_SECOND => Division::PerBody,
         WorkerCount::Auto | WorkerCount::PerBodyIfFew => {
             let whole = cost * steps as f64 + LOAD * bodies as f64;
             let worthwhile = (cost / WORTHWHILE_STEP).min(whole / START);
@@ -58,11 +55,17 @@ impl Division {
         if let Division::Blocks(count) = self { count } else { bodies }
     }
 
-    pub(super) fn describe(self, bodies: usize) -> String {
-        match self {
+    /// Tells the user what was chosen, unless it is just what was asked for.
+    pub(super) fn note(self, asked: WorkerCount, bodies: usize) -> Option<Diagnostic> {
+        let workers = match (asked, self) {
+            (WorkerCount::PerBody, Division::PerBody) => return None,
+            (WorkerCount::Exactly(count), _) if count == self.count(bodies) => return None,
             _ if self.count(bodies) == 1 => "1 worker".into(),
-            Division::PerBody => format!("{bodies} workers, one per body"),
-            Division::Blocks(count) => format!("{count} workers, each with a block of the {bodies} bodies"),
-        }
+            (_, Division::PerBody) => format!("{bodies} workers, one per body"),
+            (_, Division::Blocks(count)) => {
+                format!("{count} workers, each with a block of the {bodies} bodies")
+            }
+        };
+        Some(Diagnostic::note(format!("running on {workers}"), ""))
     }
 }

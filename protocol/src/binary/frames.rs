@@ -170,7 +170,9 @@ mod tests {
 
     /// Reads `bytes` in pieces of this size, and then the end of the input.
     fn read(bytes: &[u8], piece_size: usize) -> (Vec<Vec<u8>>, Result<(), LinkError>) {
-        let (mut codec, mut input, mut messages) = (FrameCodec::default(), BytesMut::new(), Vec::new());
+        let mut codec = FrameCodec::default();
+        let mut input = BytesMut::new();
+        let mut messages = Vec::new();
         let outcome = bytes.chunks(piece_size).try_for_each(|piece| {
             input.extend_from_slice(piece);
             while let Some(message) = codec.decode(&mut input)? {
@@ -213,7 +215,8 @@ mod tests {
     #[test]
     fn a_long_message_reads_back_from_both_writers() {
         let message = "0123456789".repeat(FRAME_SIZE / 3);
-        let (encoded, mut sent) = (crate::encode(&message), BytesMut::new());
+        let encoded = crate::encode(&message);
+        let mut sent = BytesMut::new();
         frames(&encoded).try_for_each(|frame| FrameCodec::default().encode(frame, &mut sent)).unwrap();
         let send = |frame: &[u8]| {
             sent.extend_from_slice(frame);

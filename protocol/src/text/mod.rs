@@ -8,6 +8,6 @@ mod words;
 
 pub use lines::{LineCodec, one_line};
 pub use next_and_newstate::{BodyLine, LONGEST_WORKER_LINE};
-pub use time_and_state::{LONGEST_CLIENT_LINE, SessionCodec};
+pub use time_and_state::{ClientLine, LONGEST_CLIENT_LINE, SessionCodec};
 pub(crate) use words::words;
 pub use words::{finite, positive, quoted, real_text, spring};

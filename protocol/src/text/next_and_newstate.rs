@@ -12,36 +12,26 @@ pub const LONGEST_WORKER_LINE: usize = 4 << 10;
 #[derive(Clone, Debug, PartialEq)]
 pub enum BodyLine {
     /// Take a step, between neighbours at these positions.
-    Next {
-        dt: f64,
-        left: f64,
-        right: f64,
-    },
+    Next { dt: f64, left: f64, right: f64 },
     /// The numbers need not be finite: that is for the run to report.
-    NewState {
-        id: usize,
-        position: f64,
-        velocity: f64,
-    },
+    NewState { id: usize, position: f64, velocity: f64 },
+    /// Any line that is neither.
     Other(String),
 }
 
 impl From<String> for BodyLine {
     fn from(line: String) -> Self {
-        let parse = || match words(&line)[..] {
-            [keyword, dt, left, right] if keyword.eq_ignore_ascii_case("NEXT") => Some(BodyLine::Next {
-                dt: dt.parse().ok()?,
-                left: left.parse().ok()?,
-                right: right.parse().ok()?,
-            }),
-            [keyword, id, u, v] if keyword.eq_ignore_ascii_case("NEWSTATE") => Some(BodyLine::NewState {
-                id: id.parse().ok()?,
-                position: u.parse().ok()?,
-                velocity: v.parse().ok()?,
-            }),
-            _ => None,
-        };
-        parse().unwrap_or(BodyLine::Other(line))
+        parse(&line).unwrap_or(BodyLine::Other(line))
+    }
+}
+
+fn parse(line: &str) -> Option<BodyLine> {
+    let [keyword, first, second, third] = words(line)[..] else { return None };
+    let (second, third) = (second.parse().ok()?, third.parse().ok()?);
+    match keyword.to_ascii_uppercase().as_str() {
+        "NEXT" => Some(BodyLine::Next { dt: first.parse().ok()?, left: second, right: third }),
+        "NEWSTATE" => Some(BodyLine::NewState { id: first.parse().ok()?, position: second, velocity: third }),
+        _ => None,
     }
 }
 

@@ -11,6 +11,9 @@ use crate::time_and_state::{Chain, FromServer, MOST_STEPS, Reached, ToServer};
 
 pub const LONGEST_CLIENT_LINE: usize = 16 << 20;
 
+/// A line that is not blank, and its message or why it is refused.
+pub type ClientLine = (String, Result<ToServer, String>);
+
 /// The server's end of a text session.
 pub struct SessionCodec {
     lines: LineCodec,
@@ -27,8 +30,7 @@ impl Default for SessionCodec {
 }
 
 impl Decoder for SessionCodec {
-    /// A line that is not blank, and its message or why it is refused.
-    type Item = (String, Result<ToServer, String>);
+    type Item = ClientLine;
     type Error = LinkError;
 
     fn decode(&mut self, input: &mut BytesMut) -> Result<Option<Self::Item>, LinkError> {
@@ -71,14 +73,13 @@ impl Encoder<FromServer> for SessionCodec {
 
 fn parse(line: &str) -> Result<ToServer, String> {
     let (keyword, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
+    let displacement = |word: &&str| finite(word, "a displacement");
     Ok(match (keyword.to_ascii_uppercase().as_str(), &words(rest)[..]) {
         ("SYSTEM", [first, ..]) if first.starts_with('{') => ToServer::Json(rest.to_owned()),
         ("SYSTEM", values) => ToServer::Chain(parse_chain(values)?),
         ("TIMESTEP", [step]) => ToServer::Timestep(positive(step, "the step")?),
         ("TIMESTEP", _) => return Err("TIMESTEP takes one number, as in TIMESTEP 0.02".into()),
-        ("INIT", values) => ToServer::Init(
-            values.iter().map(|word| finite(word, "a displacement")).collect::<Result<_, _>>()?,
-        ),
+        ("INIT", values) => ToServer::Init(values.iter().map(displacement).collect::<Result<_, _>>()?),
         ("TIME", []) => ToServer::Advance { steps: 1, every: 1 },
         ("TIME", [steps]) => count(steps).map(|steps| ToServer::Advance { steps, every: steps.max(1) })?,
         ("TIME", [steps, every]) if count(every)? > 0 => {
@@ -106,10 +107,8 @@ fn parse_chain(values: &[&str]) -> Result<Chain, String> {
         values.iter().skip(1).step_by(2).map(|word| positive(word, "a mass")).collect::<Result<_, _>>()?;
     let mut springs: Vec<_> = values.iter().step_by(2).map(|word| spring(word)).collect::<Result<_, _>>()?;
     if masses.is_empty() {
-        return Err(
-            "SYSTEM needs springs and masses in turn, as in SYSTEM FREE 1.0 0.1 10.0, or a model in JSON"
-                .into(),
-        );
+        let example = "SYSTEM FREE 1.0 0.1 10.0";
+        return Err(format!("SYSTEM needs springs and masses in turn, as in {example}, or a model in JSON"));
     }
     springs.resize(masses.len() + 1, None);
     Ok(Chain { masses, springs })
