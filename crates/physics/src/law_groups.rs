@@ -88,7 +88,9 @@ impl Laws {
     /// `stated` must cover each spring once.
     pub fn new(stated: impl IntoIterator<Item = Stated>, programs: Vec<Program>) -> Laws {
         let mut laws = Laws { programs, ..Laws::default() };
-        stated.into_iter().for_each(|stated| laws.add(stated));
+        let mut linear = Vec::new();
+        stated.into_iter().for_each(|stated| laws.add(stated, &mut linear));
+        laws.add_linear(linear);
         laws.runs.sort_unstable_by_key(|run| run.start);
         laws
     }
@@ -103,24 +105,44 @@ impl Laws {
         Laws::new(stated, programs)
     }
 
-    /// Sorts the springs of one law into its forms.
-    fn add(&mut self, Stated { law, springs, values }: Stated) {
+    /// Sorts the springs of one law into its forms. Those that are linear go to `linear`, with their stiffness.
+    fn add(&mut self, Stated { law, springs, mut values }: Stated, linear: &mut Vec<(Spans, Field)>) {
         for &form in LAW_FORMS[law] {
-            let (suited, linear) = with_law!(form, L => {
+            let (suited, reduced) = with_law!(form, L => {
                 let row = |row| row_of(&values, L::KEYS.len(), row);
                 let suited = Group::rows_where(&values, |n| L::suits(row(n)) && L::as_linear(row(n)).is_none());
-                if suited.len() == springs.len() {
-                    return self.push(Group { form, values }, &springs);
-                }
-                let linear = (0..springs.len()).filter(|&n| L::suits(row(n)));
-                (suited, Vec::from_iter(linear.filter_map(|n| Some((n, L::as_linear(row(n))?)))))
+                let others = Spans::all(springs.len()).without(&suited);
+                let others = others.iter().filter(|&n| L::suits(row(n)));
+                (suited, Vec::from_iter(others.filter_map(|n| Some((n, L::as_linear(row(n))?)))))
             });
-            let values = values.iter().map(|field| field.select(&suited)).collect();
-            self.push(Group { form, values }, &springs.at_ranks(&suited));
-            let values = vec![linear.iter().map(|&(_, k)| k).collect(), Field::same(0.0, linear.len())];
-            let rows = linear.iter().map(|&(row, _)| row).collect();
-            self.push(Group { form: Form::Linear, values }, &springs.at_ranks(&rows));
+            let rows = reduced.iter().map(|&(row, _)| row).collect();
+            linear.push((springs.at_ranks(&rows), reduced.iter().map(|&(_, k)| k).collect()));
+            let is_all = suited.len() == springs.len();
+            let select =
+                |field: &mut Field| if is_all { std::mem::take(field) } else { field.select(&suited) };
+            let mut values = Vec::from_iter(values.iter_mut().map(select));
+            match form {
+                Form::Linear => linear.push((springs.at_ranks(&suited), values.swap_remove(0))),
+                _ => self.push(Group { form, values }, &springs.at_ranks(&suited)),
+            }
+            if is_all {
+                return;
+            }
         }
+    }
+
+    /// As one group, whatever laws they were stated under, so that a chain of them keeps its kernel.
+    fn add_linear(&mut self, mut parts: Vec<(Spans, Field)>) {
+        parts.retain(|(springs, _)| !springs.is_empty());
+        let springs: Spans = parts.iter().flat_map(|(springs, _)| springs.ranges()).collect();
+        let k = if let [(_, k)] = &mut parts[..] {
+            std::mem::take(k)
+        } else {
+            let mut each = Vec::from_iter(parts.iter().flat_map(|(springs, k)| springs.iter().zip(k.iter())));
+            each.sort_by_key(|&(spring, _)| spring);
+            each.into_iter().map(|(_, k)| k).collect()
+        };
+        self.push(Group { form: Form::Linear, values: vec![k, Field::same(0.0, springs.len())] }, &springs);
     }
 
     fn push(&mut self, group: Group, springs: &Spans) {

@@ -28,6 +28,20 @@ pub(super) struct Descent<'a> {
     pub(super) negligible: f64,
 }
 
+/// Without a load, forces can fall towards zero for ever, so those of the first `guess` set the scale.
+fn negligible_force(structure: &Structure, guess: &Pose) -> f64 {
+    let load = largest(&structure.load);
+    if load > 0.0 {
+        return f64::EPSILON * load;
+    }
+    // An exponential law can give a poor guess forces beside which the true ones would seem negligible.
+    let linearised =
+        guess.springs.iter().map(|spring| (spring.law.stiffness() * spring.strain.stretch).abs());
+    let plausible =
+        linearised.filter(|&force| force > 0.0).reduce(f64::max).map_or(f64::INFINITY, |force| 1e6 * force);
+    (f64::EPSILON * f64::EPSILON * largest(&guess.gross_force).min(plausible)).max(1e-150)
+}
+
 impl<'a> Descent<'a> {
     pub(super) fn new(structure: &'a Structure, pose: Pose<'a>, anchors: Vec<usize>) -> Result<Self> {
         let freedoms = &structure.freedoms;
@@ -44,9 +58,7 @@ impl<'a> Descent<'a> {
             .chain(slopes)
             .map(f64::abs);
         let softest = stiffnesses.filter(|&k| k > 0.0).reduce(f64::min).unwrap_or(1.0);
-        let load = largest(&structure.load);
-        let negligible =
-            f64::EPSILON * if load > 0.0 { load } else { f64::EPSILON * largest(&pose.gross_force) };
+        let negligible = negligible_force(structure, &pose);
         let solver = Solver::new(&braces)?;
         let expected = vec![0.0; pose.springs.len()];
         Ok(Descent {

@@ -62,6 +62,16 @@ fn a_stack_of_beads_closes_its_gaps() {
     assert_near(rig.settle().unwrap()[0].get(299), -drop, 1e-11);
 }
 
+#[test]
+fn a_squeezed_chain_of_exponential_springs_shortens_evenly() {
+    for (law, end) in [(("morse", [2.0, 1.5, 0.0, 0.0]), -30.0), (("toda", [9.0, 3.0, 0.0, 0.0]), -60.0)] {
+        let mut rig = Rig::row(1, 300, law);
+        rig.spring(GROUND, 0, law);
+        rig.network.held.push(Held { body: 299, axis: 0, displacement: Signal::Constant(end) });
+        assert_near(rig.settle().unwrap()[0].get(149), end / 2.0, 1e-11);
+    }
+}
+
 /// For an even number of links between supports at one height, by the balance of each link.
 fn rope_sag(links: u32, k: f64, length: f64) -> f64 {
     let extent = |pull: f64, axis: usize| -> f64 {

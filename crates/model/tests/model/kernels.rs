@@ -57,6 +57,8 @@ fn a_chain_of_any_plain_law_is_all_in_tiles() {
     }
     assert_eq!(paths(&(chain(200_000, "k = '1 + rand()'") + "gravity = -1")), "tiles");
     assert_eq!(paths(&(chain(1000, "k = 1") + "ground = { acceleration = 'sin(t)' }")), "tiles");
+    let also_linear = "spring = [{ name = 'b*0-b*1', law = 'toda', b = 0 }]";
+    assert_eq!(paths(&(chain(1000, "k = 1") + also_linear)), "tiles");
 }
 
 #[test]
