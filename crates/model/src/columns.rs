@@ -2,13 +2,13 @@
 
 use std::collections::HashSet;
 
+use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Column, Energy, Mode, Quantity};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Model, Overrides};
 use crate::names::{is_mode, matches};
 use crate::words::{listed, quoted, suggest};
-use bs_diagnostic::{Diagnostic, Result};
 
 const MOST_BY_DEFAULT: usize = 100;
 const MOST_COLUMNS: usize = 1_000_000;

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
+use bs_diagnostic::Diagnostic;
 use bs_physics::{Field, Method, Mode, Motion, Network};
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,6 @@ use crate::names::Names;
 use crate::scope::Scope;
 use crate::source::Source;
 use crate::words::quoted;
-use bs_diagnostic::Diagnostic;
 
 /// What the command line says in place of the model.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,8 @@
 //! Builds a model, with what is solved once before a run: the settled state, Rayleigh's factors and the shapes of modes.
 
-use bs_physics::{Field, Mode, Sides};
+use bs_analysis::NormalMode;
+use bs_diagnostic::{Diagnostic, Place, Result};
+use bs_physics::{Field, Mode, Rule, Sides};
 
 use crate::document::Node;
 use crate::expand::{Damped, expand};
@@ -8,9 +10,6 @@ use crate::model::{Model, Overrides, Setup};
 use crate::scope::Scope;
 use crate::source::Source;
 use crate::words::{number, quoted};
-use bs_analysis::NormalMode;
-use bs_diagnostic::{Diagnostic, Place, Result};
-use bs_physics::Rule;
 
 impl Model {
     /// `known` comes from a checkpoint, and takes the place of the set-up solves.

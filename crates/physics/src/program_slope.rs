@@ -178,7 +178,8 @@ mod tests {
 
     #[test]
     fn every_function_has_the_slope_of_its_values() {
-        use {Binary::*, Unary::*};
+        use Binary::*;
+        use Unary::*;
         for unary in [
             Negate, Abs, Sign, Sqrt, Cbrt, Exp, Ln, Log10, Log2, Sin, Cos, Tan, Asin, Acos, Atan, Sinh, Cosh,
             Tanh, Asinh, Acosh, Atanh, Erf, Floor, Ceil, Round,

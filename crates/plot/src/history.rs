@@ -2,9 +2,8 @@
 
 use std::path::Path;
 
-use serde::{Deserialize, Serialize};
-
 use bs_diagnostic::Result;
+use serde::{Deserialize, Serialize};
 
 use crate::chart;
 use crate::figure::{Axis, Series};

@@ -2,8 +2,7 @@
 
 use std::path::Path;
 
-use bs_diagnostic::Result;
-use bs_diagnostic::number_text;
+use bs_diagnostic::{Result, number_text};
 use bs_formats::output::{Cell, Report};
 
 use crate::canvas::colour::FEW;

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
+use bs_diagnostic::{Diagnostic, Place, Result};
 use serde::de::{self, Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
 use crate::words::quoted;
-use bs_diagnostic::{Diagnostic, Place, Result};
 
 pub fn parse_json(text: &str) -> Result<Value> {
     serde_json::from_str(text).map(|Strict(value)| value).map_err(|error: serde_json::Error| {

@@ -1,9 +1,9 @@
 //! A value of the document that knows where it stands.
 
+use bs_diagnostic::{Diagnostic, Place, Result, Segment};
 use serde_json::{Map, Value};
 
 use crate::words::{listed, quoted, suggest};
-use bs_diagnostic::{Diagnostic, Place, Result, Segment};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node<'a> {

@@ -1,10 +1,11 @@
 //! How many bodies and springs a model asks for, known before any is made.
 
+use bs_diagnostic::{Diagnostic, Result};
+
 use crate::document::Node;
 use crate::expression::Space;
 use crate::scope::Scope;
 use crate::source::Source;
-use bs_diagnostic::{Diagnostic, Result};
 
 const MOST_BODIES: u64 = 100_000_000;
 const MOST_SPRINGS: u64 = 1_000_000_000;

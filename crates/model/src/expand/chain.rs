@@ -1,5 +1,6 @@
 //! `[[chain]]`: bodies in a row.
 
+use bs_diagnostic::Result;
 use bs_physics::{Field, GROUND};
 
 use super::draft::Draft;
@@ -9,7 +10,6 @@ use super::{census, laws};
 use crate::document::Node;
 use crate::expression::Space;
 use crate::schema::keys::CHAIN_ENDS;
-use bs_diagnostic::Result;
 
 impl Draft<'_> {
     pub(super) fn add_chain(&mut self, chain: &Node) -> Result<()> {

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Field, Spans};
 
 use super::draft::Draft;
@@ -11,7 +12,6 @@ use crate::document::Node;
 use crate::expression::Space;
 use crate::names::duplicate;
 use crate::words::quoted;
-use bs_diagnostic::{Diagnostic, Result};
 
 /// What single entries have written, so that two of them cannot contradict each other.
 #[derive(Default)]

@@ -1,5 +1,6 @@
 //! From the values that entries gave to the bodies and springs of a network.
 
+use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Bodies, Ends, Field, Held, Motion, Signal, Spans, Springs, norm};
 
 use super::draft::Draft;
@@ -8,7 +9,6 @@ use super::slots::{
     AT, C, FIXED, FRICTION, LENGTH, MASS, MOTION, Slot, TEMPERATURE, U0, UNSET, V0, Values, or,
 };
 use crate::words::quoted;
-use bs_diagnostic::{Diagnostic, Result};
 
 impl Draft<'_> {
     /// Refuses the first row that is both fixed and moved on one axis.

@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use bs_physics::Ends;
+use bs_diagnostic::{Diagnostic, Result};
+use bs_physics::{Ends, Rule};
 
 use super::chain::shift;
 use super::draft::Draft;
@@ -10,8 +11,6 @@ use super::slots::{AT, Origin, SPRING_SLOTS, Values};
 use super::{census, laws};
 use crate::document::Node;
 use crate::expression::Space;
-use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::Rule;
 
 /// The ways from a body to its higher-numbered neighbours: three edges, then two diagonals of each face.
 const WAYS: [[isize; 3]; 9] =

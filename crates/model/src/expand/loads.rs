@@ -1,6 +1,7 @@
 //! `[[force]]` and `[ground]`.
 
-use bs_physics::{Field, Force, Ground, Signal, Spans, norm};
+use bs_diagnostic::Result;
+use bs_physics::{Field, Force, Ground, Rule, Signal, Spans, norm};
 
 use super::census;
 use super::draft::Draft;
@@ -9,8 +10,6 @@ use crate::document::Node;
 use crate::expression::Space;
 use crate::scope::check;
 use crate::words::{number, quoted};
-use bs_diagnostic::Result;
-use bs_physics::Rule;
 
 impl Draft<'_> {
     pub(super) fn ground(&self, ground: &Node) -> Result<Ground> {

@@ -2,19 +2,16 @@
 
 use std::sync::Arc;
 
-use bs_physics::{Field, Op, Program, Signal};
+use bs_diagnostic::{Diagnostic, Result};
+use bs_physics::{Field, LAW_NAMES, Op, Program, Rule, Signal};
 use serde_json::Value;
 
 use super::slots::{Content, Slot, UNSET, Values};
 use crate::document::Node;
 use crate::expression::{Expression, RandomStream, Space};
-use crate::scope::check;
-use crate::scope::{IN_SIGNAL, IN_TENSION, Scope, as_whole, braces};
+use crate::scope::{IN_SIGNAL, IN_TENSION, Scope, as_whole, braces, check};
 use crate::source::Source;
 use crate::words::{number, quoted};
-use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::LAW_NAMES;
-use bs_physics::Rule;
 
 /// How far back an equal tension is looked for, so that a table's springs share a few programs.
 const RECENT_PROGRAMS: usize = 16;

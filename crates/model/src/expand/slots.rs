@@ -2,11 +2,10 @@
 
 use std::sync::LazyLock;
 
-use bs_physics::{Field, LAW_KEYS, Spans};
+use bs_diagnostic::{Place, Segment};
+use bs_physics::{Field, LAW_KEYS, Rule, Spans};
 
 use crate::source::Sheet;
-use bs_diagnostic::{Place, Segment};
-use bs_physics::Rule;
 
 /// Marks a value that no entry has given. Values that are given are finite.
 pub(super) const UNSET: f64 = f64::NEG_INFINITY;

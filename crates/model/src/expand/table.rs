@@ -1,6 +1,7 @@
 //! The rows of `body_table` and `spring_table`.
 
-use bs_physics::{Field, Signal};
+use bs_diagnostic::{Diagnostic, Place, Result};
+use bs_physics::{Field, Rule, Signal};
 
 use super::draft::Draft;
 use super::reader::{Reader, needs_dimensions};
@@ -11,8 +12,6 @@ use crate::schema::{self, keys};
 use crate::scope::check;
 use crate::source::{Cell, Sheet};
 use crate::words::{listed, number, quoted};
-use bs_diagnostic::{Diagnostic, Place, Result};
-use bs_physics::Rule;
 
 const AXES: [&str; 3] = ["x", "y", "z"];
 

@@ -1,7 +1,8 @@
 //! Cutting an expression into numbers, words and signs.
 
-use crate::words::quoted;
 use bs_diagnostic::{Diagnostic, Result};
+
+use crate::words::quoted;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Token<'a> {

@@ -1,12 +1,12 @@
 //! From tokens to postfix terms, by precedence climbing. Constants are folded on the way.
 
+use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Binary, Op, Unary};
 
 use super::compiled::{Expression, Term, push_folded};
 use super::functions::{FUNCTIONS, Function};
 use super::lexer::{Token, tokens};
 use crate::words::{listed, number, quoted, suggest};
-use bs_diagnostic::{Diagnostic, Result};
 
 const MOST_BYTES: usize = 4096;
 const MOST_DEPTH: usize = 64;

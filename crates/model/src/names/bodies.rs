@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use super::lattice::Lattice;
-use super::spelling::{check_name, matches};
+use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::Spans;
 use serde::{Deserialize, Serialize};
 
+use super::lattice::Lattice;
+use super::spelling::{check_name, matches};
 use crate::words::{listed, quoted, suggest};
-use bs_diagnostic::{Diagnostic, Result};
 
 /// How many names are searched for one that a user may have meant.
 pub(super) const MOST_SUGGESTIONS: usize = 10_000;

@@ -1,7 +1,8 @@
 //! What a name may be, and what a pattern matches.
 
-use crate::words::quoted;
 use bs_diagnostic::{Diagnostic, Result};
+
+use crate::words::quoted;
 
 const MOST_BYTES: usize = 256;
 

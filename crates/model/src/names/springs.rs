@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 
+use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Ends, GROUND};
 
 use super::bodies::{MOST_SUGGESTIONS, Names};
 use super::spelling::matches;
 use crate::words::{listed, quoted, suggest};
-use bs_diagnostic::{Diagnostic, Result};
 
 impl Names {
     pub fn spring(&self, spring: usize, ends: &Ends) -> String {

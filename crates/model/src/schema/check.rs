@@ -1,10 +1,10 @@
 //! Refuses keys that are unknown, and says where they belong.
 
-use super::keys::{self, Key, Keys, Kind, each};
+use bs_diagnostic::{Diagnostic, Result};
 
+use super::keys::{self, Key, Keys, Kind, each};
 use crate::document::Node;
 use crate::words::{listed, quoted, suggest};
-use bs_diagnostic::{Diagnostic, Result};
 
 /// What other programs call our keys.
 const SYNONYMS: &[(&str, &str)] = &[

@@ -1,7 +1,8 @@
 //! Text that is no expression, where it is plain what was meant.
 
-use crate::words::{number, quoted, rounded};
 use bs_diagnostic::Diagnostic;
+
+use crate::words::{number, quoted, rounded};
 
 /// What follows the dot in a column's name, less any axis.
 const STATES: [&str; 6] = ["u", "v", "a", "a_abs", "force", "stretch"];

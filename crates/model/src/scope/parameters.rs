@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use bs_diagnostic::{Diagnostic, Result};
 use serde_json::Value;
 
 use super::values::{Parameter, Scope};
 use crate::document::Node;
 use crate::expression::{Token, is_word, tokens};
 use crate::words::{number, quoted};
-use bs_diagnostic::{Diagnostic, Result};
 
 const RESERVED: [&str; 8] = ["i", "j", "l", "n", "t", "d", "rate", "pi"];
 

@@ -2,15 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use super::common_errors;
+use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Field, Op, Program, Rule};
 use serde_json::Value;
 
+use super::common_errors;
 use super::rule::check_all;
 use crate::document::Node;
 use crate::expression::{Expression, RandomStream, Space, parse};
 use crate::words::{listed, number, quoted, suggest};
-use bs_diagnostic::{Diagnostic, Result};
 
 /// The variables of the run that a signal may use, and those of a tension, as a `Program` numbers them.
 pub(crate) const IN_SIGNAL: &[(&str, u8)] = &[("t", Program::TIME)];

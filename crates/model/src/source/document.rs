@@ -3,16 +3,16 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::sheet::Sheet;
+use bs_diagnostic::{Diagnostic, Place, Result};
 use bs_physics::Record;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
+use super::sheet::Sheet;
 use crate::document::Node;
 use crate::schema::{self, keys};
 use crate::scope::Scope;
 use crate::words::{listed, quoted, suggest};
-use bs_diagnostic::{Diagnostic, Place, Result};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Source {

@@ -2,15 +2,14 @@
 
 use std::sync::Arc;
 
-use bs_physics::Record;
+use bs_diagnostic::{Diagnostic, Place, Result};
+use bs_physics::{Record, Rule};
 
 use super::document::Source;
 use super::sheet::Sheet;
 use crate::document::{Node, parse_json};
 use crate::schema::keys::LENGTH_UNITS;
 use crate::scope::Scope;
-use bs_diagnostic::{Diagnostic, Place, Result};
-use bs_physics::Rule;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TableRequest {

@@ -1,12 +1,12 @@
 //! The step that is chosen when a model gives none.
 
+use bs_analysis::stability::fastest_rates;
+use bs_diagnostic::{Diagnostic, Place, Result};
 use bs_physics::{Program, Record, Signal};
 
 use super::{probe, record, round};
 use crate::model::Model;
 use crate::words::number;
-use bs_analysis::stability::fastest_rates;
-use bs_diagnostic::{Diagnostic, Place, Result};
 
 /// The most that one step may take of a radian of oscillation, and of the decay times of friction and of dashpots.
 const OSCILLATION_SHARE: f64 = 0.1;

@@ -5,9 +5,8 @@
 
 use std::f64::consts::FRAC_PI_2;
 
-use bs_physics::{Binary, Op, Program, Unary};
-
 use bs_analysis::extremes;
+use bs_physics::{Binary, Op, Program, Unary};
 
 const SAMPLES: usize = 61;
 const MOST_SWITCHES_OF_A_PART: usize = 8;
