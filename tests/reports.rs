@@ -198,6 +198,7 @@ fn bad_requests_are_refused_with_their_cause() {
         (OSCILLATOR, "modes --direction y", "an axis that the model lacks"),
         (OSCILLATOR, "modes --shapes a.csv --plot a.pdf", "a.pdf"),
         (OSCILLATOR, "response --force b7 --frequencies 1", "b7"),
+        (OSCILLATOR, "response --force b* --frequencies 1", "--force: the wildcard in \"b*\" is not allowed"),
         (OSCILLATOR, "response --ground --frequencies -1", "--frequencies holds -1"),
         (OSCILLATOR, "response --ground --frequencies 1 --columns energy.total", "no amplitude"),
         (PENDULUM, "response --force pivot --frequencies 1", "--motion"),

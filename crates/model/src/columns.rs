@@ -7,7 +7,7 @@ use bs_physics::{Column, Energy, Mode, Quantity};
 use serde::{Deserialize, Serialize};
 
 use crate::model::{Model, Overrides};
-use crate::names::{is_mode, matches};
+use crate::names::{Search, is_mode, matches};
 use crate::words::{listed, quoted, suggest};
 
 const MOST_BY_DEFAULT: usize = 100;
@@ -65,6 +65,7 @@ impl Model {
 
 struct Chosen<'a> {
     model: &'a Model,
+    search: Search,
     names: Vec<String>,
     columns: Vec<Column>,
     taken: HashSet<String>,
@@ -77,6 +78,7 @@ impl<'a> Chosen<'a> {
     fn new(model: &'a Model) -> Self {
         Chosen {
             model,
+            search: Search::default(),
             names: Vec::new(),
             columns: Vec::new(),
             taken: HashSet::new(),
@@ -127,7 +129,8 @@ impl<'a> Chosen<'a> {
                 self.add_modes(subject)?
             }
             _ => {
-                self.add_bodies(self.model.names.bodies_matching(subject).iter(), quantity)?;
+                let bodies = self.search.bodies_matching(&self.model.names, subject);
+                self.add_bodies(bodies.iter(), quantity)?;
                 self.add_springs(subject, quantity)?;
             }
         }
@@ -187,17 +190,18 @@ impl<'a> Chosen<'a> {
         Ok(())
     }
 
-    fn springs(&self, subject: &str) -> Result<Vec<(usize, String)>> {
+    fn springs(&mut self, subject: &str) -> Result<Vec<(usize, String)>> {
         let (names, ends) = (&self.model.names, &self.model.network.springs.ends);
         if !subject.contains('*') {
-            let exists = !names.springs_named(subject, ends).is_empty();
+            let exists = !self.search.springs_named(names, subject, ends).is_empty();
             return exists
-                .then(|| Ok((names.find_spring(subject, ends)?, subject.into())))
+                .then(|| Ok((self.search.find_spring(names, subject, ends)?, subject.into())))
                 .into_iter()
                 .collect();
         }
-        let mut found = Vec::from_iter(names.springs_matching(subject, ends).take(MOST_COLUMNS + 1));
-        names.number_twins(&mut found, ends);
+        let mut found =
+            Vec::from_iter(self.search.springs_matching(names, subject, ends).take(MOST_COLUMNS + 1));
+        self.search.number_twins(&mut found, ends);
         Ok(found)
     }
 
@@ -216,7 +220,7 @@ impl<'a> Chosen<'a> {
         Ok(())
     }
 
-    fn no_column(&self, pattern: &str, subject: &str, quantity: &str) -> Diagnostic {
+    fn no_column(&mut self, pattern: &str, subject: &str, quantity: &str) -> Diagnostic {
         let (names, ends) = (&self.model.names, &self.model.network.springs.ends);
         let of_springs = ["force", "stretch"].map(String::from).to_vec();
         let cause = format!("there is no column {}", quoted(pattern));
@@ -227,13 +231,18 @@ impl<'a> Chosen<'a> {
                 return Diagnostic::new(cause, "modes count from mode1");
             }
             _ if is_mode(subject) => vec!["energy".into()],
-            _ if !names.bodies_matching(subject).is_empty() => {
+            _ if !self.search.bodies_matching(names, subject).is_empty() => {
                 self.body_quantities().into_iter().map(|(name, _)| name).collect()
             }
-            _ if !names.springs_named(subject, ends).is_empty() => of_springs,
+            _ if !self.search.springs_named(names, subject, ends).is_empty() => of_springs,
+            _ if self.search.springs_matching(names, subject, ends).next().is_some() => of_springs,
             _ => {
                 let is_spring = subject.contains('-') || of_springs.iter().any(|known| known == quantity);
-                let missing = if is_spring { names.no_spring(subject, ends) } else { names.no_body(subject) };
+                let missing = if is_spring {
+                    self.search.no_spring(names, subject, ends)
+                } else {
+                    names.no_body(subject)
+                };
                 return Diagnostic::new(cause, missing.cure).detail(missing.cause);
             }
         };

@@ -7,12 +7,13 @@ use bs_physics::{Ends, GROUND};
 
 use super::reader::Reader;
 use super::slots::{Origin, Origins, SPRING_SLOTS, Values, body_slots};
-use crate::names::Names;
+use crate::names::{Names, Search};
 use crate::words::quoted;
 
 pub(super) struct Draft<'a> {
     pub(super) reader: Reader<'a>,
     pub(super) names: Names,
+    pub(super) search: Search,
     pub(super) bodies: Values,
     pub(super) springs: Values,
     pub(super) ends: Ends,
@@ -25,6 +26,7 @@ impl<'a> Draft<'a> {
     pub(super) fn new(reader: Reader<'a>) -> Self {
         Draft {
             names: Names::default(),
+            search: Search::default(),
             bodies: Values::empty(&body_slots(reader.dimensions)),
             springs: Values::empty(&SPRING_SLOTS),
             ends: Ends::default(),

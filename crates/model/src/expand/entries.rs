@@ -97,7 +97,10 @@ impl Draft<'_> {
         written: &mut Written,
     ) -> Result<Option<Spans>> {
         match self.names.body_named(name) {
-            None if single && name.contains('*') => return self.names.find_bodies(name).map(Some),
+            None if name.contains('*') => {
+                check_wildcard(name, single)?;
+                return self.search.find_bodies(&self.names, name).map(Some);
+            }
             None => written.made.extend(single.then_some(self.names.body_count())),
             Some(body) if !single && body >= generated => {
                 return Err(duplicate(name));
@@ -200,16 +203,20 @@ impl Draft<'_> {
                 ));
             }
         };
-        if single && name.contains('*') {
-            let found: Spans =
-                self.names.springs_matching(name, &self.ends).map(|(spring, _)| spring).collect();
+        if name.contains('*') {
+            check_wildcard(name, single).map_err(at_name)?;
+            let found: Spans = self
+                .search
+                .springs_matching(&self.names, name, &self.ends)
+                .map(|(spring, _)| spring)
+                .collect();
             return if found.is_empty() {
-                Err(at_name(self.names.no_spring(name, &self.ends)))
+                Err(at_name(self.search.no_spring(&self.names, name, &self.ends)))
             } else {
                 Ok(Some(found))
             };
         }
-        let found = self.names.find_spring(name, &self.ends);
+        let found = self.search.find_spring(&self.names, name, &self.ends);
         let spring = found.map_err(|error| {
             at_name(error.detail("an entry without from and to changes a spring that exists"))
         })?;
@@ -217,8 +224,11 @@ impl Draft<'_> {
     }
 
     /// Whether a spring of this name was there before the entry that is being read.
-    fn was_there(&self, name: &str) -> bool {
-        self.names.springs_named(name, &self.ends).first().is_some_and(|&spring| spring < self.springs.len())
+    fn was_there(&mut self, name: &str) -> bool {
+        self.search
+            .springs_named(&self.names, name, &self.ends)
+            .first()
+            .is_some_and(|&spring| spring < self.springs.len())
     }
 
     fn join_entry(&mut self, entry: &Node, from: &str, to: &str, name: Option<&str>) -> Result<()> {
@@ -242,6 +252,14 @@ impl Outcome {
         all.append_some(values, &self.new_rows.into_iter().collect());
         self.changed.into_iter().chain(std::iter::once(first..all.len())).collect()
     }
+}
+
+fn check_wildcard(name: &str, single: bool) -> Result<()> {
+    if single {
+        return Ok(());
+    }
+    let cause = format!("the wildcard in {} is not allowed in an entry with a count", quoted(name));
+    Err(Diagnostic::new(cause, "remove count, and write an entry for each pattern; or use {i} in place of *"))
 }
 
 fn overwrite(field: &mut Field, members: &Spans, values: &Field) {

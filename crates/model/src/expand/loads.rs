@@ -70,7 +70,7 @@ impl Draft<'_> {
     }
 
     /// The bodies that each row names.
-    fn targets(&self, entry: &Node, space: &Space) -> Result<Vec<Spans>> {
+    fn targets(&mut self, entry: &Node, space: &Space) -> Result<Vec<Spans>> {
         let on = entry.require("on", "\"b1\"")?;
         if on.value.as_array().is_some_and(Vec::is_empty) {
             return Err(on.error("on names no body", "name one or more"));
@@ -78,7 +78,12 @@ impl Draft<'_> {
         let mut targets = vec![Vec::new(); space.len()];
         for node in on.one_or_many() {
             for (name, ranges) in self.reader.names(&node, space)?.iter().zip(&mut targets) {
-                ranges.extend(self.names.find_bodies(name).map_err(|error| error.at(node.place()))?.ranges());
+                ranges.extend(
+                    self.search
+                        .find_bodies(&self.names, name)
+                        .map_err(|error| error.at(node.place()))?
+                        .ranges(),
+                );
             }
         }
         Ok(targets.into_iter().map(Spans::from_iter).collect())

@@ -3,11 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::Spans;
 use serde::{Deserialize, Serialize};
 
 use super::lattice::Lattice;
-use super::spelling::{check_name, matches};
+use super::spelling::check_name;
 use crate::words::{listed, quoted, suggest};
 
 /// How many names are searched for one that a user may have meant.
@@ -16,7 +15,7 @@ pub(super) const MOST_SUGGESTIONS: usize = 10_000;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Names {
     lattices: Vec<Lattice>,
-    lattices_by_stem: HashMap<String, Vec<usize>>,
+    lattices_by_stem: BTreeMap<String, Vec<usize>>,
     /// The bodies that follow those of the lattices.
     listed: Vec<String>,
     listed_by_name: HashMap<String, usize>,
@@ -35,7 +34,7 @@ impl Names {
         name
     }
 
-    fn write_body(&self, body: usize, name: &mut String) {
+    pub(super) fn write_body(&self, body: usize, name: &mut String) {
         match body.checked_sub(self.in_lattices()) {
             Some(place) => name.push_str(&self.listed[place]),
             None => self.lattices[self.lattices.partition_point(|lattice| lattice.first <= body) - 1]
@@ -43,7 +42,7 @@ impl Names {
         }
     }
 
-    fn in_lattices(&self) -> usize {
+    pub(super) fn in_lattices(&self) -> usize {
         self.lattices.last().map_or(0, |lattice| lattice.bodies().end)
     }
 
@@ -52,6 +51,13 @@ impl Names {
     }
 
     pub fn find_body(&self, name: &str) -> Result<usize> {
+        if name.contains('*') {
+            let cause = format!(
+                "the wildcard in {} is not allowed, as only one body can be named here",
+                quoted(name)
+            );
+            return Err(Diagnostic::new(cause, "write out the name of one body"));
+        }
         self.body_named(name).ok_or_else(|| self.no_body(name))
     }
 
@@ -78,36 +84,23 @@ impl Names {
         Diagnostic::new(format!("{cause} {}", quoted(name)), cure)
     }
 
-    /// The bodies that a name or a pattern stands for: at least one.
-    pub(crate) fn find_bodies(&self, pattern: &str) -> Result<Spans> {
-        if !pattern.contains('*') {
-            return self.find_body(pattern).map(|body| Spans::from(body..body + 1));
-        }
-        Some(self.bodies_matching(pattern))
-            .filter(|found| !found.is_empty())
-            .ok_or_else(|| self.no_body(pattern))
+    /// The lattices whose names may begin with `head`.
+    pub(super) fn lattices_near<'a>(&'a self, head: &'a str) -> impl Iterator<Item = &'a Lattice> {
+        let shorter = head.char_indices().filter_map(|(cut, _)| self.lattices_by_stem.get(&head[..cut]));
+        shorter.flatten().map(|&lattice| &self.lattices[lattice]).chain(self.lattices_beginning(head))
     }
 
-    pub(crate) fn bodies_matching(&self, pattern: &str) -> Spans {
-        let Some((head, rest)) = pattern.split_once('*') else {
-            return self.body_named(pattern).into_iter().collect();
-        };
-        let (mut whole, mut searched) = (Vec::new(), Vec::new());
-        for lattice in &self.lattices {
-            if rest.is_empty() && lattice.stem.starts_with(head) {
-                whole.push(lattice.bodies());
-            } else if lattice.stem.starts_with(head) || head.starts_with(&lattice.stem) {
-                searched.push(lattice.bodies());
-            }
-        }
-        searched.push(self.in_lattices()..self.body_count());
-        let mut name = String::new();
-        let found = searched.into_iter().flatten().filter(|&body| {
-            name.clear();
-            self.write_body(body, &mut name);
-            matches(pattern, &name)
-        });
-        whole.into_iter().chain(found.map(|body| body..body + 1)).collect()
+    /// The lattices whose stem begins with `head`.
+    fn lattices_beginning<'a>(&'a self, head: &'a str) -> impl Iterator<Item = &'a Lattice> {
+        let later = self.lattices_by_stem.range(head.to_owned()..);
+        let lattices = later.take_while(move |(stem, _)| stem.starts_with(head)).flat_map(|(_, each)| each);
+        lattices.map(|&lattice| &self.lattices[lattice])
+    }
+
+    /// The bodies from `first` on that are of no lattice, with their names.
+    pub(super) fn listed_from(&self, first: usize) -> impl Iterator<Item = (usize, &String)> {
+        let first = first.max(self.in_lattices());
+        (first..).zip(&self.listed[first - self.in_lattices()..])
     }
 
     /// Lattices come before all other bodies.
@@ -118,8 +111,7 @@ impl Names {
         self.lattices.push(Lattice { stem: stem.into(), first, counts: counts.to_vec() });
         check_name(&self.body(first))?;
         // Where two lattices share any name, they share the first name of the one with the longer stem.
-        let longer = self.lattices.iter().filter(|lattice| lattice.stem.starts_with(stem));
-        let mut names = longer.map(|lattice| self.body(lattice.first));
+        let mut names = self.lattices_beginning(stem).map(|lattice| self.body(lattice.first));
         names.find(|name| self.generated(name).count() > 1).map_or(Ok(()), |name| Err(duplicate(&name)))
     }
 

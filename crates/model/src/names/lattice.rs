@@ -37,4 +37,46 @@ impl Lattice {
         }
         indices.next().is_none().then_some(body)
     }
+
+    /// The bodies that have each index which `pattern` spells out, as `g*_12` does its last.
+    pub(super) fn narrow(&self, pattern: &str) -> Vec<Range<usize>> {
+        let Some(indices) = self.spelt_indices(pattern) else { return Vec::new() };
+        let (mut starts, mut len, mut stride) = (vec![self.first], 1, 1);
+        for (&count, index) in self.counts.iter().zip(indices) {
+            match index {
+                Some(index) => starts.iter_mut().for_each(|start| *start += (index - 1) * stride),
+                None if len == stride => len *= count,
+                None => {
+                    let shifted = |n: usize| starts.iter().map(move |start| start + n * stride);
+                    starts = (0..count).flat_map(shifted).collect();
+                }
+            }
+            stride *= count;
+        }
+        starts.into_iter().map(|start| start..start + len).collect()
+    }
+
+    /// For each axis, the index that `pattern` fixes, if any. None if no body can fit it.
+    fn spelt_indices(&self, pattern: &str) -> Option<Vec<Option<usize>>> {
+        // Underscores cut the pattern and the names into pieces. Stars must stand for those that the pattern lacks.
+        let pieces = Vec::from_iter(pattern.split('_'));
+        let in_stem = self.stem.matches('_').count();
+        let lacking = (in_stem + self.counts.len()).checked_sub(pieces.len())?;
+        let has_star = |piece: &&str| piece.contains('*');
+        let (first_star, last_star) = (pieces.iter().position(has_star)?, pieces.iter().rposition(has_star)?);
+
+        let mut indices = vec![None; self.counts.len()];
+        for (place, piece) in pieces.iter().enumerate().filter(|(_, piece)| !has_star(piece)) {
+            let place_in_name = match place {
+                _ if lacking == 0 || place < first_star => place,
+                _ if place > last_star => place + lacking,
+                _ => continue,
+            };
+            let Some(axis) = place_in_name.checked_sub(in_stem) else { continue };
+            let digits = if axis == 0 { piece.strip_prefix(self.stem.rsplit('_').next()?)? } else { piece };
+            indices[axis] =
+                Some(digits.parse().ok().filter(|index| (1..=self.counts[axis]).contains(index))?);
+        }
+        Some(indices)
+    }
 }

@@ -7,12 +7,19 @@ use crate::words::{number, quoted, rounded};
 /// What follows the dot in a column's name, less any axis.
 const STATES: [&str; 6] = ["u", "v", "a", "a_abs", "force", "stretch"];
 
+/// Words that other programs take as a setting. A model that has no parameter of that name means them so.
+const SETTINGS: [&str; 8] = ["all", "auto", "both", "default", "every", "first", "lowest", "none"];
+const SWITCHES: [&str; 4] = ["yes", "no", "on", "off"];
+
 /// A better refusal than the parser's, if there is one.
 pub(super) fn recognise(key: &str, text: &str, is_signal: bool) -> Option<Diagnostic> {
     let text = text.trim();
     if let Some(percent) = text.strip_suffix('%').and_then(|digits| digits.trim().parse::<f64>().ok()) {
         let cure = format!("write {} for {text}", number(rounded(percent / 100.0, 12)));
         return Some(Diagnostic::new(format!("{key} cannot be a percentage"), cure));
+    }
+    if let Some(cure) = cure_for_a_word(key, text) {
+        return Some(Diagnostic::new(format!("{key} cannot be the word {}", quoted(text)), cure));
     }
     if let Some(state) = state_in(text) {
         return Some(Diagnostic::new(
@@ -24,6 +31,19 @@ pub(super) fn recognise(key: &str, text: &str, is_signal: bool) -> Option<Diagno
         let cure = format!("to read a record, write {key} = {{ file = {} }}", quoted(text));
         Diagnostic::new(format!("{key} is a file's name, where an expression in t is expected"), cure)
     })
+}
+
+fn cure_for_a_word(key: &str, text: &str) -> Option<&'static str> {
+    let among = |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(text));
+    match key {
+        _ if among(&SWITCHES) => Some("write true or false for a switch, and otherwise a number"),
+        _ if !among(&SETTINGS) => None,
+        "modes" => Some(
+            "Rayleigh damping has the ratio in two modes, less between them and more outside: \
+             give the lowest and the highest that matter, as in modes = [1, 3]",
+        ),
+        _ => Some("write a value, or leave it out if it has a default"),
+    }
 }
 
 fn state_in(text: &str) -> Option<&str> {

@@ -79,6 +79,7 @@ impl Model {
             _ => None,
         });
         let mut records = Vec::from_iter(records);
+        records.sort_unstable_by_key(|record| std::ptr::from_ref(*record));
         records.dedup_by(|a, b| std::ptr::eq(*a, *b));
         records
     }
