@@ -61,6 +61,16 @@ fn every_model_file_is_listed_with_its_summary() {
 }
 
 #[test]
+fn no_example_gets_a_note_on_its_model() {
+    let scratch = Scratch::new();
+    for line in scratch.client(&["example"]).expect(0).stdout.lines() {
+        let path = format!("{ROOT}/examples/{}.toml", line.split(' ').next().unwrap());
+        let notes = scratch.client(&["check", &path]).expect(0).stderr;
+        assert!(notes.lines().all(|note| note.contains("the automatic step is")), "{path}: {notes}");
+    }
+}
+
+#[test]
 fn a_misspelt_name_gets_a_guess() {
     Scratch::new().client(&["example", "clothe"]).expect(2).says(&["did you mean cloth?"]);
 }

@@ -74,6 +74,15 @@ np.savetxt("ground.txt", record, header="time acceleration")
 }
 
 #[test]
+fn a_spring_to_a_periodic_image_is_no_line() {
+    let scratch = Scratch::new();
+    let model =
+        "dimensions = 2\nchain = [{ name = 'b', count = 4, mass = 1, k = 1, spacing = 1, periodic = true }]";
+    scratch.run(model, &["--stop", "1", "--final", "chain.vtu"]);
+    assert!(scratch.read("chain.vtu").contains(r#"NumberOfPoints="4" NumberOfCells="3""#));
+}
+
+#[test]
 fn meshio_finds_bodies_as_points_and_springs_as_lines() {
     if !has_python("meshio") {
         return;

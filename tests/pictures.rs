@@ -250,6 +250,27 @@ fn a_model_is_drawn_with_its_values_and_cut_short_if_long() {
 }
 
 #[test]
+fn the_closing_spring_of_a_periodic_chain_does_not_cross_the_picture() {
+    for (command, count) in [("check", 40), ("settle", 40), ("modes", 40), ("check", 5000)] {
+        let model = format!(
+            "dimensions = 2
+            chain = [{{ name = 'b', count = {count}, mass = 1, k = 1, spacing = 1, length = 0.9, periodic = true }}]"
+        );
+        let svg = drawn(command, &model, if command == "modes" { &["--count", "1"] } else { &[] });
+        let springs = svg.elements("polyline").into_iter().filter(|line| line.contains(BLUE));
+        let across = |point: &str| point.split_once(',').unwrap().0.parse::<f64>().unwrap();
+        let places =
+            springs.map(|line| Vec::from_iter(attribute(line, "points").split_whitespace().map(across)));
+        let widths = Vec::from_iter(places.map(|ends| (ends[1] - ends[0]).abs()));
+        let whole: f64 = widths.iter().sum();
+        assert!(
+            widths.len() >= 40 && widths.iter().all(|&width| width < whole / 20.0),
+            "{command}: {widths:?}"
+        );
+    }
+}
+
+#[test]
 fn each_report_has_its_picture() {
     // Two unit masses on a unit spring: rigid, and sqrt(2)/2π = 0.2251 Hz.
     let pair = r#"chain = [{ name = "b", count = 2, mass = 1, k = 1, left = "free", right = "free" }]"#;

@@ -227,3 +227,22 @@ fn a_run_from_the_settled_state_stays_still() {
         assert!(table.peak(column).abs() < 1e-9, "{column}");
     }
 }
+
+#[test]
+fn alpha_gets_a_note_when_a_support_is_moved() {
+    let model = "damping.alpha = 0.1
+        body = [{ name = 'base', fixed = true }, { name = 'roof', mass = 1 }]
+        spring = [{ from = 'base', to = 'roof', k = 1 }]";
+    assert!(ask(model, "response --motion base --frequencies 1").notes.contains("alpha"));
+    assert_eq!(ask(model, "response --ground --frequencies 1").notes, "");
+}
+
+#[test]
+fn a_taut_periodic_chain_is_at_rest_and_has_the_modes_of_its_dispersion() {
+    let model = "dimensions = 2
+        chain = [{ name = 'b', count = 4, mass = 1, k = 1, spacing = 1, length = 0.9, periodic = true }]";
+    ask(model, "settle").has("ux", &[0.0; 4], 1e-12);
+    // omega² = 4 s sin²(q/2), where s is k along the chain, and tension/spacing across it.
+    let omega = [0.0, 0.0, 0.2, 0.2, 0.4, 2.0, 2.0, 4.0].map(f64::sqrt);
+    ask(model, "modes").has("omega", &omega, 1e-7);
+}

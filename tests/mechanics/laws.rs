@@ -162,3 +162,15 @@ fn an_expression_sees_the_stretch_its_rate_and_the_time() {
         2e-5,
     );
 }
+
+#[test]
+fn a_stiff_bilinear_spring_is_dry_friction_that_sticks() {
+    // Coulomb's oscillator loses 2F/k in each half period: from 2.4 to -1.4, and to 0.4, where F = 0.5 holds it.
+    let model = "body = [{ name = 'b', mass = 1, u0 = 2.4 }]
+        spring = [{ from = 'ground', to = 'b', k = 1 }, { from = 'ground', to = 'b', law = 'bilinear', k = 1e4, yield = 0.5 }]";
+    let table = run(model, "--step 0.001 --stop 200 --every 10");
+    let stuck = &table.column("b.u")[1..];
+    stuck.iter().for_each(|&u| assert_near(u, 0.4, 1e-3));
+    // It only rings, within the yield/k that it gives.
+    stuck.iter().for_each(|&u| assert_near(u, stuck[0], 1e-4));
+}

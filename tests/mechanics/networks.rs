@@ -28,6 +28,18 @@ fn a_wave_travels_round_a_periodic_chain() {
 }
 
 #[test]
+fn a_sideways_wave_travels_round_a_taut_periodic_chain() {
+    // The tension 0.1 over the spacing 1 is the sideways stiffness.
+    let model = "dimensions = 2\nparameters = { q = 'pi/4', omega = '2*sqrt(0.1)*sin(q/2)' }
+        [[chain]]
+        name = 'b'\ncount = 8\nperiodic = true\nmass = 1\nk = 1\nspacing = 1\nlength = 0.9
+        u0 = [0, '1e-5*cos(q*i)']\nv0 = [0, '1e-5*omega*sin(q*i)']";
+    let table = run(model, &format!("{FINE} --columns b8.uy,b8-b1.force"));
+    table.follows("b8-b1.force", |_| 0.1, 1e-9);
+    table.follows("b8.uy", |t| 1e-5 * cos(2.0 * 0.1_f64.sqrt() * sin(PI / 8.0) * t), 1e-12);
+}
+
+#[test]
 fn a_mode_of_a_chain_keeps_its_energy_to_itself() {
     let model = r#"[[chain]]
         name = "b"

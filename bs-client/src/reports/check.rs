@@ -22,8 +22,9 @@ impl Analysis {
 }
 
 fn facts(model: &mut Model) -> Result<Vec<(&'static str, String)>> {
-    let columns = model.columns(&Overrides::default())?.names.len();
+    let columns = model.columns(&Overrides::default())?;
     let schedule = model.check_time()?;
+    model.note_sums(&columns);
     let (network, method) = (&model.network, model.method(&Overrides::default())?);
     let held = network.bodies.mass.find(|mass| mass == 0.0).len();
     let held = if held > 0 { format!(" ({held} fixed or moved)") } else { String::new() };
@@ -32,7 +33,7 @@ fn facts(model: &mut Model) -> Result<Vec<(&'static str, String)>> {
         ("bodies", format!("{}{held}", network.body_count())),
         ("springs", network.spring_count().to_string()),
         ("forces", network.forces.len().to_string()),
-        ("columns", format!("t and {columns} more")),
+        ("columns", format!("t and {} more", columns.names.len())),
     ];
     let factors = |(alpha, beta)| format!("alpha {}, beta {}", number_text(alpha), number_text(beta));
     lines.extend(model.setup.rayleigh.map(|rayleigh| ("damping", factors(rayleigh))));

@@ -44,6 +44,9 @@ impl Analysis {
             ));
         }
         let drive = options.input.drive(&self.model.names)?;
+        if let Drive::Motion(support) = drive {
+            self.model.note_drag_behind(support);
+        }
         let direction = match options.direction {
             Some(direction) => unit_vector(direction, self.model.network.dimensions)?,
             None => usual_direction(&self.model.network, drive, sink),

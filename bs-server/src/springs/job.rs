@@ -58,6 +58,7 @@ impl Job {
         let mut model = build(source, overrides, known)?;
         let columns = model.columns(overrides).map_err(in_model)?;
         let schedule = model.schedule(overrides).map_err(in_model)?;
+        model.note_sums(&columns);
         let Schedule { method, step, start, every, steps, .. } = schedule;
         let rows = RowSteps { first: start.next_multiple_of(every), every, last: steps };
         let job = Job::new(model, method, step, columns);

@@ -12,8 +12,10 @@ const LINE: usize = 3;
 
 pub(crate) fn write(out: &mut dyn Write, model: &Model, motion: &Motion) -> Result<()> {
     let bodies = model.network.body_count();
-    // The ground has no place, so its springs are not drawn.
-    let lines = || model.network.springs.ends.iter().filter(|ends| !ends.contains(&GROUND));
+    // The ground and a body's periodic image are no points, so their springs are not drawn.
+    let is_drawn =
+        |(spring, ends): &(usize, [u32; 2])| !ends.contains(&GROUND) && !model.images.contains_key(spring);
+    let lines = || model.network.springs.ends.iter().enumerate().filter(is_drawn).map(|(_, ends)| ends);
     let mut is_joined = vec![false; bodies];
     lines().flatten().for_each(|body| is_joined[body as usize] = true);
     // ParaView shows no point that is in no cell.

@@ -9,6 +9,7 @@ mod expand;
 mod expression;
 mod model;
 mod names;
+mod notes;
 mod schema;
 mod scope;
 mod setup;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use bs_diagnostic::Diagnostic;
-use bs_physics::{Field, Method, Mode, Motion, Network};
+use bs_physics::{Field, Method, Mode, Motion, Network, Program, Spans};
 use serde::{Deserialize, Serialize};
 
 use crate::document::Node;
@@ -44,10 +44,14 @@ pub struct Model {
     pub initial: Motion,
     /// The rest places: one field an axis, and none in one dimension.
     pub at: Vec<Field>,
+    /// The springs that close a period, each with the way from its `to` to the image of that body which it joins.
+    pub images: BTreeMap<usize, [f64; 3]>,
     pub names: Names,
     pub setup: Setup,
     /// What the user should be told.
     pub notes: Vec<Diagnostic>,
+    /// The bodies to whose friction Rayleigh's `alpha` adds.
+    pub(crate) dragged: Spans,
     pub(crate) source: Source,
     pub(crate) scope: Scope,
 }
@@ -66,6 +70,14 @@ impl Model {
     /// In quotes, for a message.
     pub(crate) fn spring_name(&self, spring: usize) -> String {
         quoted(&self.names.spring(spring, &self.network.springs.ends))
+    }
+
+    /// The name of the first whose tension is a program that `passes`.
+    pub(crate) fn spring_whose_program(&self, passes: impl Fn(&Program) -> bool) -> Option<String> {
+        let laws = &self.network.springs.laws;
+        // Most springs share a few programs, and none of those passes.
+        laws.programs.iter().find(|program| passes(program))?;
+        laws.first(|law| law.program().is_some_and(&passes)).map(|spring| self.spring_name(spring))
     }
 
     pub(crate) fn note(&mut self, cause: impl Display, cure: impl Display) {

@@ -2,7 +2,7 @@
 
 use bs_analysis::NormalMode;
 use bs_diagnostic::{Diagnostic, Place, Result};
-use bs_physics::{Field, Mode, Rule, Sides};
+use bs_physics::{Field, Mode, Rule};
 
 use crate::document::Node;
 use crate::expand::{Damped, expand};
@@ -34,9 +34,9 @@ impl Model {
         if let Some(damping) = source.root().get("damping") {
             let (alpha, beta) = self.setup.rayleigh.map_or_else(|| self.rayleigh_factors(&damping), Ok)?;
             self.setup.rayleigh = Some((alpha, beta));
-            self.note_damped_contact(beta, &damped);
             self.add_rayleigh(alpha, beta, damped);
         }
+        self.note_softening();
         self.check_baths()
     }
 
@@ -136,24 +136,19 @@ impl Model {
         Ok(numbers.iter().map(|number| self.setup.modes[number].clone()).collect())
     }
 
-    fn note_damped_contact(&mut self, beta: f64, damped: &Damped) {
-        let curved = self.network.springs.laws.find(|law| law.sides() == Sides::Pushes && law.stiffens());
-        if let Some(spring) = curved.iter().find(|&spring| beta != 0.0 && damped.springs.get(spring) != 0.0) {
-            self.note(
-                format!("[damping] adds beta*k to contact {}, whose k is no stiffness, so the result depends on the unit of length", self.spring_name(spring)),
-                "set rayleigh = false on it, and give it a dashpot c of its own",
-            );
-        }
-    }
-
     fn add_rayleigh(&mut self, alpha: f64, beta: f64, damped: Damped) {
         let add = |total: &mut Field, factor: f64, of: &Field, takes_part: Field| {
             let terms =
                 takes_part.combine(of, |takes_part, of| if takes_part == 0.0 { 0.0 } else { factor * of });
             *total = std::mem::take(total).combine(&terms, |total, term| total + term);
         };
+        if beta != 0.0 {
+            self.note_damped_impacts(&damped.springs);
+        }
         let network = &mut self.network;
         if alpha != 0.0 {
+            let massless = network.bodies.mass.find(|mass| mass == 0.0);
+            self.dragged = damped.bodies.find(|flag| flag != 0.0).without(&massless);
             add(&mut network.bodies.friction, alpha, &network.bodies.mass, damped.bodies);
         }
         if beta != 0.0 {

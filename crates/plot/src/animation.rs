@@ -82,7 +82,7 @@ impl Animation {
             }
             Subject::Mesh(mesh, upright) => {
                 let (factor, note) = magnification(mesh, displacements.magnitude());
-                let places = |u: &[f64]| Mesh::displaced(&mesh.rest, u, factor);
+                let places = |u: &[f64]| mesh.displaced(&mesh.rest, u, factor);
                 let view = View::new(*upright, self.frames.iter().flat_map(|u| places(u)));
                 let figure = |_: &[f64]| mesh_figure(mesh, &view, 0.0, note.clone());
                 self.film(path, title, style, figure, |canvas, frame, u| {

@@ -83,7 +83,7 @@ pub fn shape(path: &Path, model: &Model, u: &[Field], title: &str, style: &Style
     let mesh = Mesh::new(model);
     let u = gather(u, &mesh.bodies);
     let (factor, note) = magnification(&mesh, Extent::of(u.iter().copied()).magnitude());
-    let settled = Mesh::displaced(&mesh.rest, &u, factor);
+    let settled = mesh.displaced(&mesh.rest, &u, factor);
     let view = View::new(upright(&model.network), mesh.rest.iter().chain(&settled).copied());
     let figure = mesh_figure(&mesh, &view, 0.0, ["Grey: before loading.".to_owned()].into_iter().chain(note));
     figure.save_with(path, title, style, &|canvas, frames| {
@@ -106,8 +106,8 @@ pub fn modes(path: &Path, model: &Model, modes: &[NormalMode], title: &str, styl
         return figure.save(path, title, style);
     }
     let mesh = Mesh::new(model);
-    let about = Mesh::displaced(&mesh.rest, &gather(&model.equilibrium(), &mesh.bodies), 1.0);
-    let swung = |mode| Mesh::displaced(&about, &unit_shape(mode, &mesh.bodies), VISIBLE * mesh.size());
+    let about = mesh.displaced(&mesh.rest, &gather(&model.equilibrium(), &mesh.bodies), 1.0);
+    let swung = |mode| mesh.displaced(&about, &unit_shape(mode, &mesh.bodies), VISIBLE * mesh.size());
     let shapes: Vec<Vec<Place>> = shown.iter().map(swung).collect();
     let view = View::new(upright(&model.network), shapes.iter().flatten().chain(&about).copied());
     let bare = || {

@@ -23,8 +23,11 @@ impl Draft<'_> {
         }
 
         let mut bodies = self.lattice_bodies(chain, &[n], &Space::Line { len: n, n })?;
+        let spacing = self.spacing(chain)?;
         if self.reader.dimensions > 1 {
-            self.space_out(chain, &mut bodies)?;
+            for (axis, spacing) in spacing.into_iter().enumerate().filter(|(_, spacing)| *spacing != 0.0) {
+                shift(bodies.get_mut(AT.on(axis)), |body| body as f64 * spacing);
+            }
             for (axis, end) in (0..self.reader.dimensions)
                 .flat_map(|axis| [(axis, 0), (axis, 1)])
                 .filter(|&(_, end)| fixed[end])
@@ -40,6 +43,9 @@ impl Draft<'_> {
         self.ends.push(first, first + 1, n - 1);
         self.ends.push(last, GROUND, grounded[1]);
         self.ends.push(last, first, usize::from(periodic));
+        if periodic && spacing != [0.0; 3] {
+            self.images.insert(self.ends.len() - 1, spacing.map(|spacing| n as f64 * spacing));
+        }
         let springs = self.reader.values(
             chain,
             &SPRING_SLOTS,
@@ -80,16 +86,12 @@ impl Draft<'_> {
         }
     }
 
-    fn space_out(&self, chain: &Node, bodies: &mut Values) -> Result<()> {
-        let spacing = match chain.get("spacing") {
-            Some(node) if node.value.is_array() => self.reader.vector(&node)?,
-            Some(node) => [self.reader.scope.number(&node)?, 0.0, 0.0],
-            None => return Ok(()),
-        };
-        for (axis, spacing) in spacing.into_iter().enumerate().filter(|(_, spacing)| *spacing != 0.0) {
-            shift(bodies.get_mut(AT.on(axis)), |body| body as f64 * spacing);
+    fn spacing(&self, chain: &Node) -> Result<[f64; 3]> {
+        match chain.get("spacing") {
+            Some(node) if node.value.is_array() => self.reader.vector(&node),
+            Some(node) => Ok([self.reader.scope.number(&node)?, 0.0, 0.0]),
+            None => Ok([0.0; 3]),
         }
-        Ok(())
     }
 }
 

@@ -1,5 +1,6 @@
 //! The bodies and springs that the entries so far have made.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use bs_diagnostic::{Diagnostic, Result};
@@ -17,6 +18,8 @@ pub(super) struct Draft<'a> {
     pub(super) bodies: Values,
     pub(super) springs: Values,
     pub(super) ends: Ends,
+    /// See `Model::images`.
+    pub(super) images: BTreeMap<usize, [f64; 3]>,
     pub(super) body_origins: Origins<'a>,
     pub(super) spring_origins: Origins<'a>,
     pub(super) notes: Vec<Diagnostic>,
@@ -30,6 +33,7 @@ impl<'a> Draft<'a> {
             bodies: Values::empty(&body_slots(reader.dimensions)),
             springs: Values::empty(&SPRING_SLOTS),
             ends: Ends::default(),
+            images: BTreeMap::new(),
             body_origins: Origins::default(),
             spring_origins: Origins::default(),
             notes: Vec::new(),

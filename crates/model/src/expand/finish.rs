@@ -1,7 +1,7 @@
 //! From the values that entries gave to the bodies and springs of a network.
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::{Bodies, Ends, Field, Held, Motion, Signal, Spans, Springs, norm};
+use bs_physics::{Bodies, Field, Held, Motion, Signal, Spans, Springs, norm};
 
 use super::draft::Draft;
 use super::laws;
@@ -98,7 +98,7 @@ impl Draft<'_> {
         let laws = laws::assemble(&mut self.springs, std::mem::take(&mut self.reader.programs))
             .map_err(|flaw| self.spring_error(flaw.spring, flaw.key, &flaw.cause, &flaw.cure))?;
         let (len, dashpot) = (self.ends.len(), self.springs.take(C, 0.0));
-        let span: Vec<Field> = at.iter().map(|places| spans(places, &self.ends)).collect();
+        let span: Vec<Field> = at.iter().enumerate().map(|(axis, places)| self.spans(places, axis)).collect();
         let mut length = Field::same(0.0, len);
         if !span.is_empty() {
             self.check_directions(&span, initial)?;
@@ -107,6 +107,29 @@ impl Draft<'_> {
         }
         let (ends, stiffest) = (std::mem::take(&mut self.ends), Field::same(f64::INFINITY, len));
         Ok(Springs { ends, laws, dashpot, span, length, stiffest })
+    }
+
+    /// Springs that differ only by the rounding of their places get one span, which the kernels need for speed.
+    fn spans(&self, places: &Field, axis: usize) -> Field {
+        let span = |[from, to]: [u32; 2], period: f64, last: f64| {
+            let (from, to) = (places.get(from as usize), places.get(to as usize));
+            let span = if period == 0.0 { to - from } else { to + period - from };
+            let alike = (span - last).abs() <= 2.0 * f64::EPSILON * (from.abs() + to.abs() + period.abs());
+            if alike { last } else { span }
+        };
+        let mut spans = Vec::with_capacity(self.ends.len());
+        for run in self.ends.runs() {
+            let mut last = f64::NAN;
+            for n in 0..run.len as usize {
+                last = span(run.nth(n), 0.0, last);
+                spans.push(last);
+            }
+        }
+        // A closing spring follows the other springs of its chain.
+        for (&spring, period) in &self.images {
+            spans[spring] = span(self.ends.get(spring), period[axis], spans[spring - 1]);
+        }
+        spans.into()
     }
 
     fn check_directions(&self, span: &[Field], initial: &Motion) -> Result<()> {
@@ -144,19 +167,4 @@ fn distance(components: impl Iterator<Item = f64>) -> f64 {
         axes += 1;
     }
     norm(&span[..axes])
-}
-
-/// Springs of a run that differ only by the rounding of their places get one span, which the kernels need for speed.
-fn spans(places: &Field, ends: &Ends) -> Field {
-    let mut spans = Vec::with_capacity(ends.len());
-    for run in ends.runs() {
-        let mut last = f64::NAN;
-        for n in 0..run.len as usize {
-            let [from, to] = run.nth(n).map(|end| places.get(end as usize));
-            let alike = (to - from - last).abs() <= 2.0 * f64::EPSILON * (from.abs() + to.abs());
-            last = if alike { last } else { to - from };
-            spans.push(last);
-        }
-    }
-    spans.into()
 }

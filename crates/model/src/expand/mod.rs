@@ -12,8 +12,10 @@ mod reader;
 mod slots;
 mod table;
 
+use std::cell::OnceCell;
+
 use bs_diagnostic::Result;
-use bs_physics::{Field, Network};
+use bs_physics::{Field, Network, Spans};
 pub use census::memory_needed;
 
 use self::draft::Draft;
@@ -34,8 +36,14 @@ pub(crate) fn expand(source: &Source, scope: Scope) -> Result<(Model, Damped)> {
     census::Census::take(source, &scope)?;
     let root = source.root();
     let dimensions = census::dimensions(&root, &scope)?;
-    let mut draft =
-        Draft::new(Reader { source, scope: &scope, dimensions, signals: Vec::new(), programs: Vec::new() });
+    let mut draft = Draft::new(Reader {
+        source,
+        scope: &scope,
+        dimensions,
+        signals: Vec::new(),
+        programs: Vec::new(),
+        frozen_noise: OnceCell::new(),
+    });
     draft.gather()?;
 
     let damped =
@@ -55,16 +63,19 @@ pub(crate) fn expand(source: &Source, scope: Scope) -> Result<(Model, Damped)> {
         seed: scope.seed,
     };
     let title = root.get("title").map(|title| title.text().map(String::from)).transpose()?;
-    let Draft { names, notes, .. } = draft;
+    let Draft { names, images, mut notes, reader, .. } = draft;
+    notes.extend(reader.frozen_noise.into_inner());
     Ok((
         Model {
             title,
             network,
             initial,
             at,
+            images,
             names,
             setup: Setup::default(),
             notes,
+            dragged: Spans::default(),
             source: source.clone(),
             scope,
         },

@@ -1,5 +1,6 @@
 //! Reading the body and spring keys of one entry, for all of its rows at once.
 
+use std::cell::OnceCell;
 use std::sync::Arc;
 
 use bs_diagnostic::{Diagnostic, Result};
@@ -22,6 +23,8 @@ pub(super) struct Reader<'a> {
     pub(super) dimensions: usize,
     pub(super) signals: Vec<Signal>,
     pub(super) programs: Vec<Program>,
+    /// The note on the first signal that seems to be meant as noise.
+    pub(super) frozen_noise: OnceCell<Diagnostic>,
 }
 
 pub(super) fn needs_dimensions(key: &str) -> Diagnostic {
@@ -124,6 +127,17 @@ impl Reader<'_> {
         random: RandomStream,
     ) -> Result<Vec<Signal>> {
         let expression = self.scope.compile(key, text, space, IN_SIGNAL)?;
+        if expression.resembles_noise() {
+            self.frozen_noise.get_or_init(|| {
+                Diagnostic::note(
+                    format!(
+                        "each random number in {key} = {} is drawn once, so it is a constant and no noise",
+                        quoted(text)
+                    ),
+                    "for noise, use a bath (temperature) or a record",
+                )
+            });
+        }
         let signal = |program: Program| match program.ops() {
             [Op::Constant(value)] => check(Rule::Any, key, *value).map(Signal::Constant),
             _ => Ok(Signal::Expression(program)),

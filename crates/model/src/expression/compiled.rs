@@ -38,6 +38,36 @@ impl Expression {
         self.terms.iter().any(|term| matches!(term, Term::Random(_) | Term::Op(Op::Variable(FIRST_INDEX..))))
     }
 
+    /// Whether a random number is added to it or scales it, as noise would. One that goes with `t` into a function
+    /// or a comparison, as in `sin(t + rand())`, is a random phase or time instead.
+    pub(crate) fn resembles_noise(&self) -> bool {
+        use bs_physics::Binary::{Equal, Greater, GreaterOrEqual, Less, LessOrEqual, NotEqual};
+        use bs_physics::Unary::Negate;
+        // For each operand: whether it uses `t`, and whether it resembles noise.
+        let mut stack: Vec<(bool, bool)> = Vec::new();
+        for term in &self.terms {
+            let mut operand = || stack.pop().unwrap_or_default();
+            let (timed, noisy) = match *term {
+                Term::Random(_) => (false, true),
+                Term::Op(Op::Unary(_)) => operand(),
+                Term::Op(Op::Binary(_)) => {
+                    let (right, left) = (operand(), operand());
+                    (left.0 || right.0, left.1 || right.1)
+                }
+                Term::Op(op) => (op == Op::Variable(Program::TIME), false),
+            };
+            let absorbs = match *term {
+                Term::Op(Op::Unary(unary)) => unary != Negate,
+                Term::Op(Op::Binary(Less | LessOrEqual | Greater | GreaterOrEqual | Equal | NotEqual)) => {
+                    true
+                }
+                _ => false,
+            };
+            stack.push((timed, noisy && !(timed && absorbs)));
+        }
+        stack.pop().is_some_and(|(_, noisy)| noisy)
+    }
+
     /// What is left for the run to evaluate, once the indices and random numbers of `row` are known.
     pub(crate) fn program(&self, space: &Space, row: usize, random: RandomStream) -> Program {
         let (mut terms, mut call) = (Vec::new(), 0);

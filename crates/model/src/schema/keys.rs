@@ -118,7 +118,7 @@ const CHAIN: &[Key] = &[
     key("count", Number, "The number of bodies"),
     key("left", Choice(CHAIN_ENDS), "Default fixed: a spring to the ground in 1D, a pinned body otherwise"),
     key("right", Choice(CHAIN_ENDS), "Default fixed: a spring to the ground in 1D, a pinned body otherwise"),
-    key("periodic", Flag, "Joins the last body to the first"),
+    key("periodic", Flag, "Joins the last body to the first; with spacing, to its image one period on"),
     key("spacing", Numbers, "In 2D and 3D, the way from one body to the next: along x, or one entry an axis"),
 ];
 

@@ -121,18 +121,19 @@ impl Model {
 
     fn chatter(&self) -> Option<Diagnostic> {
         let spring = self.spring_whose_tension(|tension| lacks_slope(tension))?;
-        let smoothed = match self.spring_whose_tension(|tension| has_cusp(tension)) {
-            Some(other) if other == spring => "rate*(rate^2 + v^2)^((a - 1)/2) for the power a",
-            _ => "tanh(rate/v) for sign(rate)",
+        let cure = match self.spring_whose_tension(|tension| has_cusp(tension)) {
+            Some(other) if other == spring => {
+                "it is better smoothed, as in rate*(rate^2 + v^2)^((a - 1)/2) for the power a, with a small speed v"
+            }
+            _ => {
+                "for dry friction that sticks, use law = \"bilinear\" with the friction force as yield, a stiff k and rayleigh = false"
+            }
         };
         let cause = format!(
             "the tension of spring {spring} has no finite slope at rate 0, so it chatters and creeps near rest \
              at any step"
         );
-        Some(Diagnostic::note(
-            cause,
-            format!("it is better smoothed, as in {smoothed}, with a small speed v"),
-        ))
+        Some(Diagnostic::note(cause, cure))
     }
 
     fn rattle(&self) -> Option<Diagnostic> {
@@ -160,13 +161,5 @@ impl Model {
             program.uses(Program::RATE)
                 && STRETCHES.iter().any(|&d| test(&|rate| program.evaluate(&[0.0, d, rate])))
         })
-    }
-
-    /// The name of the first whose tension is a program that `passes`.
-    fn spring_whose_program(&self, passes: impl Fn(&Program) -> bool) -> Option<String> {
-        let laws = &self.network.springs.laws;
-        // Most springs share a few programs, and none of those passes.
-        laws.programs.iter().find(|program| passes(program))?;
-        laws.first(|law| law.program().is_some_and(&passes)).map(|spring| self.spring_name(spring))
     }
 }

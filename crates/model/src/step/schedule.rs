@@ -81,6 +81,7 @@ impl Model {
             self.note_coarseness(step.value, stop.value);
         }
         self.note_pitfalls(method, step.value);
+        self.note_drag(stop.value);
         Ok(schedule)
     }
 
@@ -97,6 +98,7 @@ impl Model {
             self.use_step(method, step.value).map_err(|error| error.at(step.place))?;
             self.note_pitfalls(method, step.value);
         }
+        self.note_drag(0.0);
         Ok(None)
     }
 

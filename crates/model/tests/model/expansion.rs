@@ -47,6 +47,23 @@ fn a_chain_in_the_plane_is_pinned_at_its_fixed_ends() {
 }
 
 #[test]
+fn the_closing_spring_of_a_spaced_chain_is_like_the_others() {
+    let chain = |keys| {
+        build(&format!(
+            "dimensions = 3\nchain = [{{ name = 'p', mass = 1, k = 1, periodic = true, {keys} }}]"
+        ))
+    };
+    for count in [2, 7, 1000] {
+        let springs = chain(format!("count = {count}, spacing = [0.1, 0, -0.7]")).network.springs;
+        assert_eq!(springs.span, [0.1, 0.0, -0.7].map(|span| Field::same(span, count)));
+    }
+    let zigzag = chain("count = 4, spacing = 3, at = [0, '4*(i % 2)', 0]".into());
+    assert_eq!(zigzag.network.springs.length, Field::same(5.0, 4));
+    let ring = chain("count = 3, at = [[0, 3, 3], [0, 0, 4], 0]".into());
+    assert_eq!(numbers(&ring.network.springs.length), [3.0, 4.0, 5.0]);
+}
+
+#[test]
 fn a_grids_springs_go_row_by_row_and_diagonals_inherit_keys() {
     let model = build(
         "dimensions = 2\ngrid = [{ name = 'g', count = [2, 2], spacing = [3, 4], mass = 1, k = '10*i+j', c = 7, diagonals = { k = 'i' } }]",

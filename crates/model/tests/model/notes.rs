@@ -5,7 +5,9 @@ use crate::{build, oscillator};
 
 fn notes(text: &str) -> String {
     let mut model = build(text);
+    let columns = model.columns(&Overrides::default()).unwrap();
     model.schedule(&Overrides::default()).unwrap();
+    model.note_sums(&columns);
     Vec::from_iter(model.notes.iter().map(ToString::to_string)).join("\n")
 }
 
@@ -71,7 +73,7 @@ fn a_power_law_damper_gets_a_practical_step() {
     assert!(build(&damper("100*rate + sign(rate)*abs(rate)^0.3")).use_step(Method::Verlet, 0.011).is_err());
     for smooth in ["0.2*rate", "tanh(rate/0.001)", "rate^3"] {
         noted_only_for_the_first("for the power a", ["sign(rate)*abs(rate)^0.8", smooth].map(damper));
-        noted_only_for_the_first("tanh(rate/v)", ["sign(rate)", smooth].map(damper));
+        noted_only_for_the_first("law = \"bilinear\"", ["sign(rate)", smooth].map(damper));
     }
 }
 
@@ -121,4 +123,152 @@ fn a_list_that_could_be_points_is_remarked_on() {
         |keys| format!("dimensions = 2\ntime.stop = 1\nchain = [{{ name = 'b', mass = 1, k = 1, {keys} }}]");
     let chains = ["count = 2, at = [[0, 0], [1, 5]]", "count = 3, at = [[0, 1, 2], [1, 5, 1]]"];
     noted_only_for_the_first("not as points", chains.map(with));
+}
+
+#[test]
+fn beta_across_a_gap_or_on_an_impact_is_remarked_on() {
+    let with =
+        |keys: &str, damping| oscillator("stop = 1", "mass = 1", &format!("name = 'stop', {keys}"), damping);
+    for law in ["gap = 0.1", "law = 'contact', exponent = 1", "law = 'cable', gap = 0.1"] {
+        let noted = || with(&format!("k = 9, {law}"), "damping.beta = 0.1");
+        assert!(notes(&noted()).contains("to spring \"stop\", which"), "{law}");
+        for innocent in [
+            with(&format!("k = 9, {law}, rayleigh = false"), "damping.beta = 0.1"),
+            with(&format!("k = 0, {law}"), "damping.beta = 0.1"),
+            with(&format!("k = 9, {law}"), "damping.alpha = 0.1"),
+            with("k = 9, law = 'cable'", "damping.beta = 0.1"),
+        ] {
+            noted_only_for_the_first("rayleigh = false", [noted(), innocent]);
+        }
+    }
+    let couplers = "time.stop = 1\ndamping.beta = 0.1\nchain = [{ name = 'w', count = 4, mass = 1, k = 1, gap = 'i > 2' }]";
+    assert!(notes(couplers).contains("spring \"w2-w3\" (and 2 more)"));
+}
+
+#[test]
+fn alpha_on_a_moved_support_is_remarked_on() {
+    let with = |base: &str, more: &str| {
+        format!(
+            "time.stop = 1\nchain = [{{ name = 'f', count = 3, mass = 1, k = 1, left = 'free', right = 'free' }}]
+            body = [{{ name = 'f1', {base} }}]\n{more}"
+        )
+    };
+    let shaken = || with("motion = 'sin(t)'", "damping.ratio = 0.05");
+    noted_only_for_the_first(
+        "moved body \"f1\"",
+        [shaken(), with("motion = 'sin(t)'", "damping.beta = 0.05")],
+    );
+    for base in ["fixed = true", "motion = 0.1"] {
+        let relative = with(base, "damping.ratio = 0.05\nground.acceleration = 'sin(t)'");
+        noted_only_for_the_first("alpha", [shaken(), relative]);
+    }
+}
+
+#[test]
+fn alpha_on_a_structure_that_moves_freely_is_remarked_on() {
+    let is_braked = |keys: &str, more: &str| {
+        let chain = format!("name = 'd', count = 4, mass = 1, k = 1, right = 'free', {keys}");
+        notes(&format!("time.stop = 100\ndamping.alpha = 0.1\nchain = [{{ {chain} }}]\n{more}"))
+            .contains("brakes body")
+    };
+    let (free, plane) = ("left = 'free'", "dimensions = 2");
+    let bearing = |keys| format!("spring = [{{ from = 'ground', to = 'd4', {keys} }}]");
+    let turning = "spacing = 1, v0 = [0, 'i - 2.5']";
+    for (keys, more) in [
+        ("left = 'free', v0 = 157", ""),
+        ("left = 'free', v0 = 157", &bearing("c = 0.01")),
+        ("left = 'free', v0 = -1", &bearing("law = 'contact', k = 1, gap = 5")),
+        (free, "gravity = -9.81"),
+        (free, "force = [{ on = 'd1', value = 'min(t, 1)' }]"),
+        (&format!("left = 'free', {turning}"), plane),
+        ("spacing = 1, v0 = [0, 'i - 1']", plane),
+        ("left = 'free', spacing = 1, v0 = [1, 0], fixed = [false, true]", plane),
+    ] {
+        assert!(is_braked(keys, more), "{keys}\n{more}");
+    }
+    for (keys, more) in [
+        ("v0 = 157", ""),
+        ("left = 'free', v0 = 157, rayleigh = false", ""),
+        ("left = 'free', v0 = 157", &bearing("k = 1")),
+        ("left = 'free', v0 = [1, -1, -1, 1], u0 = 'i'", ""),
+        (free, "force = [{ on = 'd1', value = 'sin(t)' }]"),
+        (free, "force = [{ on = 'd1', value = 5 }, { on = 'd4', value = -5 }]"),
+        ("left = 'free', spacing = 1, v0 = ['i - 2.5', 0]", plane),
+        (&format!("periodic = true, {turning}"), plane),
+        ("spacing = [0, -1], v0 = ['i - 1', 0]", "dimensions = 2\ngravity = [0, -1]"),
+    ] {
+        assert!(!is_braked(keys, more), "{keys}\n{more}");
+    }
+}
+
+#[test]
+fn one_held_corner_holds_a_whole_grid_and_no_other() {
+    let with = |held: &str| {
+        format!(
+            "time.stop = 1\ndamping.alpha = 0.1\nbody = [{{ name = '{held}', fixed = true }}]
+            grid = [{{ name = 'g', count = [3, 4, 2], mass = 1, k = 1, v0 = 1 }}, {{ name = 'h', count = [1, 5], mass = 1, k = 1 }}]"
+        )
+    };
+    noted_only_for_the_first("brakes body \"g1_1_1\"", ["h1_5", "g3_4_2"].map(with));
+}
+
+#[test]
+fn a_softening_spring_is_told_where_its_force_passes_zero() {
+    let with = |hardening| {
+        oscillator(
+            "stop = 1",
+            "mass = 1",
+            &format!("law = 'bilinear', k = 100, yield = 2, hardening = {hardening}"),
+            "",
+        )
+    };
+    // From the force 2 at d = 0.02, a slope of -10 reaches zero 0.2 further on.
+    noted_only_for_the_first("passes zero at a stretch of 0.22 ", [-0.1, 0.0].map(with));
+    assert!(build(&with(-0.1)).network.springs.laws.get(0).static_tension(0.22).abs() < 1e-12);
+}
+
+#[test]
+fn energy_that_an_expression_spring_hides_is_remarked_on() {
+    let with = |tension, column| {
+        let spring = format!("law = 'expression', tension = '{tension}'");
+        oscillator("step = 0.01, stop = 1", "mass = 1", &spring, &format!("output.columns = ['{column}']"))
+    };
+    let words = "energy.total leaves out the energy stored in spring \"ground-bob\"";
+    for damper in ["0.1*rate", "(d^2 - 1)*rate", "sin(t)"] {
+        noted_only_for_the_first(words, [with("d^3", "energy.*"), with(damper, "energy.*")]);
+    }
+    for column in ["energy.potential", "energy.dissipated"] {
+        noted_only_for_the_first("stored in", [with("min(d + 1, 0)", column), with("d", "energy.kinetic")]);
+    }
+}
+
+#[test]
+fn a_random_number_that_is_meant_as_noise_is_remarked_on() {
+    for place in [
+        "force = [{ on = 'bob', value = '?' }]",
+        "ground.acceleration = '?'",
+        "chain = [{ name = 'c', count = 1, k = 1, motion = '?' }]",
+    ] {
+        let with =
+            |signal| oscillator("stop = 1", "mass = 1", "k = '1 + rand()'", &place.replace('?', signal));
+        for pair in [
+            ["randn()", "sin(t + 2*pi*rand())"],
+            ["sin(t) + 0.1*(rand() - 0.5)", "t > rand()"],
+            ["-(t < 5)*abs(randn())", "exp(-(t - rand())^2)"],
+        ] {
+            noted_only_for_the_first("is a constant", pair.map(with));
+        }
+    }
+}
+
+#[test]
+fn a_running_sum_that_starts_before_the_rows_is_remarked_on() {
+    let with = |column, start| {
+        let output = format!("output = {{ columns = ['{column}'], start = {start} }}");
+        oscillator("stop = 1", "mass = 1, friction = 1, temperature = 1", "k = 1", &output)
+    };
+    for sum in ["bob.heat", "energy.input", "energy.dissipated"] {
+        noted_only_for_the_first(&format!("{sum} is counted from t = 0"), [with(sum, 0.5), with(sum, 0.0)]);
+        noted_only_for_the_first("is counted from", [with(sum, 0.5), with("energy.total", 0.5)]);
+    }
 }

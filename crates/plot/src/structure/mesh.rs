@@ -25,13 +25,19 @@ const SHORTEST_COIL: f64 = 50.0;
 
 pub(crate) struct Mesh {
     pub(crate) bodies: Vec<usize>,
+    /// The places of `bodies`, and then those of `images`.
     pub(crate) rest: Vec<Place>,
-    /// Indices into `bodies`.
+    /// The periodic images that closing springs reach, each as the index of its original in `bodies`.
+    images: Vec<usize>,
+    /// Indices into `rest`.
     links: Vec<[u32; 2]>,
     supports: Vec<Support>,
     /// What the picture should say if this is not the whole model.
     pub(crate) note: Option<String>,
 }
+
+/// The bodies that are drawn, the links between them, and the links that close a period, each with that period.
+type Net = (Vec<usize>, Vec<[u32; 2]>, Vec<(usize, Place)>);
 
 fn place_of(at: &[Field], body: usize) -> Place {
     [0, 1, 2].map(|axis| at.get(axis).map_or(0.0, |field| field.get(body)))
@@ -42,10 +48,21 @@ impl Mesh {
         let network = &model.network;
         let count = network.body_count();
         let whole = count <= MOST_BODIES && network.spring_count() <= MOST_LINKS;
-        let all = || ((0..count).collect(), network.springs.ends.iter().collect());
-        let (bodies, links) = if whole { all() } else { coarsen(model) };
+        let all = || {
+            let closing = model.images.iter().map(|(&spring, &period)| (spring, period));
+            ((0..count).collect(), network.springs.ends.iter().collect(), closing.collect())
+        };
+        let (bodies, mut links, closing): Net = if whole { all() } else { coarsen(model) };
+        let mut rest = Vec::from_iter(bodies.iter().map(|&body| place_of(&model.at, body)));
+        let mut images = Vec::new();
+        for (link, period) in closing {
+            let original = std::mem::replace(&mut links[link][1], rest.len() as u32) as usize;
+            rest.push([0, 1, 2].map(|axis| rest[original][axis] + period[axis]));
+            images.push(original);
+        }
         Mesh {
-            rest: bodies.iter().map(|&body| place_of(&model.at, body)).collect(),
+            rest,
+            images,
             supports: bodies.iter().map(|&body| Support::of(network, body)).collect(),
             note: (!whole).then(|| format!("A net of {} bodies stands for all {count}.", bodies.len())),
             bodies,
@@ -58,13 +75,14 @@ impl Mesh {
         (0..3).map(|axis| Extent::of(self.rest.iter().map(|place| place[axis])).length()).fold(0.0, f64::max)
     }
 
-    /// `u` holds each body's displacement in turn.
-    pub(crate) fn displaced(from: &[Place], u: &[f64], factor: f64) -> Vec<Place> {
-        let axes = (u.len() / from.len().max(1)).max(1);
+    /// `u` holds each body's displacement in turn. An image moves with its original.
+    pub(crate) fn displaced(&self, from: &[Place], u: &[f64], factor: f64) -> Vec<Place> {
+        let axes = (u.len() / self.bodies.len().max(1)).max(1);
+        let of_images = self.images.iter().filter_map(|&original| u.chunks(axes).nth(original));
         let shift = |(place, u): (&Place, &[f64])| {
             [0, 1, 2].map(|axis| place[axis] + factor * u.get(axis).unwrap_or(&0.0))
         };
-        from.iter().zip(u.chunks(axes)).map(shift).collect()
+        from.iter().zip(u.chunks(axes).chain(of_images)).map(shift).collect()
     }
 
     pub(crate) fn draw_links(&self, canvas: &dyn Canvas, points: &[Point], colour: RGBColor) {
@@ -97,9 +115,13 @@ impl Mesh {
                 }
             }
         }
+        for &image in &points[self.bodies.len()..] {
+            canvas.dot(image, BLUE, radius);
+            canvas.dot(image, WHITE, 0.6 * radius);
+        }
     }
 
-    /// What the squares mean, for those that there are.
+    /// What the squares and hollow dots mean, for those that there are.
     pub(crate) fn support_key(&self) -> impl Iterator<Item = String> {
         let meanings = [
             (Support::Fixed, "Black squares are fixed."),
@@ -107,7 +129,8 @@ impl Mesh {
             (Support::Moved, "Orange squares are moved."),
         ];
         let present = meanings.into_iter().filter(|(support, _)| self.supports.contains(support));
-        present.map(|(_, words)| words.into())
+        let images = (!self.images.is_empty()).then_some("Hollow dots are periodic images.");
+        present.map(|(_, words)| words).chain(images).map(String::from)
     }
 
     /// At rest, with its forces, and with names, coils and dashpots if there is room.
@@ -119,7 +142,9 @@ impl Mesh {
             for (spring, ends) in ends.enumerate() {
                 symbols::connector(canvas, ends, symbols::Parts::of(&model.network, spring), 0.7);
             }
-            (0..points.len()).for_each(|body| self.draw_name(canvas, &model.names.body(body), body, &points));
+            for (point, &body) in self.bodies.iter().chain(&self.images).enumerate() {
+                self.draw_name(canvas, &model.names.body(body), point, &points);
+            }
         } else {
             self.draw_links(canvas, &points, BLUE);
         }
@@ -164,7 +189,7 @@ impl Mesh {
 }
 
 /// One body stands for all in a small cube, and two such are linked if any spring joins their cubes.
-fn coarsen(model: &Model) -> (Vec<usize>, Vec<[u32; 2]>) {
+fn coarsen(model: &Model) -> Net {
     let extents: Vec<Extent> = model.at.iter().map(|field| Extent::of(field.iter())).collect();
     let longest = extents.iter().map(|extent| extent.length()).fold(f64::MIN_POSITIVE, f64::max);
     let mut side = longest / MOST_KNOTS as f64;
@@ -178,14 +203,21 @@ fn coarsen(model: &Model) -> (Vec<usize>, Vec<[u32; 2]>) {
         knots[knot_of[held.body] as usize] = held.body;
     }
     let (mut links, mut previous) = (BTreeSet::new(), [0; 2]);
-    for ends in model.network.springs.ends.iter() {
-        let link = ends.map(|body| u32::from(knot_of[body as usize]));
+    let ends = &model.network.springs.ends;
+    let knots_at = |ends: [u32; 2]| ends.map(|body| u32::from(knot_of[body as usize]));
+    for (_, ends) in ends.iter().enumerate().filter(|(spring, _)| !model.images.contains_key(spring)) {
+        let link = knots_at(ends);
         if link[0] != link[1] && link != previous && links.len() < MOST_LINKS {
             links.insert([link[0].min(link[1]), link[0].max(link[1])]);
             previous = link;
         }
     }
-    (knots, links.into_iter().collect())
+    let (mut links, mut closing) = (Vec::from_iter(links), Vec::new());
+    for (&spring, &period) in model.images.iter().take(MOST_KNOTS) {
+        closing.push((links.len(), period));
+        links.push(knots_at(ends.get(spring)));
+    }
+    (knots, links, closing)
 }
 
 /// Each cube's first body and each body's cube, unless the cubes are too many.

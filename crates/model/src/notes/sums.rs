@@ -1,0 +1,49 @@
+//! Notes on columns that add something up, and do not count what a reader would expect.
+
+use bs_physics::{Column, Energy, Program, Rule};
+
+use crate::columns::Columns;
+use crate::model::Model;
+use crate::words::number;
+
+/// A tension that is zero at all of these stretches, while at rest, is taken to store no energy.
+const STRETCHES: [f64; 6] = [3.7e-4, -3.7e-4, 0.37, -0.37, 370.0, -370.0];
+
+impl Model {
+    /// For a run that has these columns.
+    pub fn note_sums(&mut self, Columns { names, columns, .. }: &Columns) {
+        let first = |test: fn(&Column) -> bool| columns.iter().position(test).map(|place| &names[place]);
+        let of_springs = first(|column| *column == Column::Energy(Energy::Total))
+            .or(first(|column| matches!(column, Column::Energy(Energy::Potential | Energy::Dissipated))));
+        if let Some((name, spring)) =
+            of_springs.and_then(|name| Some((name, self.spring_whose_program(stores_energy)?)))
+        {
+            let effect = if name == "energy.dissipated" { "includes" } else { "leaves out" };
+            self.note(
+                format!("{name} {effect} the energy stored in spring {spring}, as all the work on an expression spring counts as dissipated"),
+                "use a built-in law if one fits; otherwise add energy.total and energy.dissipated",
+            );
+        }
+
+        let running = first(|column| {
+            matches!(column, Column::Heat { .. } | Column::Energy(Energy::Input | Energy::Dissipated))
+        });
+        let start =
+            self.setting("output", "start").and_then(|node| self.scope.checked(&node, Rule::Positive).ok());
+        if let (Some(name), Some(start)) = (running, start) {
+            self.note(
+                format!(
+                    "{name} is counted from t = 0, and not from the start of the rows at {}",
+                    number(start)
+                ),
+                "subtract its first row to count from there",
+            );
+        }
+    }
+}
+
+/// A damper or an actuator does not.
+fn stores_energy(tension: &Program) -> bool {
+    (tension.uses(Program::STRETCH) || !tension.uses(Program::TIME))
+        && STRETCHES.iter().any(|&d| tension.evaluate(&[0.37, d, 0.0]) != 0.0)
+}
