@@ -11,6 +11,7 @@ import tempfile
 
 import chains
 import cloth
+import elastic
 import faults
 import programs
 import scaling
@@ -23,6 +24,7 @@ PARTS = {
     "small": small.measure,
     "scaling": scaling.measure,
     "faults": faults.measure,
+    "elastic": elastic.measure,
     "programs": programs.measure,
 }
 

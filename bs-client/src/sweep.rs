@@ -72,7 +72,7 @@ impl SweepOptions {
             let cause = format!("the sweep has {cases} cases, past the limit of {MOST_CASES}");
             return Err(Diagnostic::new(cause, "use fewer values, or several sweeps"));
         }
-        if self.workers == WorkerCount::PerBody {
+        if matches!(self.workers, WorkerCount::PerBody | WorkerCount::Elastic) {
             let cause = "a sweep runs each case whole on one worker";
             return Err(Diagnostic::new(cause, "give --workers a number, or auto"));
         }

@@ -162,7 +162,7 @@ impl Registry {
     pub(crate) fn add_run(&mut self, sizes: Vec<usize>, pinned: bool, mailbox: Mailbox) -> Result<[u64; 3]> {
         check_worker_count(sizes.len())?;
         let count = sizes.len();
-        let busy: usize = self.runs.values().map(|run| run.sizes.len()).sum();
+        let busy = self.busy_workers();
         if busy + count > MOST_WORKERS {
             let limit = format!("its limit of {MOST_WORKERS}");
             let cause = format!("the server has {busy} workers, and {count} more would pass {limit}");
@@ -176,6 +176,27 @@ impl Registry {
         // The time keeps a late worker of an earlier server on this port from passing for one of ours.
         let millis = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64);
         Ok([self.runs_seen, first_id, (self.runs_seen % (1 << 23)) << 40 | (millis % (1 << 36))])
+    }
+
+    fn busy_workers(&self) -> usize {
+        self.runs.values().map(|run| run.sizes.len()).sum()
+    }
+
+    /// The most workers that this run may have.
+    pub(crate) fn room_for(&self, run: u64) -> usize {
+        let own = self.runs.get(&run).map_or(0, |run| run.sizes.len());
+        (own + MOST_WORKERS.saturating_sub(self.busy_workers())).clamp(1, MOST_WORKERS_IN_A_RUN)
+    }
+
+    /// Gives a run new workers, and returns the first one's id.
+    pub(crate) fn split_run(&mut self, run: u64, sizes: Vec<usize>) -> u64 {
+        let first_id = self.workers_seen + 1;
+        self.workers_seen += sizes.len() as u64;
+        if let Some(run) = self.runs.get_mut(&run) {
+            run.first_id = first_id;
+            run.sizes = sizes;
+        }
+        first_id
     }
 
     pub(crate) fn workers_on(&self, host: HostId) -> usize {

@@ -4,7 +4,7 @@ use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::{FromWorker, GARBLED_CURE, LinkError, ToWorker, decode, decode_start, encode, try_encode};
 use bs_worker::{Part, Wire};
 
-use crate::coordinator::{Effect, Work};
+use crate::coordinator::{Divisible, Effect, Outlook, Work};
 use crate::error::Error;
 
 /// The server's side of a computation in rounds. It owns the last snapshot, and routes what the parts exchange.
@@ -49,6 +49,13 @@ impl<P: Plan> Plan for &mut P {
     fn snapshot(&mut self, saves: Vec<<P::Part as Part>::Saved>) {
         P::snapshot(self, saves);
     }
+}
+
+/// A plan whose parts can change. Its methods are those of `Divisible`.
+pub(crate) trait DivisiblePlan: Plan {
+    fn outlook(&self) -> Option<Outlook>;
+    fn sizes(&self) -> Vec<usize>;
+    fn split(&mut self, shares: &[f64]);
 }
 
 pub(crate) struct Rounds<P> {
@@ -162,5 +169,24 @@ impl<P: Plan> Work for Rounds<P> {
 
     fn completed(&self) -> u64 {
         self.completed
+    }
+}
+
+impl<P: DivisiblePlan> Divisible for Rounds<P> {
+    fn outlook(&self) -> Option<Outlook> {
+        self.plan.outlook()
+    }
+
+    fn sizes(&self) -> Vec<usize> {
+        self.plan.sizes()
+    }
+
+    fn is_at_snapshot(&self) -> bool {
+        !self.is_ahead
+    }
+
+    fn split(&mut self, shares: &[f64]) {
+        self.plan.split(shares);
+        self.parts = self.plan.parts();
     }
 }

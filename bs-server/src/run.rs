@@ -10,7 +10,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio::task::block_in_place;
 use tokio::time::{Interval, MissedTickBehavior};
 
-use crate::coordinator::{Action, Coordinator, Event, Host, LOCAL, Message, Work, WorkerKind};
+use crate::coordinator::{Action, Coordinator, Divisible, Event, Host, LOCAL, Message, Work, WorkerKind};
 use crate::outbox::Outbox;
 use crate::registry::{Mailbox, News, Orders, Shared, WorkerEntry};
 
@@ -86,6 +86,14 @@ impl Run {
         }
     }
 
+    /// Splits elastic work again, if that pays. Call it before `act`.
+    pub(crate) fn rebalance(&mut self, work: &mut impl Divisible) {
+        if work.is_idle() && work.outlook().is_some() {
+            let room = self.shared.registry().room_for(self.id);
+            self.coordinator.rebalance(work, room, self.began.elapsed());
+        }
+    }
+
     /// Carries out all that can be done now. Call it after `handle`, and after any change to `work`.
     pub(crate) fn act(&mut self, work: &mut impl Work) -> Result<()> {
         let now = self.began.elapsed();
@@ -102,6 +110,11 @@ impl Run {
                 }
                 Action::Kill { epoch } => self.order(epoch, ToHost::Stop { epoch }),
                 Action::Stop { epoch } => self.stop(epoch),
+                Action::Split { sizes } => {
+                    self.outbox.trace(|| format!("server: SPLIT into blocks of {sizes:?} bodies"));
+                    self.first_id = self.shared.registry().split_run(self.id, sizes);
+                    self.coordinator.kind = WorkerKind::Ours { first_id: self.first_id };
+                }
                 Action::Note(note) => self.outbox.note(note),
             }
         }

@@ -21,6 +21,8 @@ pub enum WorkerCount {
     PerBodyIfFew,
     Auto,
     Exactly(usize),
+    /// A block for each slot, split again as the hosts change.
+    Elastic,
 }
 
 impl FromStr for WorkerCount {
@@ -30,8 +32,9 @@ impl FromStr for WorkerCount {
         match (text, text.parse()) {
             ("per-body", _) => Ok(WorkerCount::PerBody),
             ("auto", _) => Ok(WorkerCount::Auto),
+            ("elastic", _) => Ok(WorkerCount::Elastic),
             (_, Ok(count @ 1..=MOST_WORKERS_IN_A_RUN)) => Ok(WorkerCount::Exactly(count)),
-            _ => Err(format!("give per-body, auto, or a number from 1 to {MOST_WORKERS_IN_A_RUN}")),
+            _ => Err(format!("give per-body, auto, elastic, or a number from 1 to {MOST_WORKERS_IN_A_RUN}")),
         }
     }
 }

@@ -167,10 +167,13 @@ impl<'a> Server<'a> {
 
     /// Returns once the host has joined.
     pub fn join(&self, name: &str) -> Process {
-        let key = self.key.iter().map(String::as_str);
-        let host = self
-            .scratch
-            .start(WORKER, &Vec::from_iter(["--join", &self.address, "--name", name].into_iter().chain(key)));
+        self.join_with(name, &[])
+    }
+
+    pub fn join_with(&self, name: &str, options: &[&str]) -> Process {
+        let key = Vec::from_iter(self.key.iter().map(String::as_str));
+        let host =
+            self.scratch.start(WORKER, &[&["--join", &self.address, "--name", name], options, &key].concat());
         until("the host joins", || self.hosts().iter().any(|host| host == name).then_some(()));
         host
     }

@@ -5,6 +5,7 @@ mod common;
 
 mod checkpoints;
 mod command_line;
+mod elastic;
 mod hosts;
 mod keys;
 mod recovery;

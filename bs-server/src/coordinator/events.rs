@@ -23,6 +23,25 @@ pub(crate) trait Work {
     fn completed(&self) -> u64;
 }
 
+/// Work that can be split again while it runs.
+pub(crate) trait Divisible: Work {
+    /// None if it is to keep its split.
+    fn outlook(&self) -> Option<Outlook>;
+    fn sizes(&self) -> Vec<usize>;
+    /// Whether the last snapshot is of the present step.
+    fn is_at_snapshot(&self) -> bool;
+    /// Into a part for each of `shares`, which add up to one. The work is idle, and at a snapshot.
+    fn split(&mut self, shares: &[f64]);
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Outlook {
+    pub(crate) step: u64,
+    pub(crate) steps_left: u64,
+    /// More would not be worth their rounds.
+    pub(crate) most_parts: usize,
+}
+
 /// What an answered request means for a later replay.
 pub(crate) enum Effect {
     Changed,
@@ -43,11 +62,12 @@ pub(crate) enum Event {
     Tick(Duration),
 }
 
-/// `Kill` ends a process and reports it as lost. `Stop` ends it and forgets it.
+/// `Kill` ends a process and reports it as lost. `Stop` ends it and forgets it. After `Split` the parts are new ones.
 pub(crate) enum Action {
     Start { part: usize, epoch: u64, host: HostId },
     Kill { epoch: u64 },
     Stop { epoch: u64 },
     Send { epoch: u64, message: Message },
+    Split { sizes: Vec<usize> },
     Note(Diagnostic),
 }

@@ -9,12 +9,31 @@ use bs_protocol::{FromWorker, ToWorker, decode, decode_start, encode};
 use bs_worker::{Part, Task};
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Coordinator, Event, Host, HostId, Message, Work, WorkerKind};
-use crate::rounds::Rounds;
+use super::{Action, Coordinator, Event, Host, HostId, Message, Outlook, Work, WorkerKind};
+use crate::rounds::{DivisiblePlan, Rounds};
 use crate::tasks::{InOrder, Tasks};
 use crate::{Error, Plan};
 
-const ROUNDS: usize = 12;
+#[derive(Clone, Copy)]
+struct Schedule {
+    hosts: usize,
+    /// Makes a fault happen, and may tell the coordinator of it. It is given the number of parts.
+    fault: fn(&mut Simulator, usize) -> Option<Event>,
+    /// The seed picks one.
+    turns_per_fault: [usize; 3],
+    turn: Duration,
+}
+
+const STORMY: Schedule = Schedule {
+    hosts: 2,
+    fault: Simulator::any_fault,
+    turns_per_fault: [6, 15, 40],
+    turn: Duration::from_millis(5),
+};
+/// With time between the faults to measure the hosts.
+const CHANGEABLE: Schedule =
+    Schedule { turns_per_fault: [15, 40, 100], turn: Duration::from_millis(100), ..STORMY };
+const CUT_LINK: Schedule = Schedule { hosts: 7, fault: Simulator::cut_link, ..CHANGEABLE };
 
 /// Any request that is lost, repeated or out of order changes the result.
 fn mix(state: u64, input: u64) -> u64 {
@@ -24,24 +43,28 @@ fn mix(state: u64, input: u64) -> u64 {
 #[derive(Serialize, Deserialize)]
 struct Cell(u64);
 
-impl Part for Cell {
-    const NAME: &str = "cell";
-    type Block = u64;
+/// Each cell hears from the next, and the last from a neighbour.
+struct Cells(Vec<u64>);
+
+impl Part for Cells {
+    const NAME: &str = "cells";
+    type Block = Vec<u64>;
     type Next = u64;
-    type Reply = u64;
-    type Saved = u64;
+    type Reply = Vec<u64>;
+    type Saved = Vec<u64>;
 
-    fn load(block: u64) -> Self {
-        Cell(block)
+    fn load(block: Vec<u64>) -> Self {
+        Cells(block)
     }
 
-    fn advance(&mut self, neighbour: u64) -> u64 {
-        self.0 = mix(self.0, neighbour);
-        self.0
+    fn advance(&mut self, neighbour: u64) -> Vec<u64> {
+        self.0.push(neighbour);
+        self.0 = self.0.windows(2).map(|pair| mix(pair[0], pair[1])).collect();
+        self.save()
     }
 
-    fn save(&self) -> u64 {
-        self.0
+    fn save(&self) -> Vec<u64> {
+        self.0.clone()
     }
 }
 
@@ -54,48 +77,70 @@ impl Task for Cell {
     }
 }
 
-/// Each cell of a ring hears from the next.
 struct Ring {
+    /// Part n has the cells `bounds[n]..bounds[n + 1]`.
+    bounds: Vec<usize>,
+    rounds: usize,
     saved: Vec<u64>,
     rows: Vec<Vec<u64>>,
+    splits: usize,
 }
 
 impl Ring {
-    fn new(parts: u64) -> Ring {
-        Ring { saved: (0..parts).collect(), rows: vec![(0..parts).collect()] }
+    fn new(cells: usize, parts: usize, rounds: usize) -> Ring {
+        let saved = Vec::from_iter(0..cells as u64);
+        let bounds = (0..=parts).map(|part| cells * part / parts).collect();
+        Ring { bounds, rounds, rows: vec![saved.clone()], saved, splits: 0 }
     }
 
-    fn reference(parts: u64) -> Vec<Vec<u64>> {
+    fn reference(&self) -> Vec<Vec<u64>> {
         let step =
             |row: &Vec<u64>| Some((0..row.len()).map(|n| mix(row[n], row[(n + 1) % row.len()])).collect());
-        std::iter::successors(Some((0..parts).collect()), step).take(ROUNDS + 1).collect()
+        std::iter::successors(Some(self.rows[0].clone()), step).take(self.rounds + 1).collect()
     }
 }
 
 impl Plan for Ring {
-    type Part = Cell;
+    type Part = Cells;
 
     fn parts(&self) -> usize {
-        self.saved.len()
+        self.bounds.len() - 1
     }
 
-    fn block(&self, part: usize) -> u64 {
-        self.saved[part]
+    fn block(&self, part: usize) -> Vec<u64> {
+        self.saved[self.bounds[part]..self.bounds[part + 1]].into()
     }
 
     fn next(&mut self) -> Option<Vec<u64>> {
-        let mut row = self.rows.last().filter(|_| self.rows.len() <= ROUNDS)?.clone();
-        row.rotate_left(1);
-        Some(row)
+        let row = self.rows.last().filter(|_| self.rows.len() <= self.rounds)?;
+        Some(self.bounds[1..].iter().map(|end| row[end % row.len()]).collect())
     }
 
-    fn collect(&mut self, replies: Vec<u64>) -> Result<(), Error> {
-        self.rows.push(replies);
+    fn collect(&mut self, replies: Vec<Vec<u64>>) -> Result<(), Error> {
+        self.rows.push(replies.concat());
         Ok(())
     }
 
-    fn snapshot(&mut self, saves: Vec<u64>) {
-        self.saved = saves;
+    fn snapshot(&mut self, saves: Vec<Vec<u64>>) {
+        self.saved = saves.concat();
+    }
+}
+
+impl DivisiblePlan for Ring {
+    fn outlook(&self) -> Option<Outlook> {
+        let step = self.rows.len() as u64 - 1;
+        Some(Outlook { step, steps_left: self.rounds as u64 - step, most_parts: self.saved.len() })
+    }
+
+    fn sizes(&self) -> Vec<usize> {
+        self.bounds.windows(2).map(|pair| pair[1] - pair[0]).collect()
+    }
+
+    fn split(&mut self, shares: &[f64]) {
+        let spare = (self.saved.len() - shares.len()) as f64;
+        let bound = |part: usize| part + (spare * shares[..part].iter().sum::<f64>()).round() as usize;
+        self.bounds = (0..=shares.len()).map(bound).collect();
+        self.splits += 1;
     }
 }
 
@@ -107,7 +152,7 @@ struct Process {
     dead: bool,
     stopped: bool,
     /// None in a worker for tasks.
-    cell: Option<Cell>,
+    cell: Option<Cells>,
     inbox: VecDeque<Message>,
     outbox: VecDeque<Vec<u8>>,
 }
@@ -116,7 +161,7 @@ impl Process {
     fn answer(&mut self, request: &[u8]) -> Vec<u8> {
         match (decode_start(request).unwrap(), &mut self.cell) {
             ((ToWorker::Load { .. }, block), cell) => {
-                *cell = decode(block).ok().map(Cell::load);
+                *cell = decode(block).ok().map(Cells::load);
                 encode(&FromWorker::Loaded)
             }
             ((ToWorker::Next, next), Some(cell)) => {
@@ -139,6 +184,8 @@ struct Simulator {
     drained: Vec<HostId>,
     hosts_seen: HostId,
     has_lost_a_host: bool,
+    /// The hosts behind a link that has been cut.
+    cut_off: Vec<HostId>,
     /// Every answer that was ever delivered.
     heard: Vec<(u64, Vec<u8>)>,
 }
@@ -167,7 +214,7 @@ impl Simulator {
             Action::Send { epoch, message } => {
                 self.processes.get_mut(&epoch).unwrap().inbox.push_back(message)
             }
-            Action::Note(_) => {}
+            Action::Split { .. } | Action::Note(_) => {}
         }
     }
 
@@ -183,6 +230,9 @@ impl Simulator {
             self.heard.push((epoch, message.clone()));
             return Some(Event::Answer { epoch, message });
         }
+        if self.cut_off.contains(&process.host) && !process.connected {
+            return None;
+        }
         if process.dead {
             process.inbox.clear();
             return Some(Event::Lost { epoch, reason: "killed".into() });
@@ -196,7 +246,30 @@ impl Simulator {
         None
     }
 
-    fn fault(&mut self, parts: usize) -> Option<Event> {
+    /// All hosts but one fall silent together. They and their workers are then missed in any order, and however late.
+    fn cut_link(&mut self, _: usize) -> Option<Event> {
+        if self.cut_off.is_empty() {
+            let healthy = self.below(self.open.len());
+            self.cut_off = self.open.clone();
+            self.cut_off.remove(healthy);
+            for process in self.processes.values_mut().filter(|process| self.cut_off.contains(&process.host))
+            {
+                process.dead = true;
+                process.outbox.clear();
+            }
+        }
+        let place = self.below(self.open.len());
+        if self.below(3) == 0 && self.cut_off.contains(&self.open[place]) {
+            self.has_lost_a_host = true;
+            return Some(Event::HostLost(self.open.swap_remove(place)));
+        }
+        // The healthy host starts its workers in good time.
+        let can_wait =
+            |process: &Process| process.connected || process.stopped || self.cut_off.contains(&process.host);
+        self.processes.values().all(can_wait).then_some(Event::Tick(Duration::from_secs(11)))
+    }
+
+    fn any_fault(&mut self, parts: usize) -> Option<Event> {
         let epoch = 1 + self.below(self.processes.len()) as u64;
         let place = self.below(self.open.len());
         match self.below(9) {
@@ -229,13 +302,19 @@ impl Simulator {
 }
 
 /// Returns the number of recoveries.
-fn simulate(seed: u64, work: &mut impl Work) -> Result<usize, Diagnostic> {
-    let parts = work.parts();
-    let turns_per_fault = [6, 15, 40][(seed % 3) as usize];
+fn simulate<W: Work>(
+    seed: u64,
+    schedule: Schedule,
+    work: &mut W,
+    rebalance: fn(&mut Coordinator, &mut W, Duration),
+) -> Result<usize, Diagnostic> {
+    let turns_per_fault = schedule.turns_per_fault[(seed % 3) as usize];
     let mut world = Simulator { random: seed, ..Simulator::default() };
-    let hosts = vec![world.new_host(), world.new_host()];
-    let mut coordinator = Coordinator::new(parts, hosts, WorkerKind::Ours { first_id: 1 }, 1);
+    let hosts = (0..schedule.hosts).map(|_| world.new_host()).collect();
+    let mut coordinator = Coordinator::new(work.parts(), hosts, WorkerKind::Ours { first_id: 1 }, 1);
     for _ in 0..200_000 {
+        rebalance(&mut coordinator, work, world.now);
+        let parts = work.parts();
         while let Some(action) = coordinator.next_action(work, world.now)? {
             world.obey(action);
         }
@@ -252,11 +331,21 @@ fn simulate(seed: u64, work: &mut impl Work) -> Result<usize, Diagnostic> {
         if work.is_idle() {
             return Ok(coordinator.recoveries);
         }
-        world.now += Duration::from_millis(5);
-        let event = if world.below(turns_per_fault) == 0 { world.fault(parts) } else { world.progress() };
+        world.now += schedule.turn;
+        let event = if world.below(turns_per_fault) == 0 {
+            (schedule.fault)(&mut world, parts)
+        } else {
+            world.progress()
+        };
         event.map_or(Ok(()), |event| coordinator.handle(work, event, world.now))?;
     }
     panic!("seed {seed} neither ends nor fails");
+}
+
+const CAUSES: [&str; 3] = ["got no further", "no host joined", "did not connect"];
+
+fn assert_clean(failure: &str) {
+    assert!(CAUSES.iter().any(|cause| failure.contains(cause)), "{failure}");
 }
 
 /// Most schedules must end well, most of those after a recovery, and each clean failure must occur.
@@ -266,20 +355,50 @@ fn assert_varied(outcomes: impl Iterator<Item = Result<usize, Diagnostic>>) {
     let messages: Vec<String> = failed.into_iter().filter_map(|outcome| Some(outcome.err()?.cause)).collect();
     let counts = format!("{} ended, {recovered} recovered, {} failed", ended.len(), messages.len());
     assert!(ended.len() > 3 * messages.len() && 3 * recovered > ended.len(), "{counts}");
-    let causes = ["got no further", "no host joined", "did not connect"];
-    assert!(messages.iter().all(|message| causes.iter().any(|cause| message.contains(cause))));
-    assert!(causes[..2].iter().all(|cause| messages.iter().any(|message| message.contains(cause))));
+    messages.iter().for_each(|message| assert_clean(message));
+    assert!(CAUSES[..2].iter().all(|cause| messages.iter().any(|message| message.contains(cause))));
 }
 
 #[test]
 fn rounds_give_the_reference_or_fail_cleanly() {
     assert_varied((0..10_000).map(|seed| {
-        let parts = 1 + seed / 3 % 5;
-        let mut rounds = Rounds::new(Ring::new(parts));
-        let recoveries = simulate(seed, &mut rounds)?;
-        assert_eq!(rounds.plan.rows, Ring::reference(parts), "seed {seed}");
+        let parts = 1 + seed as usize / 3 % 5;
+        let mut rounds = Rounds::new(Ring::new(parts, parts, 12));
+        let recoveries = simulate(seed, STORMY, &mut rounds, |_, _, _| ())?;
+        assert_eq!(rounds.plan.rows, rounds.plan.reference(), "seed {seed}");
         Ok(recoveries)
     }));
+}
+
+/// Returns the numbers of recoveries and of splits.
+fn simulate_elastic(seed: u64, schedule: Schedule) -> Result<(usize, usize), Diagnostic> {
+    let mut rounds = Rounds::new(Ring::new(12, 1 + seed as usize / 3 % 5, 40));
+    let recoveries =
+        simulate(seed, schedule, &mut rounds, |coordinator, work, now| coordinator.rebalance(work, 6, now))?;
+    assert_eq!(rounds.plan.rows, rounds.plan.reference(), "seed {seed}");
+    Ok((recoveries, rounds.plan.splits))
+}
+
+#[test]
+fn rounds_that_are_split_again_give_the_reference_or_fail_cleanly() {
+    let outcomes = Vec::from_iter((0..600).map(|seed| simulate_elastic(seed, CHANGEABLE)));
+    let both =
+        outcomes.iter().flatten().filter(|&&(recoveries, splits)| recoveries > 0 && splits > 0).count();
+    assert!(both > 200, "only {both} schedules had both a recovery and a split");
+    outcomes.into_iter().filter_map(Result::err).for_each(|error| assert_clean(&error.cause));
+}
+
+#[test]
+fn a_cut_link_never_fails_a_run_that_has_a_host_left() {
+    let mut recovered = 0;
+    for seed in 0..600 {
+        let mut rounds = Rounds::new(Ring::new(8, 1 + seed as usize / 3 % 8, 12));
+        let recoveries = simulate(seed, CUT_LINK, &mut rounds, |_, _, _| ());
+        recovered += usize::from(recoveries.unwrap_or_else(|error| panic!("seed {seed}: {error}")) > 0);
+        assert_eq!(rounds.plan.rows, rounds.plan.reference(), "seed {seed}");
+        simulate_elastic(seed, CUT_LINK).unwrap_or_else(|error| panic!("seed {seed}, elastic: {error}"));
+    }
+    assert!(recovered > 300, "only {recovered} schedules lost a worker");
 }
 
 #[test]
@@ -291,7 +410,8 @@ fn tasks_come_back_once_and_in_order_or_fail_cleanly() {
             Ok(ControlFlow::Continue(()))
         };
         let workers = 1 + seed as usize / 3 % 5;
-        let recoveries = simulate(seed, &mut Tasks::new(InOrder::new((0..30).map(Cell), keep), workers))?;
+        let tasks = InOrder::new((0..30).map(Cell), keep);
+        let recoveries = simulate(seed, STORMY, &mut Tasks::new(tasks, workers), |_, _, _| ())?;
         assert_eq!(outputs, Vec::from_iter((0..30).map(|n| mix(0, n))), "seed {seed}");
         Ok(recoveries)
     }));

@@ -18,17 +18,25 @@ pub(crate) struct Host {
     /// The workers on it: this run's, and those that others had when this run began.
     pub(crate) workers: usize,
     pub(crate) draining: bool,
+    /// It has ignored an order of this run, and is probably about to be lost.
+    pub(crate) is_silent: bool,
 }
 
 impl Host {
     pub(crate) fn new(id: HostId, name: String, slots: usize) -> Host {
-        Host { id, name, slots, workers: 0, draining: false }
+        Host { id, name, slots, workers: 0, draining: false, is_silent: false }
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        !self.draining && !self.is_silent
     }
 }
 
-/// The host that was asked for, or else the least crowded. A draining host is the last resort.
-pub(super) fn choose(hosts: &mut [Host], asked: Option<HostId>, losses: u32) -> Option<&mut Host> {
-    let mut hosts: Vec<&mut Host> = hosts.iter_mut().collect();
+/// The host that was asked for, or else the least crowded. A draining host is the last resort but a silent one.
+pub(super) fn choose(hosts: &mut [Host], asked: Option<HostId>, losses: usize) -> Option<&mut Host> {
+    let are_all_silent = hosts.iter().all(|host| host.is_silent);
+    let mut hosts: Vec<&mut Host> =
+        hosts.iter_mut().filter(|host| are_all_silent || !host.is_silent).collect();
     hosts
         .sort_by_key(|host| (host.draining, Some(host.id) != asked, ((host.workers + 1) << 24) / host.slots));
     // After two losses in a row the fault may be the host's, so try the next, and then the last.

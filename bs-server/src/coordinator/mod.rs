@@ -4,11 +4,15 @@
 //! Each worker process has an epoch of its own, and events from a past epoch are dropped, so a wrong
 //! timeout costs time and never correctness. A part's new worker loads the last snapshot and is given
 //! the requests since then again; the answers to those are discarded. Other workers are not disturbed.
+//!
+//! Elastic work is split again at a snapshot. Every part is then new, and starts as a lost one would.
 
+mod balancer;
 mod events;
 #[cfg(test)]
 mod fault_tests;
 mod hosts;
+mod layout;
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
@@ -16,13 +20,14 @@ use std::time::Duration;
 
 use bs_diagnostic::{Diagnostic, Result};
 
-pub(crate) use self::events::{Action, Effect, Event, Message, Work};
+use self::balancer::{Balancer, Timing};
+pub(crate) use self::events::{Action, Divisible, Effect, Event, Message, Outlook, Work};
 pub(crate) use self::hosts::{HOST_WAIT, Host, HostId, LOCAL, no_host, waiting_for_a_host};
 
 pub(crate) const WORKER_WAIT: Duration = Duration::from_secs(30);
 /// For a host's account of a worker that was stopped for being late.
 const REPORT_WAIT: Duration = Duration::from_secs(2);
-const MOST_RECOVERIES: u32 = 3;
+const MOST_RECOVERIES: usize = 3;
 /// Snapshots are this many times their own duration apart, so they cost about 3% of a run.
 const SNAPSHOT_SPACING: u32 = 33;
 const SHORTEST_SPACING: Duration = Duration::from_millis(250);
@@ -60,9 +65,14 @@ struct Part {
     /// The requests that have changed it since the last snapshot.
     log: Vec<Message>,
     unanswered: Option<Message>,
-    /// Workers lost since it last got further.
-    losses: u32,
+    /// The hosts of the workers lost since it last got further, but for those that went down with their host.
+    losses: Vec<HostId>,
     has_been_ready: bool,
+    /// The host that a new split meant it for.
+    home: Option<HostId>,
+    asked_at: Duration,
+    /// To give its last answer.
+    took: Duration,
 }
 
 impl Part {
@@ -78,7 +88,7 @@ impl Part {
 #[derive(Default)]
 pub(crate) struct Coordinator {
     parts: Vec<Part>,
-    kind: WorkerKind,
+    pub(crate) kind: WorkerKind,
     by_epoch: HashMap<u64, usize>,
     next_epoch: u64,
     hosts: Vec<Host>,
@@ -86,6 +96,7 @@ pub(crate) struct Coordinator {
     moves: BTreeMap<usize, Option<HostId>>,
     without_host: Duration,
     snapshots: SnapshotTimer,
+    balancer: Balancer,
     actions: VecDeque<Action>,
     pub(crate) recoveries: usize,
     recovering: bool,
@@ -98,13 +109,14 @@ struct SnapshotTimer {
     due: Option<Duration>,
     /// When the latest requests went out, or a worker was last ready for them.
     began: Duration,
+    cost: Duration,
     logged: usize,
 }
 
 impl SnapshotTimer {
     fn plan_next(&mut self, now: Duration) {
-        let cost = now.saturating_sub(self.began);
-        self.due = Some(now + SHORTEST_SPACING.max(cost * SNAPSHOT_SPACING));
+        self.cost = now.saturating_sub(self.began);
+        self.due = Some(now + SHORTEST_SPACING.max(self.cost * SNAPSHOT_SPACING));
         self.logged = 0;
     }
 }
@@ -125,11 +137,38 @@ impl Coordinator {
             self.start_moves(work);
             while let Some((index, request)) = work.next_request()? {
                 self.parts[index].unanswered = Some(Arc::new(request));
+                self.parts[index].asked_at = now;
                 self.send_unanswered(index);
                 self.snapshots.began = now;
             }
         }
         Ok(self.actions.pop_front())
+    }
+
+    /// Times the round that has ended, and splits the work again if that pays. Call it before `next_action`.
+    /// The server has `room` for so many parts of this work.
+    pub(crate) fn rebalance(&mut self, work: &mut impl Divisible, room: usize, now: Duration) {
+        let Some(outlook) = work.outlook().filter(|_| work.is_idle()) else { return };
+        let outlook = Outlook { most_parts: outlook.most_parts.min(room), ..outlook };
+        let timing = |(part, size): (&Part, usize)| {
+            Some(Timing { host: part.host()?, home: part.home, size, took: part.took })
+        };
+        let parts: Option<Vec<Timing>> = self.parts.iter().zip(work.sizes()).map(timing).collect();
+        let Some(parts) = parts.filter(|_| self.is_settled()) else { return };
+        if !self.balancer.review(&parts, &self.hosts, outlook, self.snapshots.cost, now) {
+            return;
+        }
+        if !work.is_at_snapshot() {
+            return work.request_snapshot();
+        }
+        let (homes, shares): (Vec<HostId>, Vec<f64>) = self.balancer.take_layout(now).into_iter().unzip();
+        (0..self.parts.len()).for_each(|index| self.retire(index));
+        work.split(&shares);
+        self.actions.push_back(Action::Split { sizes: work.sizes() });
+        // The work has shown that it can start, so from now on a worker that is late is only lost.
+        let part = |home| Part { home: Some(home), has_been_ready: true, ..Part::default() };
+        self.parts = homes.into_iter().map(part).collect();
+        self.place_all();
     }
 
     /// Whether every part is ready, and where it was asked to be.
@@ -147,7 +186,7 @@ impl Coordinator {
                 self.hosts.push(host);
                 self.place_all();
             }
-            Event::HostLost(host) => self.lose_host(host)?,
+            Event::HostLost(host) => self.lose_host(host),
             Event::Drain(host, draining) => self.drain(host, draining),
             Event::Move { part, host } => {
                 if self.parts.get(part).is_some_and(|part| part.host() != Some(host)) {
@@ -162,7 +201,8 @@ impl Coordinator {
     fn connected(&mut self, work: &impl Work, epoch: u64, now: Duration) -> Result<()> {
         let Some(&index) = self.by_epoch.get(&epoch) else { return Ok(()) };
         let part = &mut self.parts[index];
-        if let Some(Worker { phase: phase @ Phase::Starting { .. }, .. }) = &mut part.worker {
+        if let Some(Worker { phase: phase @ Phase::Starting { .. }, host: id, .. }) = &mut part.worker {
+            self.hosts.iter_mut().filter(|host| host.id == *id).for_each(|host| host.is_silent = false);
             self.snapshots.began = now;
             *phase = Phase::CatchingUp(part.log.iter().cloned().collect());
             self.actions.push_back(Action::Send { epoch, message: Arc::new(work.load(index)?) });
@@ -194,6 +234,7 @@ impl Coordinator {
         let Some(request) = part.unanswered.take_if(|_| matches!(phase, Phase::Ready)) else {
             return self.replace(epoch, "it answered when nothing was asked");
         };
+        part.took = now.saturating_sub(part.asked_at);
         match work.collect(index, message)? {
             Effect::Unchanged => {}
             Effect::Changed => {
@@ -209,7 +250,7 @@ impl Coordinator {
                 self.snapshots.plan_next(now);
             }
         }
-        self.parts[index].losses = 0;
+        self.parts[index].losses.clear();
         Ok(())
     }
 
@@ -226,9 +267,10 @@ impl Coordinator {
         Ok(())
     }
 
-    fn lose(&mut self, index: usize, reason: &str) -> Result<()> {
+    /// What a user calls this part's worker, and can do if it keeps failing.
+    fn name_and_cure(&self, index: usize) -> (String, &'static str) {
         let part = &self.parts[index];
-        let (name, cure) = match self.kind {
+        match self.kind {
             WorkerKind::Ours { first_id } => {
                 let host = self.hosts.iter().find(|host| Some(host.id) == part.host());
                 let host = host.map_or("", |host| &host.name);
@@ -239,7 +281,13 @@ impl Coordinator {
                 format!("worker ID {}", index + 1),
                 "the --worker-command must send its ID, and then one NEWSTATE for each NEXT",
             ),
-        };
+        }
+    }
+
+    /// The loss may be the part's own fault, so too many end the run.
+    fn lose(&mut self, index: usize, reason: &str) -> Result<()> {
+        let (name, cure) = self.name_and_cure(index);
+        let part = &mut self.parts[index];
         if !part.has_been_ready
             && matches!(part.worker, Some(Worker { phase: Phase::Starting { waited }, .. }) if waited > WORKER_WAIT)
         {
@@ -247,17 +295,22 @@ impl Coordinator {
             let cause = format!("{name} did not connect within {seconds} s, and was stopped: {reason}");
             return Err(Diagnostic::failure(cause, "see that it can reach the server's address"));
         }
-        self.retire(index);
-        self.parts[index].losses += 1;
-        if self.parts[index].losses > MOST_RECOVERIES {
+        part.losses.extend(part.host());
+        if part.losses.len() > MOST_RECOVERIES {
             let cause = format!("{name} is lost, and {MOST_RECOVERIES} recoveries got no further: {reason}");
             return Err(Diagnostic::failure(cause, cure));
         }
+        self.recover(index, reason);
+        Ok(())
+    }
+
+    fn recover(&mut self, index: usize, reason: &str) {
+        let (name, _) = self.name_and_cure(index);
+        self.retire(index);
         self.recoveries += usize::from(!self.recovering);
         self.recovering = true;
         let note = Diagnostic::note(format!("{name} is lost, and is being replaced: {reason}"), "");
         self.actions.push_back(Action::Note(note));
-        Ok(())
     }
 
     fn tick(&mut self, elapsed: Duration) -> Result<()> {
@@ -271,7 +324,7 @@ impl Coordinator {
         }
         for part in self.parts.iter_mut().filter(|part| part.unanswered.is_none() && part.is_ready()) {
             // It has got as far as it was asked to.
-            part.losses = 0;
+            part.losses.clear();
         }
         for index in 0..self.parts.len() {
             let Some(Worker { epoch, phase: Phase::Starting { waited }, .. }) = &mut self.parts[index].worker
@@ -281,7 +334,7 @@ impl Coordinator {
             let epoch = *epoch;
             let before = std::mem::replace(waited, *waited + elapsed);
             if before > WORKER_WAIT + REPORT_WAIT {
-                self.replace(epoch, "its host does not answer")?;
+                self.give_up_on_host(index)?;
             } else if before <= WORKER_WAIT && before + elapsed > WORKER_WAIT {
                 // The report of its loss brings its error output.
                 self.actions.push_back(Action::Kill { epoch });
@@ -303,8 +356,9 @@ impl Coordinator {
     }
 
     fn place(&mut self, index: usize) {
-        let asked = self.moves.remove(&index).flatten();
-        let Some(host) = hosts::choose(&mut self.hosts, asked, self.parts[index].losses) else { return };
+        let losses = self.parts[index].losses.len();
+        let asked = self.moves.remove(&index).flatten().or(self.parts[index].home.filter(|_| losses < 2));
+        let Some(host) = hosts::choose(&mut self.hosts, asked, losses) else { return };
         host.workers += 1;
         let epoch = self.next_epoch;
         self.next_epoch += 1;
@@ -317,13 +371,30 @@ impl Coordinator {
     fn retire(&mut self, index: usize) {
         let Some(Worker { epoch, host: id, .. }) = self.parts[index].worker.take() else { return };
         self.by_epoch.remove(&epoch);
+        self.balancer.restart();
         self.hosts.iter_mut().filter(|host| host.id == id).for_each(|host| host.workers -= 1);
         self.actions.push_back(Action::Stop { epoch });
     }
 
-    fn lose_host(&mut self, id: HostId) -> Result<()> {
-        self.parts_on(id).into_iter().try_for_each(|index| self.lose(index, "its host is lost"))?;
+    fn lose_host(&mut self, id: HostId) {
+        self.parts_on(id).into_iter().for_each(|index| self.recover(index, "its host is lost"));
+        // A host's workers may be missed before it is.
+        self.parts.iter_mut().for_each(|part| part.losses.retain(|&host| host != id));
         self.hosts.retain(|host| host.id != id);
+        self.place_all();
+    }
+
+    /// The host has neither started this part's worker nor said why. That counts against the part only when no
+    /// host answers, so that nothing waits for ever.
+    fn give_up_on_host(&mut self, index: usize) -> Result<()> {
+        const REASON: &str = "its host does not answer";
+        let id = self.parts[index].host();
+        self.hosts.iter_mut().filter(|host| Some(host.id) == id).for_each(|host| host.is_silent = true);
+        if self.hosts.iter().all(|host| host.is_silent) {
+            self.lose(index, REASON)?;
+        } else {
+            self.recover(index, REASON);
+        }
         self.place_all();
         Ok(())
     }

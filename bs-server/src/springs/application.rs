@@ -76,6 +76,7 @@ impl Server {
                 session.answer(began.elapsed(), run.recoveries());
                 session.work(began.elapsed(), |rounds| {
                     run.show_step(rounds.plan.step());
+                    run.rebalance(rounds);
                     run.act(rounds)
                 });
             }

@@ -1,4 +1,4 @@
-//! Divides the bodies into equal blocks with short borders, however they are numbered.
+//! Divides the bodies into blocks of given sizes with short borders, however they are numbered.
 
 use bs_physics::{GROUND, Network, Spans};
 
@@ -8,10 +8,27 @@ use super::graph::Graph;
 const MOST_SPRINGS_SEARCHED: usize = 20_000_000;
 const UNSEEN: u32 = u32::MAX;
 
-pub(super) fn partition(network: &Network, graph: &Graph, parts: usize) -> Vec<Spans> {
-    let count = network.body_count();
-    let in_order: Vec<Spans> =
-        (0..parts).map(|part| (count * part / parts..count * (part + 1) / parts).into()).collect();
+/// Shares out `count` bodies, which must be enough for one each.
+pub(super) fn sizes_for(shares: &[f64], count: usize) -> Vec<usize> {
+    let whole: f64 = shares.iter().sum();
+    let (mut so_far, mut start) = (0.0, 0);
+    let size = |(share, later): (&f64, usize)| {
+        so_far += share;
+        let end = if later == 0 { count } else { (count as f64 * so_far / whole) as usize };
+        let size = end.clamp(start + 1, count - later) - start;
+        start += size;
+        size
+    };
+    shares.iter().zip((0..shares.len()).rev()).map(size).collect()
+}
+
+pub(super) fn partition(network: &Network, graph: &Graph, sizes: &[usize]) -> Vec<Spans> {
+    let (count, parts) = (network.body_count(), sizes.len());
+    let next_block = |end: &mut usize, size: &usize| {
+        *end += size;
+        Some((*end - size..*end).into())
+    };
+    let in_order: Vec<Spans> = sizes.iter().scan(0, next_block).collect();
     let border = |blocks: &[Spans]| -> usize {
         blocks.iter().map(|block| graph.neighbours(block).without(block).len()).sum()
     };
@@ -23,7 +40,7 @@ pub(super) fn partition(network: &Network, graph: &Graph, parts: usize) -> Vec<S
         return in_order;
     }
     let mut searched = Vec::new();
-    Search::new(network, &graph.anchors).bisect((0..count as u32).collect(), parts, &mut searched);
+    Search::new(network, &graph.anchors).bisect((0..count as u32).collect(), sizes, &mut searched);
     // Blocks of consecutive bodies compute faster, so they are given up only for a clear gain.
     if 10 * border(&searched) < 7 * plain_border { searched } else { in_order }
 }
@@ -65,8 +82,8 @@ impl Search {
         Search { starts, neighbours, distance: vec![0; count], first_distance: vec![0; count] }
     }
 
-    fn bisect(&mut self, bodies: Vec<u32>, parts: usize, blocks: &mut Vec<Spans>) {
-        if parts == 1 {
+    fn bisect(&mut self, bodies: Vec<u32>, sizes: &[usize], blocks: &mut Vec<Spans>) {
+        if sizes.len() == 1 {
             return blocks.push(bodies.into_iter().map(|body| body as usize).collect());
         }
         self.forget(&bodies);
@@ -76,9 +93,10 @@ impl Search {
                 lined_up.extend(self.line_up(body));
             }
         }
-        let second = lined_up.split_off(bodies.len() * (parts / 2) / parts);
-        self.bisect(lined_up, parts / 2, blocks);
-        self.bisect(second, parts - parts / 2, blocks);
+        let (first_sizes, second_sizes) = sizes.split_at(sizes.len() / 2);
+        let second = lined_up.split_off(first_sizes.iter().sum());
+        self.bisect(lined_up, first_sizes, blocks);
+        self.bisect(second, second_sizes, blocks);
     }
 
     /// The bodies that are connected to `seed`, from one far end to the other.
@@ -141,12 +159,20 @@ mod tests {
     }
 
     #[test]
+    fn blocks_follow_their_shares_and_none_is_empty() {
+        assert_eq!(sizes_for(&[1e-9, 1.0, 1e-9, 1e-9], 10), [1, 7, 1, 1]);
+        let network = shuffled_grid(20, 20);
+        let blocks = partition(&network, &Graph::new(&network), &sizes_for(&[0.5, 0.125, 0.375], 400));
+        assert_eq!(Vec::from_iter(blocks.iter().map(Spans::len)), [200, 50, 150]);
+    }
+
+    #[test]
     fn a_shuffled_grid_splits_evenly_with_short_borders() {
         for (width, height, parts, ideal_cut) in
             [(1000, 1, 5, 4), (60, 60, 2, 60), (120, 30, 4, 90), (60, 60, 9, 240)]
         {
             let network = shuffled_grid(width, height);
-            let blocks = partition(&network, &Graph::new(&network), parts);
+            let blocks = partition(&network, &Graph::new(&network), &vec![width * height / parts; parts]);
             assert!(blocks.iter().all(|block| block.len() == width * height / parts));
             assert_eq!(
                 blocks.iter().fold(Spans::default(), |all, block| all.union(block)).len(),

@@ -7,14 +7,16 @@ use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Block, Cause, Clock, Fault, Field, RowSteps, Statistics, step_cost};
 use bs_protocol::{MOST_STEPS, NewState, Next, Reached, Saved, Snapshot};
 use bs_worker::springs::{SpringBlock, total_columns};
+use tokio::task::block_in_place;
 
 use super::faults::{diverged, explain, misfit};
 use super::job::Job;
 use super::split::{Piece, Split};
 use super::workers::Division;
+use crate::coordinator::Outlook;
 use crate::error::Error;
 use crate::outbox::{Outbox, excerpt};
-use crate::rounds::Plan;
+use crate::rounds::{DivisiblePlan, Plan};
 
 /// The numbers that a round may return.
 const MOST_VALUES: u64 = 1 << 16;
@@ -25,6 +27,7 @@ const ROUND_PER_BODY: f64 = 120.0;
 
 pub(super) struct SpringPlan {
     job: Job,
+    division: Division,
     split: Split,
     outbox: Outbox,
     snapshot: Option<Arc<Snapshot>>,
@@ -59,6 +62,14 @@ struct Pace {
 }
 
 impl Pace {
+    fn new(job: &Job, parts: usize) -> Pace {
+        let network = &job.model.network;
+        let wanted_nanoseconds = ROUND.max(ROUND_PER_BODY * (network.body_count() / parts) as f64);
+        // A cautious guess, which the first rounds correct.
+        let guess = wanted_nanoseconds * parts as f64 / (4.0 * step_cost(network, job.scheme.method) + 500.0);
+        Pace { wanted_nanoseconds, most_steps: guess as u64, ..Pace::default() }
+    }
+
     fn end_round(&mut self) {
         if self.steps >= self.most_steps {
             let fitting =
@@ -72,16 +83,14 @@ impl SpringPlan {
     pub(super) fn new(job: Job, division: Division, resume: Option<Arc<Snapshot>>, outbox: Outbox) -> Self {
         let network = &job.model.network;
         let split = Split::new(network, &job.scheme, &job.columns, division);
-        let parts = split.pieces.len();
-        let wanted_nanoseconds = ROUND.max(ROUND_PER_BODY * (network.body_count() / parts) as f64);
-        // A cautious guess, which the first rounds correct.
-        let guess = wanted_nanoseconds * parts as f64 / (4.0 * step_cost(network, job.scheme.method) + 500.0);
+        let pace = Pace::new(&job, split.pieces.len());
         let (step, statistics) = match &resume {
             Some(snapshot) => (snapshot.step, snapshot.statistics.clone()),
             None => (0, vec![Statistics::default(); job.columns.len()]),
         };
         SpringPlan {
             job,
+            division,
             split,
             outbox,
             snapshot: resume,
@@ -92,7 +101,7 @@ impl SpringPlan {
             is_spoilt: false,
             step,
             target: step,
-            pace: Pace { wanted_nanoseconds, most_steps: guess as u64, ..Pace::default() },
+            pace,
             rows: Vec::new(),
             odd_row: Vec::new(),
             statistics,
@@ -101,10 +110,6 @@ impl SpringPlan {
 
     pub(super) fn job(&self) -> &Job {
         &self.job
-    }
-
-    pub(super) fn sizes(&self) -> Vec<usize> {
-        self.split.pieces.iter().map(|piece| piece.owned.bodies.len()).collect()
     }
 
     pub(super) fn step(&self) -> u64 {
@@ -237,6 +242,28 @@ impl SpringPlan {
 /// Puts what a block gives for its own columns in their places among all the columns.
 fn scatter<T>(given: impl IntoIterator<Item = T>, piece: &Piece, all: &mut [T]) {
     piece.columns.iter().zip(given).for_each(|(&place, value)| all[place] = value);
+}
+
+impl DivisiblePlan for SpringPlan {
+    fn outlook(&self) -> Option<Outlook> {
+        let Division::Elastic { most, .. } = self.division else { return None };
+        let outlook =
+            Outlook { step: self.step, steps_left: self.job.rows.last - self.step, most_parts: most };
+        (!self.is_spoilt).then_some(outlook)
+    }
+
+    fn sizes(&self) -> Vec<usize> {
+        self.split.pieces.iter().map(|piece| piece.owned.bodies.len()).collect()
+    }
+
+    /// The run goes on as one that is resumed from its snapshot.
+    fn split(&mut self, shares: &[f64]) {
+        let Job { model, scheme, columns, .. } = &self.job;
+        self.split =
+            block_in_place(|| Split::by_shares(&model.network, scheme, columns, self.division, shares));
+        self.pace = Pace { now: self.pace.now, ..Pace::new(&self.job, shares.len()) };
+        self.needs_opening = true;
+    }
 }
 
 impl Plan for SpringPlan {

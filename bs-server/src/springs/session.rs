@@ -16,7 +16,7 @@ use super::script::Script;
 use super::workers::divide;
 use crate::coordinator::Work;
 use crate::outbox::{Detail, Outbox, excerpt};
-use crate::rounds::Rounds;
+use crate::rounds::{DivisiblePlan, Rounds};
 
 /// Rows go out when there are this many numbers, or after this long.
 const BATCH: usize = 1 << 13;

@@ -3,7 +3,7 @@
 use bs_physics::{Column, Network, Scheme, Selection, Spans, State, step_cost};
 
 use super::graph::Graph;
-use super::partition::partition;
+use super::partition::{partition, sizes_for};
 use super::workers::Division;
 
 /// Deeper halos gain nothing more.
@@ -35,11 +35,20 @@ pub(super) struct Split {
 
 impl Split {
     pub(super) fn new(network: &Network, scheme: &Scheme, columns: &[Column], division: Division) -> Split {
+        Split::by_shares(network, scheme, columns, division, &vec![1.0; division.count(network.body_count())])
+    }
+
+    /// With a block for each of `shares`, and in proportion to it.
+    pub(super) fn by_shares(
+        network: &Network,
+        scheme: &Scheme,
+        columns: &[Column],
+        division: Division,
+        shares: &[f64],
+    ) -> Split {
         let graph = Graph::new(network);
-        let (parts, most_steps) = match division {
-            Division::PerBody => (network.body_count(), 1),
-            Division::Blocks(parts) => (parts, MOST_STEPS),
-        };
+        let parts = shares.len();
+        let most_steps = if division == Division::PerBody { 1 } else { MOST_STEPS };
         // A spring's force and losses depend on the final velocity of both its ends, which takes a ring more.
         let spare = usize::from(
             scheme.tallies.dissipated || columns.iter().any(|column| matches!(column, Column::Force { .. })),
@@ -48,7 +57,7 @@ impl Split {
             scheme.method.properties().reach.rings(),
             step_cost(network, scheme.method) / network.body_count() as f64,
         );
-        let mut halos: Vec<Halo> = partition(network, &graph, parts)
+        let mut halos: Vec<Halo> = partition(network, &graph, &sizes_for(shares, network.body_count()))
             .into_iter()
             .map(|owned| Halo::new(owned, &graph, spare))
             .collect();

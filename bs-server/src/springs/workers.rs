@@ -18,6 +18,11 @@ pub(super) enum Division {
     /// One step a round.
     PerBody,
     Blocks(usize),
+    /// So many blocks at first, and later up to `most`.
+    Elastic {
+        blocks: usize,
+        most: usize,
+    },
 }
 
 pub(super) fn divide(
@@ -46,13 +51,20 @@ pub(super) fn divide(
             let worthwhile = (cost / WORTHWHILE_STEP).min(whole / START);
             Division::Blocks((worthwhile as usize).min(slots).min(bodies).max(1))
         }
+        WorkerCount::Elastic => {
+            let most = ((cost / WORTHWHILE_STEP) as usize).clamp(1, bodies);
+            Division::Elastic { blocks: most.min(slots), most }
+        }
         WorkerCount::Exactly(count) => Division::Blocks(count.min(bodies).clamp(1, MOST_WORKERS_IN_A_RUN)),
     })
 }
 
 impl Division {
     pub(super) fn count(self, bodies: usize) -> usize {
-        if let Division::Blocks(count) = self { count } else { bodies }
+        match self {
+            Division::PerBody => bodies,
+            Division::Blocks(count) | Division::Elastic { blocks: count, .. } => count,
+        }
     }
 
     /// Tells the user what was chosen, unless it is just what was asked for.
@@ -62,7 +74,7 @@ impl Division {
             (WorkerCount::Exactly(count), _) if count == self.count(bodies) => return None,
             _ if self.count(bodies) == 1 => "1 worker".into(),
             (_, Division::PerBody) => format!("{bodies} workers, one per body"),
-            (_, Division::Blocks(count)) => {
+            (_, Division::Blocks(count) | Division::Elastic { blocks: count, .. }) => {
                 format!("{count} workers, each with a block of the {bodies} bodies")
             }
         };

@@ -19,7 +19,7 @@ pub(crate) struct Args {
     pub(super) model: ModelArgs,
     #[command(flatten)]
     pub(super) overrides: OverrideArgs,
-    /// per-body, auto, or a number [default: auto; with --server, per-body up to 64 bodies]
+    /// per-body, auto, elastic (follows the hosts as they come and go), or a number [default: auto; with --server, per-body up to 64 bodies]
     #[arg(long, value_name = "HOW MANY")]
     pub(super) workers: Option<WorkerCount>,
     /// Write the rows to this file (.csv or .npy)
