@@ -50,7 +50,7 @@ pub(crate) async fn drain(shared: &Shared, name: &str) -> Result<()> {
         let cause = format!("{name:?} stays, because no other host could take its work");
         return Err(Diagnostic::new(cause, "see the server's notes, and `bs-client status`"));
     }
-    registry.order(id, ToHost::Leave);
+    registry.order(id, ToHost::Drained);
     registry.remove_host(id);
     Ok(())
 }

@@ -14,7 +14,7 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio::time::{sleep, timeout};
 
 use crate::admin;
-use crate::coordinator::{Event, Message};
+use crate::coordinator::{Event, LOCAL, Message};
 use crate::registry::{News, Shared};
 
 const MOST_UNGREETED: usize = 256;
@@ -90,6 +90,10 @@ async fn serve_worker(stream: Stream, epoch: u64, shared: &Shared) {
 }
 
 async fn serve_host(stream: Stream, name: String, slots: usize, launched: usize, shared: &Shared) {
+    // The server's own machine cannot have restarted.
+    if name != LOCAL {
+        shared.remove_if_dead(&name).await;
+    }
     // Room for an order to start and one to stop each worker that a server can have, twice over.
     let (orders, outgoing) = mpsc::channel(1 << 14);
     let orders = Arc::new(move |order| drop(orders.try_send(Arc::new(encode(&order)))));

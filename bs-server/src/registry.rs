@@ -15,6 +15,8 @@ use crate::outbox::Detail;
 
 const MOST_HOSTS: usize = 1024;
 const MOST_WORKERS: usize = 4096;
+/// Well within the time for which a new host waits for the answer to its greeting.
+const PONG_WAIT: Duration = Duration::from_secs(4);
 
 /// Passes an order on to a host.
 pub(crate) type Orders = Arc<dyn Fn(ToHost) + Send + Sync>;
@@ -61,6 +63,9 @@ pub(crate) struct Registry {
     pub(crate) workers: HashMap<u64, WorkerEntry>,
     /// The most hosts that any of them says its launcher started.
     pub(crate) launched_hosts: usize,
+    /// By number, those that await their `Pong`.
+    pings: HashMap<u64, oneshot::Sender<()>>,
+    pings_sent: u64,
     hosts_seen: u64,
     runs_seen: u64,
     workers_seen: u64,
@@ -96,6 +101,28 @@ impl Shared {
             }
         };
         tokio::time::timeout(HOST_WAIT, joined).await.map_err(|_| no_host())
+    }
+
+    /// Removes the host of this name unless it answers. A machine that restarts leaves its old connection open.
+    pub(crate) async fn remove_if_dead(&self, name: &str) {
+        let (answer, pong) = oneshot::channel();
+        let (id, number) = {
+            let mut registry = self.registry();
+            let Some(id) = registry.hosts.iter().find(|(host, _)| host.name == name).map(|(host, _)| host.id)
+            else {
+                return;
+            };
+            registry.pings_sent += 1;
+            let number = registry.pings_sent;
+            registry.pings.insert(number, answer);
+            registry.order(id, ToHost::Ping { number });
+            (id, number)
+        };
+        if tokio::time::timeout(PONG_WAIT.min(self.timeout), pong).await.is_err() {
+            let mut registry = self.registry();
+            registry.pings.remove(&number);
+            registry.remove_host(id);
+        }
     }
 
     /// With no host yet, a guess of one.
@@ -149,6 +176,7 @@ impl Registry {
                 self.workers.get_mut(&epoch).into_iter().for_each(|worker| worker.pid = Some(pid))
             }
             FromHost::Ended { epoch, report } => self.report_loss(epoch, report),
+            FromHost::Pong { number } => drop(self.pings.remove(&number).map(|answer| answer.send(()))),
         }
     }
 

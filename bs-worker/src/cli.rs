@@ -15,7 +15,7 @@ use crate::{host, worker};
 #[derive(Parser)]
 #[command(name = "bs-worker", version, arg_required_else_help = true)]
 #[command(
-    override_usage = "bs-worker --join ADDR [--name NAME] [--slots N] [--key-file FILE]\n       bs-worker ID MASS POSITION VELOCITY LEFT RIGHT"
+    override_usage = "bs-worker --join ADDR [--name NAME] [--slots N] [--key-file FILE] [--stay]\n       bs-worker ID MASS POSITION VELOCITY LEFT RIGHT"
 )]
 #[command(
     after_help = "Examples:\n  bs-worker --join lab1:5678 --key-file lab.key\n  bs-worker -1 1.0 1.0 0.0 0.1 0.1"
@@ -33,6 +33,9 @@ pub(crate) struct Cli {
     /// A copy of the server's key file, or - for standard input
     #[arg(long, value_name = "FILE", requires = "join")]
     key_file: Option<PathBuf>,
+    /// Keep dialling a server that is absent or restarts, until this host is drained
+    #[arg(long, requires = "join")]
+    stay: bool,
     /// The launcher whose environment gives the name, the slots and the number of hosts
     #[arg(long, hide = true, value_parser = ["slurm", "mpi"])]
     launched_by: Option<String>,
@@ -77,7 +80,9 @@ impl Cli {
             ignore_termination();
         }
         let key = self.key_file.as_deref().map(Key::read).transpose();
-        Some(key.and_then(|key| host::join(address, key.as_ref(), &Greeting::new(program, self.role()))))
+        Some(key.and_then(|key| {
+            host::join(address, key.as_ref(), &Greeting::new(program, self.role()), self.stay)
+        }))
     }
 
     fn role(&self) -> Role {

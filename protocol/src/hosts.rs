@@ -2,12 +2,15 @@
 
 use serde::{Deserialize, Serialize};
 
-/// An epoch names one worker process: whatever replaces it gets a new one.
+/// An epoch names one worker process: whatever replaces it gets a new one. `Leave` comes from a server that is
+/// ending, and `Drained` from one that goes on without this host. `Ping` is answered by `Pong`.
 #[derive(Debug, Serialize, Deserialize)]
 pub enum ToHost {
     Start { epoch: u64 },
     Stop { epoch: u64 },
     Leave,
+    Drained,
+    Ping { number: u64 },
 }
 
 /// A report says how the process ended, and quotes the tail of its error output.
@@ -15,6 +18,7 @@ pub enum ToHost {
 pub enum FromHost {
     Started { epoch: u64, pid: u32 },
     Ended { epoch: u64, report: String },
+    Pong { number: u64 },
 }
 
 /// A client's first message.

@@ -1,7 +1,7 @@
 //! The calling end of a binary connection. It blocks, which gives a worker the shortest round trip.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::net::{TcpStream, ToSocketAddrs};
+use std::net::{Shutdown, TcpStream, ToSocketAddrs};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -200,6 +200,11 @@ impl Link {
             }
             Err(error) => Err(error),
         }
+    }
+
+    /// Also for the senders, whose heartbeats would otherwise keep the connection alive.
+    pub fn close(self) {
+        self.socket.shutdown(Shutdown::Both).ok();
     }
 
     pub fn receive(&mut self) -> Result<Vec<u8>, LinkError> {

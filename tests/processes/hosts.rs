@@ -1,7 +1,9 @@
 //! Hosts join, leave and die while a run goes on.
 
 use crate::common::long_run::{MODEL, assert_in_mid_run, begin, finish};
-use crate::common::{CLIENT, SERVER, Scratch, Server, Signal, WORKER, alive, assert_same, is_busy, until};
+use crate::common::{
+    CLIENT, SERVER, Scratch, Server, Signal, WORKER, alive, assert_same, is_busy, send_signal, until,
+};
 
 #[test]
 fn a_drain_swaps_hosts() {
@@ -101,6 +103,46 @@ fn a_duplicate_name_is_refused() {
         .finish()
         .expect(1)
         .says(&["twin", "--name"]);
+}
+
+#[test]
+fn a_restarted_host_takes_the_place_of_its_silent_self() {
+    let scratch = Scratch::new();
+    let server = Server::start(&scratch, &["--launch", "none", "--timeout", "1000"]);
+    let (old, _client) = (server.join("twin"), begin(&scratch, &server, &[]));
+    let workers = server.workers();
+    old.signal(Signal::STOP);
+    workers.iter().for_each(|worker| send_signal(worker.2, Signal::STOP));
+    let step = server.step();
+    let _new = scratch.start(WORKER, &["--join", &server.address, "--name", "twin"]);
+    until("the run goes on", || (server.step() > step.map(|step| step + 10)).then_some(()));
+    assert!(server.workers().iter().all(|worker| worker.1 == "twin" && !workers.contains(worker)));
+    assert_eq!(server.hosts(), ["twin"]);
+    old.signal(Signal::CONT);
+    old.finish().expect(1).says(&["lost the server"]);
+}
+
+#[test]
+fn a_host_that_stays_outlasts_its_servers_until_it_is_drained() {
+    let scratch = Scratch::new();
+    let address = Server::start(&scratch, &[]).address.clone();
+    let host = scratch.start(WORKER, &["--join", &address, "--name", "loyal", "--stay"]);
+    until("it finds no server", || host.stderr().contains("cannot join").then_some(()));
+    let serve = || {
+        let server = Server::of(&scratch, scratch.command(SERVER, &["--listen", &address]));
+        until("it joins", || (server.hosts() == ["local", "loyal"]).then_some(()));
+        server
+    };
+    for signal in [Signal::KILL, Signal::TERM] {
+        let mut server = serve();
+        server.process.signal(signal);
+        until("the server ends", || (!server.process.is_running()).then_some(()));
+    }
+    let server = serve();
+    let twin = scratch.start(WORKER, &["--join", &address, "--name", "loyal", "--stay"]);
+    twin.finish().expect(1).says(&["refused"]);
+    server.client(&["drain", "loyal"]).expect(0);
+    host.finish().expect(0);
 }
 
 #[test]

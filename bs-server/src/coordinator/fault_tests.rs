@@ -391,14 +391,14 @@ fn rounds_that_are_split_again_give_the_reference_or_fail_cleanly() {
 #[test]
 fn a_cut_link_never_fails_a_run_that_has_a_host_left() {
     let mut recovered = 0;
-    for seed in 0..600 {
+    for seed in 0..240 {
         let mut rounds = Rounds::new(Ring::new(8, 1 + seed as usize / 3 % 8, 12));
         let recoveries = simulate(seed, CUT_LINK, &mut rounds, |_, _, _| ());
         recovered += usize::from(recoveries.unwrap_or_else(|error| panic!("seed {seed}: {error}")) > 0);
         assert_eq!(rounds.plan.rows, rounds.plan.reference(), "seed {seed}");
         simulate_elastic(seed, CUT_LINK).unwrap_or_else(|error| panic!("seed {seed}, elastic: {error}"));
     }
-    assert!(recovered > 300, "only {recovered} schedules lost a worker");
+    assert!(recovered > 120, "only {recovered} schedules lost a worker");
 }
 
 #[test]

@@ -81,7 +81,7 @@ impl TextWorkers {
                 lock(&proxies).insert(epoch, task);
             }
             ToHost::Stop { epoch } => lock(&proxies).remove(&epoch).iter().for_each(JoinHandle::abort),
-            ToHost::Leave => {}
+            ToHost::Leave | ToHost::Drained | ToHost::Ping { .. } => {}
         })
     }
 }
@@ -137,6 +137,7 @@ async fn proxy(workers: Arc<TextWorkers>, shared: Arc<Shared>, chain: Arc<Chain>
     let children = Children::new(move |news| match news {
         FromHost::Started { .. } => server.registry().hear_from_host(news),
         FromHost::Ended { report, .. } => drop(ended.send(report)),
+        FromHost::Pong { .. } => {}
     });
     let arrival = workers.await_turn(id).await;
     let mut command = Command::new(&workers.command[0]);

@@ -48,7 +48,8 @@ impl Children {
                 self.start_ours(epoch, command, key);
             }
             ToHost::Stop { epoch } => self.stop(epoch),
-            ToHost::Leave => return ControlFlow::Break(()),
+            ToHost::Ping { number } => (self.report)(FromHost::Pong { number }),
+            ToHost::Leave | ToHost::Drained => return ControlFlow::Break(()),
         }
         ControlFlow::Continue(())
     }
