@@ -1,4 +1,4 @@
-//! `drain` and `move`: each returns when every run has settled again.
+//! `drain` and `move`, which return when every run has settled again, and `cancel`.
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::ToHost;
@@ -79,4 +79,19 @@ pub(crate) async fn move_worker(shared: &Shared, worker: u64, name: &str) -> Res
         )),
         _ => Ok(()),
     }
+}
+
+/// Returns when the run's work has stopped.
+pub(crate) async fn cancel(shared: &Shared, run: u64) -> Result<()> {
+    let (waiter, ended) = oneshot::channel();
+    {
+        let mut registry = shared.registry();
+        let missing =
+            || Diagnostic::new(format!("there is no run {run}"), "`bs-client status` lists the runs");
+        let ticket = registry.tickets.get_mut(&run).ok_or_else(missing)?;
+        ticket.waiters.push(waiter);
+        ticket.cancellation.cancel();
+    }
+    ended.await.ok();
+    Ok(())
 }

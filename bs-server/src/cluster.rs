@@ -12,6 +12,7 @@ use bs_worker::Task;
 use bs_worker::os::{Children, raise_file_limit};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
+use tokio_util::sync::CancellationToken;
 
 use crate::coordinator::{LOCAL, Work};
 use crate::error::Error;
@@ -23,6 +24,7 @@ use crate::registry::{Shared, check_worker_count};
 use crate::rounds::{Plan, Rounds};
 use crate::run::Run;
 use crate::tasks::{InOrder, Supervisor, Tasks};
+use crate::ticket::Ticket;
 
 /// Room for every worker of a run to dial at once.
 const BACKLOG: u32 = 4096;
@@ -124,7 +126,8 @@ impl Cluster {
         check_worker_count(work.parts())?;
         self.runtime.block_on(async {
             let outbox = Outbox::new(self.shared.printed, Detail::Nothing);
-            let mut run = Run::start(&self.shared, vec![0; work.parts()], outbox, None)?;
+            let ticket = Ticket::new(&self.shared, CancellationToken::new());
+            let mut run = Run::start(ticket, vec![0; work.parts()], outbox, None)?;
             run.act(&mut work)?;
             while !work.is_idle() {
                 run.show_step(work.completed());

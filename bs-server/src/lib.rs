@@ -20,6 +20,7 @@ mod run;
 #[doc(hidden)]
 pub mod springs;
 mod tasks;
+mod ticket;
 
 pub use cluster::Cluster;
 pub use error::{Error, report};

@@ -129,6 +129,7 @@ async fn serve_client(stream: Stream, shared: Arc<Shared>, application: Option<A
         (Ok(Request::Status), _) => encode(&shared.registry().status()),
         (Ok(Request::Drain { host }), _) => encode(&admin::drain(&shared, &host).await),
         (Ok(Request::Move { worker, host }), _) => encode(&admin::move_worker(&shared, worker, &host).await),
+        (Ok(Request::Cancel { run }), _) => encode(&admin::cancel(&shared, run).await),
         (Ok(Request::Session), Some(serve)) => {
             return serve(shared, Connection::BinaryClient(incoming, outgoing)).await;
         }

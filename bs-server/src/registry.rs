@@ -9,6 +9,7 @@ use bs_protocol::{
     FromHost, HostStatus, Key, MOST_WORKERS_IN_A_RUN, RunStatus, Status, ToHost, WorkerStatus,
 };
 use tokio::sync::{mpsc, oneshot, watch};
+use tokio_util::sync::CancellationToken;
 
 use crate::coordinator::{Event, HOST_WAIT, Host, HostId, LOCAL, Message, no_host};
 use crate::outbox::Detail;
@@ -48,6 +49,12 @@ pub(crate) struct RunEntry {
     pub(crate) status: RunStatus,
 }
 
+pub(crate) struct TicketEntry {
+    pub(crate) cancellation: CancellationToken,
+    /// Dropped with the entry, which tells those who wait for that.
+    pub(crate) waiters: Vec<oneshot::Sender<()>>,
+}
+
 pub(crate) struct WorkerEntry {
     pub(crate) run: u64,
     pub(crate) part: usize,
@@ -58,6 +65,9 @@ pub(crate) struct WorkerEntry {
 #[derive(Default)]
 pub(crate) struct Registry {
     pub(crate) hosts: Vec<(Host, Orders)>,
+    /// One for each run, also while it is setting up.
+    pub(crate) tickets: BTreeMap<u64, TicketEntry>,
+    /// Those that have been set up.
     pub(crate) runs: BTreeMap<u64, RunEntry>,
     /// By epoch.
     pub(crate) workers: HashMap<u64, WorkerEntry>,
@@ -186,8 +196,21 @@ impl Registry {
         }
     }
 
-    /// Returns the run's id, its first worker's id, and its first epoch.
-    pub(crate) fn add_run(&mut self, sizes: Vec<usize>, pinned: bool, mailbox: Mailbox) -> Result<[u64; 3]> {
+    /// Returns the run's id.
+    pub(crate) fn add_ticket(&mut self, cancellation: CancellationToken) -> u64 {
+        self.runs_seen += 1;
+        self.tickets.insert(self.runs_seen, TicketEntry { cancellation, waiters: Vec::new() });
+        self.runs_seen
+    }
+
+    /// Returns its first worker's id, and its first epoch.
+    pub(crate) fn add_run(
+        &mut self,
+        id: u64,
+        sizes: Vec<usize>,
+        pinned: bool,
+        mailbox: Mailbox,
+    ) -> Result<[u64; 2]> {
         check_worker_count(sizes.len())?;
         let count = sizes.len();
         let busy = self.busy_workers();
@@ -198,12 +221,11 @@ impl Registry {
         }
         let first_id = self.workers_seen + 1;
         self.workers_seen += count as u64;
-        self.runs_seen += 1;
-        let status = RunStatus { id: self.runs_seen, ..RunStatus::default() };
-        self.runs.insert(self.runs_seen, RunEntry { mailbox, first_id, sizes, is_pinned: pinned, status });
+        let status = RunStatus { id, ..RunStatus::default() };
+        self.runs.insert(id, RunEntry { mailbox, first_id, sizes, is_pinned: pinned, status });
         // The time keeps a late worker of an earlier server on this port from passing for one of ours.
         let millis = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64);
-        Ok([self.runs_seen, first_id, (self.runs_seen % (1 << 23)) << 40 | (millis % (1 << 36))])
+        Ok([first_id, (id % (1 << 23)) << 40 | (millis % (1 << 36))])
     }
 
     fn busy_workers(&self) -> usize {
@@ -251,7 +273,9 @@ impl Registry {
             workers: self.workers_on(host.id),
             draining: host.draining,
         });
-        Status { hosts: hosts.collect(), runs: self.runs.values().map(describe).collect() }
+        let setting_up = |id| RunStatus { id, setting_up: true, ..RunStatus::default() };
+        let runs = self.tickets.keys().map(|&id| self.runs.get(&id).map_or_else(|| setting_up(id), describe));
+        Status { hosts: hosts.collect(), runs: runs.collect() }
     }
 }
 

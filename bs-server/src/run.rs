@@ -1,7 +1,6 @@
 //! The shell around the coordinator: it turns news into events, and actions into orders and messages.
 
 use std::collections::HashMap;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use bs_diagnostic::Result;
@@ -12,7 +11,8 @@ use tokio::time::{Interval, MissedTickBehavior};
 
 use crate::coordinator::{Action, Coordinator, Divisible, Event, Host, LOCAL, Message, Work, WorkerKind};
 use crate::outbox::Outbox;
-use crate::registry::{Mailbox, News, Orders, Shared, WorkerEntry};
+use crate::registry::{Mailbox, News, Orders, WorkerEntry};
+use crate::ticket::{Ticket, cancelled};
 
 const TICK: Duration = Duration::from_millis(250);
 /// A message this large takes long enough to handle that heartbeats should go on meanwhile.
@@ -20,8 +20,7 @@ pub(crate) const LARGE: usize = 1 << 20;
 
 /// The workers of one computation. Dropping it stops them.
 pub(crate) struct Run {
-    shared: Arc<Shared>,
-    id: u64,
+    ticket: Ticket,
     first_id: u64,
     coordinator: Coordinator,
     outbox: Outbox,
@@ -39,7 +38,7 @@ pub(crate) struct Run {
 impl Run {
     /// `sizes` are the parts' numbers of bodies, for `status`.
     pub(crate) fn start(
-        shared: &Arc<Shared>,
+        ticket: Ticket,
         sizes: Vec<usize>,
         outbox: Outbox,
         own_host: Option<Orders>,
@@ -48,19 +47,19 @@ impl Run {
         let (news_sender, news) = mpsc::unbounded_channel();
         let (answer_sender, answers) = mpsc::channel(2 * parts.max(1));
         let mailbox = Mailbox { news: news_sender, answers: answer_sender };
-        let mut registry = shared.registry();
-        let [id, first_id, first_epoch] = registry.add_run(sizes, own_host.is_some(), mailbox)?;
+        let mut registry = ticket.shared.registry();
+        let [first_id, first_epoch] = registry.add_run(ticket.id, sizes, own_host.is_some(), mailbox)?;
         let with_load =
             |(host, _): &(Host, _)| Host { workers: registry.workers_on(host.id), ..host.clone() };
         let (hosts, kind) = match own_host {
             Some(_) => (vec![Host::new(0, LOCAL.into(), 1)], WorkerKind::Text),
             None => (registry.hosts.iter().map(with_load).collect(), WorkerKind::Ours { first_id }),
         };
+        drop(registry);
         let mut ticks = tokio::time::interval_at((Instant::now() + TICK).into(), TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         Ok(Run {
-            shared: shared.clone(),
-            id,
+            ticket,
             first_id,
             coordinator: Coordinator::new(parts, hosts, kind, first_epoch),
             outbox,
@@ -79,7 +78,7 @@ impl Run {
     }
 
     pub(crate) fn show_step(&self, step: u64) {
-        if let Some(run) = self.shared.registry().runs.get_mut(&self.id) {
+        if let Some(run) = self.ticket.shared.registry().runs.get_mut(&self.ticket.id) {
             run.status.step = step;
             run.status.recoveries = self.coordinator.recoveries;
             run.status.snapshot_seconds = self.coordinator.snapshot_time.as_secs_f64();
@@ -89,7 +88,7 @@ impl Run {
     /// Splits elastic work again, if that pays. Call it before `act`.
     pub(crate) fn rebalance(&mut self, work: &mut impl Divisible) {
         if work.is_idle() && work.outlook().is_some() {
-            let room = self.shared.registry().room_for(self.id);
+            let room = self.ticket.shared.registry().room_for(self.ticket.id);
             self.coordinator.rebalance(work, room, self.began.elapsed());
         }
     }
@@ -104,15 +103,15 @@ impl Run {
                 }
                 Action::Start { part, epoch, host } => {
                     self.outbox.trace(|| format!("server: start worker {}", self.first_id + part as u64));
-                    let worker = WorkerEntry { run: self.id, part, host, pid: None };
-                    self.shared.registry().workers.insert(epoch, worker);
+                    let worker = WorkerEntry { run: self.ticket.id, part, host, pid: None };
+                    self.ticket.shared.registry().workers.insert(epoch, worker);
                     self.order(epoch, ToHost::Start { epoch });
                 }
                 Action::Kill { epoch } => self.order(epoch, ToHost::Stop { epoch }),
                 Action::Stop { epoch } => self.stop(epoch),
                 Action::Split { sizes } => {
                     self.outbox.trace(|| format!("server: SPLIT into blocks of {sizes:?} bodies"));
-                    self.first_id = self.shared.registry().split_run(self.id, sizes);
+                    self.first_id = self.ticket.shared.registry().split_run(self.ticket.id, sizes);
                     self.coordinator.kind = WorkerKind::Ours { first_id: self.first_id };
                 }
                 Action::Note(note) => self.outbox.note(note),
@@ -125,7 +124,7 @@ impl Run {
     }
 
     fn order(&self, epoch: u64, order: ToHost) {
-        let registry = self.shared.registry();
+        let registry = self.ticket.shared.registry();
         match (&self.own_host, registry.workers.get(&epoch)) {
             (Some(orders), _) => orders(order),
             (None, Some(worker)) => registry.order(worker.host, order),
@@ -136,13 +135,14 @@ impl Run {
     fn stop(&mut self, epoch: u64) {
         self.order(epoch, ToHost::Stop { epoch });
         self.connections.remove(&epoch);
-        self.shared.registry().workers.remove(&epoch);
+        self.ticket.shared.registry().workers.remove(&epoch);
     }
 
     /// Pass the event to `handle`. Cancelling the wait loses nothing.
     pub(crate) async fn next_event(&mut self) -> Result<Event> {
         let news = tokio::select! {
             biased;
+            () = self.ticket.cancellation.cancelled() => News::Failed(cancelled()),
             Some(news) = self.news.recv() => news,
             Some(answer) = self.answers.recv() => News::Event(answer),
             _ = self.ticks.tick() => News::Event(Event::Tick(TICK)),
@@ -152,7 +152,7 @@ impl Run {
             News::Failed(error) => Err(error),
             News::Connected { epoch, requests } => {
                 // A stale or second connection is closed, by dropping its sender.
-                if self.shared.registry().workers.contains_key(&epoch) {
+                if self.ticket.shared.registry().workers.contains_key(&epoch) {
                     self.connections.entry(epoch).or_insert(requests);
                 }
                 Ok(Event::Connected { epoch })
@@ -181,9 +181,8 @@ pub(crate) fn in_place_if<T>(is_heavy: bool, work: impl FnOnce() -> T) -> T {
 
 impl Drop for Run {
     fn drop(&mut self) {
-        let own = |(&epoch, worker): (&u64, &WorkerEntry)| (worker.run == self.id).then_some(epoch);
-        let epochs: Vec<u64> = self.shared.registry().workers.iter().filter_map(own).collect();
+        let own = |(&epoch, worker): (&u64, &WorkerEntry)| (worker.run == self.ticket.id).then_some(epoch);
+        let epochs: Vec<u64> = self.ticket.shared.registry().workers.iter().filter_map(own).collect();
         epochs.into_iter().for_each(|epoch| self.stop(epoch));
-        self.shared.registry().runs.remove(&self.id);
     }
 }

@@ -32,6 +32,8 @@ pub enum Request {
     Move { worker: u64, host: String },
     /// The rest of the conversation is the application's.
     Session,
+    /// Answered as `Drain` is.
+    Cancel { run: u64 },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -51,6 +53,8 @@ pub struct HostStatus {
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct RunStatus {
     pub id: u64,
+    /// It has no workers yet: its model is being expanded and solved, or it waits for a launcher.
+    pub setting_up: bool,
     /// For tasks, how many are done.
     pub step: u64,
     pub recoveries: usize,

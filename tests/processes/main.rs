@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod cancel;
 mod checkpoints;
 mod command_line;
 mod elastic;

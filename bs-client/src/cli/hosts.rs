@@ -1,4 +1,4 @@
-//! `bs-client status`, `drain` and `move`
+//! `bs-client status`, `drain`, `move` and `cancel`
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -58,6 +58,16 @@ pub(crate) struct MoveArgs {
     server: RunningServer,
 }
 
+/// End a run or a sweep, also one that is still setting up
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  bs-client cancel 2 --server lab1:5678 --key-file lab.key")]
+pub(crate) struct CancelArgs {
+    /// The run's id, as in `status`
+    run: u64,
+    #[command(flatten)]
+    server: RunningServer,
+}
+
 pub(crate) fn status(args: StatusArgs) -> Result<()> {
     let status: Status = args.server.ask(&Request::Status)?;
     write_to(None, |out| match args.json {
@@ -72,6 +82,10 @@ pub(crate) fn drain(args: DrainArgs) -> Result<()> {
 
 pub(crate) fn move_worker(args: MoveArgs) -> Result<()> {
     args.server.ask::<Result<()>>(&Request::Move { worker: args.worker, host: args.host })?
+}
+
+pub(crate) fn cancel(args: CancelArgs) -> Result<()> {
+    args.server.ask::<Result<()>>(&Request::Cancel { run: args.run })?
 }
 
 fn print_tables(out: &mut dyn Write, status: &Status) -> std::io::Result<()> {
@@ -91,6 +105,10 @@ fn print_tables(out: &mut dyn Write, status: &Status) -> std::io::Result<()> {
         writeln!(out, "\nno runs")?;
     }
     for run in &status.runs {
+        if run.setting_up {
+            writeln!(out, "\nrun {}: setting up", run.id)?;
+            continue;
+        }
         writeln!(out, "\nrun {}: step {}, recoveries {}", run.id, run.step, run.recoveries)?;
         let workers = run.workers.iter().map(|worker| {
             [worker.id.to_string(), worker.host.clone(), worker.pid.to_string(), worker.bodies.to_string()]

@@ -53,6 +53,7 @@ enum Command {
     Status(hosts::StatusArgs),
     Drain(hosts::DrainArgs),
     Move(hosts::MoveArgs),
+    Cancel(hosts::CancelArgs),
     Schema(schema::Args),
     Completions(completions::Args),
 }
@@ -72,6 +73,7 @@ impl Command {
             Command::Status(args) => hosts::status(args),
             Command::Drain(args) => hosts::drain(args),
             Command::Move(args) => hosts::move_worker(args),
+            Command::Cancel(args) => hosts::cancel(args),
             Command::Schema(args) => schema::run(args),
             Command::Completions(args) => completions::run(args, Cli::command()),
         }

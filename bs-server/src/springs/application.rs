@@ -10,7 +10,7 @@ use tokio::sync::Semaphore;
 use tokio::task::block_in_place;
 
 use super::client::Client;
-use super::session::{Order, Session};
+use super::session::Session;
 use super::sweep;
 use super::text_workers::TextWorkers;
 use crate::coordinator::Event;
@@ -18,6 +18,7 @@ use crate::listener::{Application, Connection};
 use crate::outbox::{Detail, Outbox};
 use crate::registry::Shared;
 use crate::run::Run;
+use crate::ticket::cancellable;
 
 const MOST_SESSIONS: usize = 64;
 
@@ -97,20 +98,33 @@ impl Server {
                 }
             };
             let Some(message) = message else { return };
-            let outcome = match message.and_then(|message| session.hear(message)) {
-                Ok(Some(order)) => self.start(client, &mut session, order).await.map(|new| run = Some(new)),
-                heard => heard.map(drop),
+            let outcome = match message {
+                Ok(message) if session.takes_setting_up(&message) => {
+                    let started = self.set_up(client, &mut session, message).await;
+                    started.map(|new| run = new.or(run.take()))
+                }
+                message => message.and_then(|message| session.hear(message)).map(drop),
             };
             outcome.unwrap_or_else(|error| client.outbox.refuse(error));
         }
     }
 
-    async fn start(&self, client: &mut Client, session: &mut Session, order: Order) -> Result<Run> {
-        client.wait_for_launch(&self.shared).await?;
+    /// Returns the run, if the message starts one.
+    async fn set_up(
+        &self,
+        client: &mut Client,
+        session: &mut Session,
+        message: ToServer,
+    ) -> Result<Option<Run>> {
+        let ticket = client.ticket(&self.shared);
+        let Some(order) = cancellable(&ticket.cancellation, || session.hear(message))? else {
+            return Ok(None);
+        };
+        ticket.unless_cancelled(client.wait_for_launch(&self.shared)).await?;
         let start_workers = |sizes, outbox, chain: Option<Chain>| {
             let host = |(workers, chain): (&Arc<TextWorkers>, _)| workers.host(&self.shared, chain);
-            Run::start(&self.shared, sizes, outbox, self.text_workers.as_ref().zip(chain).map(host))
+            Run::start(ticket, sizes, outbox, self.text_workers.as_ref().zip(chain).map(host))
         };
-        block_in_place(|| session.start(order, self.shared.slots(), start_workers))
+        block_in_place(|| session.start(order, self.shared.slots(), start_workers)).map(Some)
     }
 }

@@ -12,11 +12,13 @@ use tokio::io::{AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::sync::{mpsc, oneshot};
 use tokio::time::{MissedTickBehavior, interval, timeout};
 use tokio_util::codec::{FramedParts, FramedRead, FramedWrite};
+use tokio_util::sync::CancellationToken;
 
 use crate::coordinator::Message;
 use crate::outbox::Outbox;
 use crate::registry::Shared;
 use crate::run::{LARGE, in_place_if};
+use crate::ticket::Ticket;
 
 /// A STATE and the end of its TIME fit together, and so leave in one write.
 const WINDOW: usize = 2;
@@ -30,6 +32,7 @@ pub(super) struct Client {
     pub(super) answers: mpsc::Sender<FromServer>,
     /// What has yet to go into `answers`.
     pub(super) outbox: Outbox,
+    has_gone: CancellationToken,
 }
 
 impl Client {
@@ -39,8 +42,16 @@ impl Client {
         outbox: Outbox,
     ) -> Client {
         let (answers, mut unsent) = mpsc::channel(WINDOW);
+        let has_gone = CancellationToken::new();
+        let connected = has_gone.clone().drop_guard();
         tokio::spawn(async move {
-            while let Some(answer) = unsent.recv().await {
+            let _connected = connected;
+            loop {
+                let answer = tokio::select! {
+                    answer = unsent.recv() => answer,
+                    () = outgoing.closed() => None,
+                };
+                let Some(answer) = answer else { break };
                 let is_large = matches!(answer, FromServer::Snapshot(..) | FromServer::Motion(_));
                 let message = in_place_if(is_large, move || encode(&answer));
                 let Ok(()) = outgoing.send(Arc::new(message)).await else { break };
@@ -48,7 +59,7 @@ impl Client {
         });
         let read = |bytes: Vec<u8>| Ok(in_place_if(bytes.len() > LARGE, move || decode(&bytes))?);
         let messages = stream::poll_fn(move |context| incoming.poll_recv(context)).map(read).boxed();
-        Client { messages, answers, outbox }
+        Client { messages, answers, outbox, has_gone }
     }
 
     pub(super) fn text(stream: Stream, outbox: Outbox) -> Client {
@@ -67,8 +78,11 @@ impl Client {
         };
         let (answers, unsent) = mpsc::channel(WINDOW);
         let reading = tokio::spawn(read);
+        let has_gone = CancellationToken::new();
+        let connected = has_gone.clone().drop_guard();
         tokio::spawn(async move {
             write_lines(writer, unsent, end_of_input).await.ok();
+            drop(connected);
             // The client gets a moment to read the last answer.
             tokio::time::sleep(Duration::from_secs(1)).await;
             reading.abort();
@@ -76,7 +90,12 @@ impl Client {
         let tracer = outbox.clone();
         let lines = FramedRead::new(lines, SessionCodec::default());
         let messages = lines.filter_map(move |line| std::future::ready(message_of(line, &tracer)));
-        Client { messages: messages.boxed(), answers, outbox }
+        Client { messages: messages.boxed(), answers, outbox, has_gone }
+    }
+
+    /// For a new run, which is cancelled if the client goes.
+    pub(super) fn ticket(&self, shared: &Arc<Shared>) -> Ticket {
+        Ticket::new(shared, self.has_gone.child_token())
     }
 
     /// A client that has gone is noticed where it is listened to.

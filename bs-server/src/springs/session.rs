@@ -67,6 +67,14 @@ impl Session {
         self.in_hand != InHand::Advance && self.outbox.backlog() < BACKLOG
     }
 
+    /// Whether hearing this may take long, or give an `Order`.
+    pub(super) fn takes_setting_up(&self, message: &ToServer) -> bool {
+        matches!(
+            (message, &self.rounds),
+            (ToServer::Json(_), _) | (ToServer::System(_) | ToServer::Advance { .. }, None)
+        )
+    }
+
     /// A message that is refused has changed nothing.
     pub(super) fn hear(&mut self, message: ToServer) -> Result<Option<Order>> {
         match (message, self.rounds.as_mut().map(|rounds| &mut rounds.plan)) {

@@ -1,8 +1,11 @@
 //! A session with its real codec and real blocks, in memory and on a clock that the test sets.
 
+use std::cell::Cell;
+use std::rc::Rc;
 use std::time::Duration;
 
-use bs_model::{Overrides, Source};
+use bs_diagnostic::cancellable;
+use bs_model::{Model, Overrides, Source};
 use bs_protocol::FromServer::{self, Reached, Ready, Snapshot, State};
 use bs_protocol::text::SessionCodec;
 use bs_protocol::{FromWorker, RunRequest, ToServer, ToWorker, WorkerCount, decode, decode_start, encode};
@@ -150,4 +153,25 @@ fn a_failed_run_needs_an_init() {
 fn a_text_session_has_the_limit_on_columns() {
     let system = r#"SYSTEM {"chain": [{"name": "b", "count": 1000001, "mass": 1, "k": 1}]}"#;
     assert!(Harness::new().talk(&format!("{system}\n")).contains("columns are past the limit of 1000000"));
+}
+
+/// Whether a long chain with these keys is set up, and how often that asks if it is cancelled.
+fn set_up(keys: &str, cancelled_after: usize) -> (bool, usize) {
+    let chain =
+        r#""chain": [{"name": "b", "count": 400, "mass": 1, "k": 1}], "force": [{"on": "b9", "value": 1}]"#;
+    let wall = r#""spring": [{"from": "ground", "to": "b1", "k": 1}]"#;
+    let source = Source::from_json(&format!("{{{keys} {chain}, {wall}}}")).unwrap();
+    let asked = Rc::new(Cell::new(0));
+    let counter = asked.clone();
+    let question = move || counter.replace(counter.get() + 1) >= cancelled_after;
+    (cancellable(question, || Model::build(&source, &Overrides::default(), None)).is_ok(), asked.get())
+}
+
+#[test]
+fn the_solves_of_a_set_up_give_up_when_it_is_cancelled() {
+    for solve in [r#""settle": true,"#, r#""damping": {"ratio": 0.05},"#] {
+        let (is_set_up, asked) = set_up(solve, usize::MAX);
+        assert!(is_set_up && asked > set_up("", usize::MAX).1, "{solve}");
+        assert!(!set_up(solve, asked - 1).0, "{solve}");
+    }
 }

@@ -11,6 +11,7 @@ use bs_protocol::{FromServer, SweepRequest, ToServer, WorkerCount};
 use bs_worker::springs::{Case, CaseResult};
 use futures_util::StreamExt;
 use tokio::task::block_in_place;
+use tokio_util::sync::CancellationToken;
 
 use super::client::Client;
 use super::faults::explain;
@@ -23,6 +24,7 @@ use crate::outbox::Outbox;
 use crate::registry::{Shared, check_worker_count};
 use crate::run::Run;
 use crate::tasks::{Supervisor, Tasks};
+use crate::ticket::cancellable;
 
 /// What it takes to word the result of a case that is out.
 struct Label {
@@ -37,6 +39,7 @@ struct Label {
 struct Cases {
     overrides: Overrides,
     outbox: Outbox,
+    cancellation: CancellationToken,
     waiting: VecDeque<(usize, Source)>,
     /// By the number of the task.
     out: HashMap<usize, Label>,
@@ -67,8 +70,9 @@ impl Supervisor for Cases {
     fn next(&mut self) -> Option<Case> {
         loop {
             let (number, source) = self.waiting.pop_front()?;
-            match block_in_place(|| self.issue(number, &source)) {
+            match block_in_place(|| cancellable(&self.cancellation.clone(), || self.issue(number, &source))) {
                 Ok(case) => return Some(case),
+                Err(_) if self.cancellation.is_cancelled() => return None,
                 Err(error) => self.outbox.post(FromServer::CaseDone { number, outcome: Err(error) }),
             }
         }
@@ -91,7 +95,9 @@ impl Supervisor for Cases {
 }
 
 pub(super) async fn serve(shared: &Arc<Shared>, client: &mut Client, request: SweepRequest) -> Result<()> {
-    client.wait_for_launch(shared).await?;
+    let ticket = client.ticket(shared);
+    let cancellation = ticket.cancellation.clone();
+    ticket.unless_cancelled(client.wait_for_launch(shared)).await?;
     let outbox = client.outbox.clone();
     let workers = match request.workers {
         WorkerCount::Exactly(count) => count.min(request.cases),
@@ -100,7 +106,7 @@ pub(super) async fn serve(shared: &Arc<Shared>, client: &mut Client, request: Sw
                 outbox.note(waiting_for_a_host());
                 client.flush().await;
             }
-            shared.wait_for_a_host().await?;
+            ticket.unless_cancelled(shared.wait_for_a_host()).await?;
             let workers = shared.slots().min(request.cases);
             let cure = "--workers N leaves room for hosts that join later";
             outbox.note(Diagnostic::note(format!("running {workers} at a time"), cure));
@@ -108,9 +114,10 @@ pub(super) async fn serve(shared: &Arc<Shared>, client: &mut Client, request: Sw
         }
     };
     check_worker_count(workers)?;
-    let mut run = Run::start(shared, vec![0; workers], outbox.clone(), None)?;
+    let mut run = Run::start(ticket, vec![0; workers], outbox.clone(), None)?;
     outbox.post(FromServer::SweepReady { workers });
-    let mut tasks = Tasks::new(Cases { overrides: request.overrides, outbox, ..Cases::default() }, workers);
+    let mut tasks =
+        Tasks::new(Cases { overrides: request.overrides, outbox, cancellation, ..Cases::default() }, workers);
     loop {
         run.act(&mut tasks)?;
         run.show_step(tasks.completed());

@@ -3,10 +3,12 @@
 //! Internal to bodyspring: these items may change in any release.
 #![doc(hidden)]
 
+mod cancellation;
 mod diagnostic;
 mod number;
 mod place;
 
+pub use cancellation::{cancellable, check_cancelled, is_cancelled};
 pub use diagnostic::{Diagnostic, Kind, Result};
 pub use number::{number_text, push_number};
 pub use place::{Place, Segment};

@@ -54,7 +54,11 @@ impl Progress {
         self.slow = if passed == 0 && error > 0.5 * self.error { self.slow + 1 } else { 0 };
         self.fruitless = if done == 0 { self.fruitless + 1 } else { 0 };
         (self.passed, self.error) = (passed - done, error);
-        if self.fruitless > PATIENCE { Err(Failure::NoConvergence) } else { Ok(()) }
+        if self.fruitless > PATIENCE || bs_diagnostic::is_cancelled() {
+            Err(Failure::NoConvergence)
+        } else {
+            Ok(())
+        }
     }
 }
 

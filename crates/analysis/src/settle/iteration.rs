@@ -1,5 +1,6 @@
 //! When the descent has found an equilibrium, and when it must give up.
 
+use bs_diagnostic::is_cancelled;
 use bs_physics::dot;
 
 use super::descent::Descent;
@@ -32,7 +33,7 @@ impl Descent<'_> {
                 return Stop::RanAway;
             }
             let (stiffness, wished) = (self.stiffness(), self.brace);
-            if count.failed > 5 || !self.factor_with_enough_brace(&stiffness, 4.0) {
+            if count.failed > 5 || is_cancelled() || !self.factor_with_enough_brace(&stiffness, 4.0) {
                 return Stop::Stuck;
             }
             count.hindered += usize::from(self.brace > wished);

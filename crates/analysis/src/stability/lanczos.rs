@@ -1,5 +1,6 @@
 //! The largest eigenvalue of a network's `a K + b C`, scaled by its masses, with bounded effort.
 
+use bs_diagnostic::is_cancelled;
 use bs_physics::{Network, Tangent, dot};
 
 use super::tangents::{Tangents, at_start};
@@ -114,6 +115,9 @@ impl<'a> Operator<'a> {
             beta = dot(&older, &older).sqrt();
             if beta <= 1e-12 * (alpha.abs() + coupling) || beta.is_nan() {
                 exact = true;
+                break;
+            }
+            if is_cancelled() {
                 break;
             }
             coupling = beta;

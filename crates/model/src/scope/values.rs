@@ -108,6 +108,7 @@ impl Scope {
 
     /// The value of a number, an expression or a list in each row of `space`.
     pub(crate) fn field(&self, node: &Node, space: &Space, rule: Rule) -> Result<Field> {
+        bs_diagnostic::check_cancelled()?;
         let placed = |error: Diagnostic| error.at(node.place());
         let values = match node.value {
             Value::Number(value) => Field::same(value.as_f64().unwrap_or(f64::NAN), space.len()),
