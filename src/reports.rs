@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use bs_client::reports::{self, Analysis, Input, state_table};
-use bs_formats::records::{Quantity, RecordOptions};
+use bs_formats::records::RecordOptions;
 
 use crate::diagnostic::Result;
 use crate::model::Model;
@@ -139,13 +139,7 @@ pub struct SpectrumOptions(reports::SpectrumOptions);
 impl SpectrumOptions {
     /// A row for each damping ratio (0.05 is 5%) and each period in seconds.
     pub fn new(damping: &[f64], periods: &[f64]) -> Self {
-        let record = RecordOptions {
-            column: None,
-            dt: None,
-            unit: None,
-            wanted: Quantity::Acceleration,
-            length_unit: "m".into(),
-        };
+        let record = RecordOptions::acceleration();
         Self(reports::SpectrumOptions { ratios: damping.into(), periods: periods.into(), record })
     }
 

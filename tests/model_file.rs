@@ -74,6 +74,52 @@ fn tables_lie_beside_the_model_and_may_come_from_a_spreadsheet() {
 }
 
 #[test]
+fn a_column_of_notes_is_passed_over_unless_it_may_be_meant_as_a_key() {
+    let with = |status, heading: &str, cell: &str, phrase: &str| {
+        let bodies = format!("name,mass,x,y,fixed,{heading}\n007,,0,0,TRUE,\n7,1,3,4,,{cell}\n");
+        says(
+            status,
+            &[("m.toml", TABLES), ("bodies.csv", &bodies), ("springs.csv", SPRINGS)],
+            &[],
+            &[phrase],
+        );
+    };
+    for (heading, cell) in [
+        ("Notes", "see drawing 4"),
+        ("comment", "12"),
+        ("remark", "(2)"),
+        ("checked on", "2024-01-02"),
+        ("room", ""),
+    ] {
+        with(0, heading, cell, "bodies.csv:1: body_table passes over");
+    }
+    for (heading, cell) in
+        [("fricton", "2*3"), ("fixd_x", "yes"), ("damping", "low"), ("k", "a"), ("weight", "3")]
+    {
+        with(2, heading, cell, "bodies.csv:1: unknown column");
+    }
+    let with = |status, springs: &str, phrase: &str| {
+        says(status, &[("m.toml", TABLES), ("bodies.csv", BODIES), ("springs.csv", springs)], &[], &[phrase]);
+    };
+    with(0, "from,to,k,source\n007,7,1,a catalogue\n", "spring_table passes over \"source\"");
+    with(2, "from,to,k,type\n007,7,1,bilinear\n", "unknown column \"type\"");
+}
+
+#[test]
+fn a_blank_stiffness_among_filled_ones_gets_a_note() {
+    let with = |springs| check(&[("m.toml", TABLES), ("bodies.csv", BODIES), ("springs.csv", springs)], &[]);
+    let (status, text) = with("from,to,k,c\n007,7,1,1\n007,7,,1\n007,7,,2\n");
+    assert_eq!(status, Some(0));
+    assert!(
+        text.contains("springs.csv:3: k is empty, so this spring is a plain dashpot, like 1 more"),
+        "{text}"
+    );
+    for springs in ["from,to,k,c\n007,7,1,1\n007,7,0,1\n", "from,to,k,c\n007,7,,1\n"] {
+        assert!(!with(springs).1.contains("k is empty"), "{springs}");
+    }
+}
+
+#[test]
 fn a_fault_in_a_table_points_at_its_row() {
     let cases = [
         (BODIES.replace("mass", "mas"), SPRINGS.into(), "bodies.csv:1: unknown column \"mas\""),

@@ -87,6 +87,25 @@ fn a_cut_record_is_refused_and_the_old_output_kept() {
 }
 
 #[test]
+fn a_scaled_acceleration_is_a_force_with_a_note() {
+    let scratch = Scratch::new();
+    scratch.write("quake.txt", peer());
+    let shaken = common::Table::parse(&scratch.run(&model(""), &[])).column("bob.u");
+    let pushed = |keys: &str| {
+        let force = format!("force = [{{ on = 'bob', value = {{ file = 'quake.txt'{keys} }} }}]");
+        let model = model("").replace(r#"ground.acceleration = { file = "quake.txt" }"#, &force);
+        scratch.attempt(&model.replace(r#", "ground.a""#, ""), &[])
+    };
+    pushed("").expect(2).says(&["holds acceleration", "set scale"]);
+    // Shaking the ground is the same as pushing the body with -m a.
+    let done = pushed(", scale = -1").expect(0);
+    let response = common::Table::parse(&done.stdout).column("bob.u");
+    assert_eq!(response.len(), shaken.len());
+    response.iter().zip(shaken).for_each(|(&pushed, shaken)| assert_near(pushed, shaken, 1e-12));
+    done.says(&["note: ", "acceleration in m/s2, times scale"]);
+}
+
+#[test]
 fn a_table_of_bodies_tells_what_it_drops_and_refuses_dates() {
     let scratch = Scratch::new();
     let attempt = |table: &str| {

@@ -40,8 +40,7 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     check_targets(&[("--out", &args.out, bs_plot::EXTENSIONS)], std::slice::from_ref(&args.table))?;
-    let table = Table::read(&args.table)?;
-    let table = records::unwrapped(&args.table, &table)?.unwrap_or(table);
+    let table = records::unwrapped(&args.table)?;
     let x = match &args.x {
         Some(name) => Some(table.find_column(name)?),
         None => (table.width() > 1).then(|| time_column(&table).unwrap_or(0)),

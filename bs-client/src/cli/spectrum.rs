@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bs_diagnostic::{Diagnostic, Result, number_text};
-use bs_formats::records::{Quantity, RecordOptions};
+use bs_formats::records::RecordOptions;
 use bs_model::rounded;
 
 use super::console::Console;
@@ -46,7 +46,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let options = SpectrumOptions {
         ratios: list::values(&args.damping)?.iter().map(|text| parse_ratio(text)).collect::<Result<_>>()?,
         periods: list::numbers(&args.periods)?,
-        record: RecordOptions { column, dt, unit, wanted: Quantity::Acceleration, length_unit },
+        record: RecordOptions { column, dt, unit, length_unit, ..RecordOptions::acceleration() },
     };
     targets.check(TABLES, None, std::slice::from_ref(&file))?;
     let table = spectrum(&file, &options, &mut Console)?;

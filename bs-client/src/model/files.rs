@@ -60,13 +60,14 @@ impl Files {
     }
 
     pub(super) fn record(&mut self, request: &RecordRequest, sink: &mut dyn Sink) -> Result<Arc<Record>> {
-        let RecordRequest { file, column, dt, unit, measure, length_unit, .. } = request.clone();
+        let RecordRequest { file, column, dt, unit, measure, length_unit, has_scale, .. } = request.clone();
         let wanted = match measure {
             Measure::Acceleration => Quantity::Acceleration,
             Measure::Displacement => Quantity::Displacement,
             Measure::Force => Quantity::Force,
         };
-        let options = RecordOptions { column, dt, unit, wanted, length_unit: length_unit.into() };
+        let has_scale = has_scale && measure == Measure::Force;
+        let options = RecordOptions { column, dt, unit, wanted, length_unit: length_unit.into(), has_scale };
         if let Some(known) = self.records.iter().find(|known| known.file == file && known.options == options)
         {
             return Ok(known.record.clone());

@@ -43,12 +43,17 @@ type Conversion = fn(u64) -> f64;
 
 /// An element's size in bytes, and its value from its bits.
 fn element(kind: &str) -> Option<(usize, Conversion)> {
-    match kind.strip_prefix(['<', '>'])? {
+    match kind.strip_prefix(['<', '>', '|'])? {
         "f8" => Some((8, f64::from_bits)),
         "f4" => Some((4, |bits| f32::from_bits(bits as u32).into())),
         "i8" => Some((8, |bits| bits as i64 as f64)),
         "i4" => Some((4, |bits| (bits as i32).into())),
         "i2" => Some((2, |bits| (bits as i16).into())),
+        "i1" => Some((1, |bits| (bits as i8).into())),
+        "u8" => Some((8, |bits| bits as f64)),
+        "u4" => Some((4, |bits| bits as f64)),
+        "u2" => Some((2, |bits| bits as f64)),
+        "u1" => Some((1, |bits| bits as f64)),
         _ => None,
     }
 }

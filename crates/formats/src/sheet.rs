@@ -21,11 +21,6 @@ pub fn read_sheet(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<Sheet> {
     let mut columns = Vec::from_iter(table.keys().into_iter().map(|key| (key, Vec::with_capacity(rows))));
     for row in 0..rows {
         for (cell, ((_, cells), &is_name)) in zip(table.cells(row), zip(&mut columns, &holds_names)) {
-            if !is_name && cell.number.is_none() && is_date(&cell.text) {
-                let cure = "type the number again, in a cell that is not formatted as a date; put arithmetic in brackets";
-                let cause = format!("{} is a date, where a number is needed", shown(&cell.text));
-                return Err(table.refuse(row, cause, cure));
-            }
             cells.push(match cell.number {
                 Some(number) if !is_name => Cell::Number(number),
                 _ if cell.text.is_empty() => Cell::Empty,
@@ -44,15 +39,6 @@ pub fn read_sheet(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<Sheet> {
 fn is_index(heading: &str, cells: &[Cell]) -> bool {
     let counts = |cell: &Cell| matches!(cell, Cell::Number(number) if number.fract() == 0.0);
     (heading.is_empty() || heading.starts_with("unnamed: 0")) && cells.iter().all(counts)
-}
-
-/// As an expression, `2024-01-02` would be 2021.
-fn is_date(text: &str) -> bool {
-    let date = text.split([' ', 'T']).next().unwrap_or_default();
-    let digits = |part: &str| if part.bytes().all(|byte| byte.is_ascii_digit()) { part.len() } else { 0 };
-    ['-', '/', '.'].into_iter().any(|sign| {
-        matches!(Vec::from_iter(date.split(sign).map(digits))[..], [4, 1 | 2, 1 | 2] | [1 | 2, 1 | 2, 2 | 4])
-    })
 }
 
 fn note_what_is_dropped(path: &Path, table: &Table, notes: &mut Vec<Diagnostic>) {

@@ -61,6 +61,7 @@ pub(crate) fn decode(path: &Path, bytes: Vec<u8>) -> Result<String> {
         return Err(refusal(path, None, format!("it is {kind}, not plain text"), cure));
     }
     let (decoded, encoding, is_damaged) = encoding_of(&bytes).decode(&bytes);
+    let decoded = without_padding(&decoded);
     let line_of = |letter: char| decoded.find(letter).map(|at| 1 + decoded[..at].matches('\n').count());
     if let Some(line) = line_of('\0') {
         return Err(not_text(path, line));
@@ -74,6 +75,14 @@ pub(crate) fn decode(path: &Path, bytes: Vec<u8>) -> Result<String> {
     let text = decoded.trim_end_matches('\x1a').replace('\u{feff}', "");
     drop(bytes);
     Ok(with_plain_line_ends(text))
+}
+
+/// Tapes and data loggers fill a file's last block with NUL bytes.
+fn without_padding(text: &str) -> &str {
+    let is_padding = |rest: &str| rest.chars().all(|letter| "\0\x1a\r\n ".contains(letter));
+    text.split_once('\0')
+        .filter(|(kept, rest)| !kept.is_empty() && is_padding(rest))
+        .map_or(text, |(kept, _)| kept)
 }
 
 /// chardetng is shown only the first word beyond ASCII. Shown a whole table, it takes a header that holds
@@ -128,6 +137,7 @@ mod tests {
                 assert_eq!(decoded(&bytes).unwrap(), text, "{bytes:?}");
             }
         }
+        assert_eq!(decoded(b"0,1\r\n\x1a\0\0\0\r\n").unwrap(), "0,1\n");
         assert_eq!(decoded(b"a\r\nb\r\r\nc\rd\r\re\n\r\nf").unwrap(), "a\nb\nc\nd\n\ne\n\nf");
     }
 
@@ -137,7 +147,8 @@ mod tests {
             "f.csv:1: a NUL byte, so this is not text: it is binary, damaged, UTF-32, or UTF-16 without";
         for (bytes, message) in [
             (&b"PK\x03\x04\x14\0"[..], "f.csv: it is a workbook"),
-            (b"t,u\n0,1\n\0\0\0", "f.csv:3: a NUL byte"),
+            (b"t,u\n0,1\n\0\0\0\n2,3\n", "f.csv:3: a NUL byte"),
+            (b"\0\0\0", wide),
             (b"\xff\xfet\0,", "f.csv:1: the file is cut or damaged"),
             (b"H\xc3\xb6he\nH\xf6he", "f.csv:2: the file is cut or damaged"),
             (b"t\0,\0u\0", wide),

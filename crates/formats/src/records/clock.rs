@@ -26,7 +26,12 @@ fn check_order(table: &Table, times: &[f64]) -> Result<()> {
     let Some(row) = (1..times.len()).find(|&row| times[row] <= times[row - 1]) else { return Ok(()) };
     let [earlier, later] = [times[row - 1], times[row]].map(number_text);
     if earlier != later {
-        let cure = "sort the rows by time, or split the file into its records";
+        // T may also head a transverse component, which sorting would destroy.
+        let falls = times.windows(2).filter(|step| step[1] < step[0]).count();
+        let cure = match falls > 2 && (times.len() / 5..times.len() * 4 / 5).contains(&falls) {
+            true => "this column swings like a signal: if it is one, head it otherwise, such as acc_T",
+            false => "sort the rows by time, or split the file into its records",
+        };
         return Err(table.refuse(row, format!("time goes backwards, from {earlier} to {later}"), cure));
     }
     let is_copy = (0..table.width()).all(|column| table.get(row, column) == table.get(row - 1, column));

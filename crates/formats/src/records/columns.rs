@@ -4,7 +4,7 @@ use bs_diagnostic::Result;
 
 use super::file::RecordFile;
 use super::preamble::Preamble;
-use super::unit::{Quantity, Unit};
+use super::unit::{Quantity, Unit, is_absolute_acceleration};
 use crate::table::heading::{is_time, name_and_unit};
 use crate::table::{Table, number};
 
@@ -101,8 +101,16 @@ impl<'a> RecordTable<'a> {
             Some(held) => held == wanted,
             None => wanted.has_symbol(&name_and_unit(name).0),
         };
-        let rank =
-            |&column: &usize| (self.header.get(column).is_some_and(is_wanted), self.is_numeric(column));
+        // What shakes something that stands on a body is the body's absolute acceleration.
+        let is_absolute = |name: &String| {
+            let key = name_and_unit(name).0;
+            wanted == Quantity::Acceleration
+                && is_absolute_acceleration(key.rsplit('.').next().unwrap_or(&key))
+        };
+        let rank = |&column: &usize| {
+            let name = self.header.get(column);
+            (name.is_some_and(is_wanted), self.is_numeric(column), name.is_some_and(is_absolute))
+        };
         let is_clock = |column: usize| {
             Some(column) == time
                 || self.is_named_counter(column)

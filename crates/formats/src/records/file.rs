@@ -19,6 +19,23 @@ pub struct RecordOptions {
     pub wanted: Quantity,
     /// The unit to convert lengths to, such as `m` or `in`.
     pub length_unit: String,
+    /// Whether the model multiplies the samples, and so may turn another quantity into a force.
+    pub has_scale: bool,
+}
+
+impl RecordOptions {
+    /// For an acceleration in metres, whose file says all that there is to say.
+    pub fn acceleration() -> RecordOptions {
+        let wanted = Quantity::Acceleration;
+        RecordOptions {
+            column: None,
+            dt: None,
+            unit: None,
+            wanted,
+            length_unit: "m".into(),
+            has_scale: false,
+        }
+    }
 }
 
 pub(super) struct RecordFile<'a> {

@@ -2,6 +2,7 @@
 
 use bs_diagnostic::{Result, number_text};
 
+use super::channel::Channel;
 use super::columns::RecordTable;
 use super::file::RecordFile;
 use super::preamble::Stated;
@@ -19,11 +20,29 @@ pub(super) fn times_and_interval(
             let cure = "give dt, the seconds between samples (dt = 0.02, or --dt 0.02)";
             Err(file.refuse(None, "it has no time column, and states no interval", cure))
         }
-        (Some(times), _) => {
+        (Some(times), given) => {
             let mean = mean_step(&times);
+            if let Some(given) = given.filter(|given| !agree(given, &mean)) {
+                let [given, mean] = [given, mean].map(number_text);
+                let cause = format!("dt is given as {given}, but its times step by {mean} on average");
+                return Err(file.refuse(None, cause, "leave dt out"));
+            }
             let dt = first_stray(&times, mean, 0.01).is_none().then_some(mean);
             Ok((times, dt))
         }
+    }
+}
+
+/// Agencies print the times of digitised film with so few digits that neighbours may share one.
+pub(super) fn drop_repeated_times(file: &RecordFile, channel: &mut Channel) {
+    let (Some(times), Ok(values)) = (&mut channel.times, &mut channel.values) else { return };
+    let mut is_new = [true].into_iter().chain(times.windows(2).map(|step| step[1] > step[0]));
+    values.retain(|_| is_new.next() == Some(true));
+    if let repeated @ 1.. = times.len() - values.len() {
+        let cause =
+            format!("samples that repeat the time of the one before are left out ({repeated} in all)");
+        file.note(cause, "the agency's corrected record has even times");
+        times.dedup();
     }
 }
 

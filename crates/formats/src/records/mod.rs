@@ -4,11 +4,13 @@
 //! comes out, whose unit and interval are then settled with the user's options.
 
 mod channel;
+mod choice;
 mod clock;
 mod columns;
 mod conversion;
 mod doubts;
 mod file;
+mod foreign;
 mod interval;
 mod named;
 mod preamble;
@@ -71,22 +73,37 @@ pub fn read(path: &Path, options: &RecordOptions, notes: &mut Vec<Diagnostic>) -
     Ok(loaded)
 }
 
-fn wanted_channel(file: &RecordFile, bytes: Vec<u8>) -> Result<Channel> {
-    let table = if bytes.starts_with(npy::SIGNATURE) {
-        Table::from_npy(file.path, &bytes)?
-    } else {
-        let text = text::decode(file.path, bytes)?;
-        if let Some(channels) = named::read(file, &text) {
-            return named::choose(file, channels);
+fn wanted_channel(file: &RecordFile, mut bytes: Vec<u8>) -> Result<Channel> {
+    if bytes.starts_with(npy::SIGNATURE) {
+        return table_channel(file, &Table::from_npy(file.path, &bytes)?);
+    }
+    foreign::check_signature(file, &bytes)?;
+    named::blank_nul_in_titles(&mut bytes);
+    let text = text::decode(file.path, bytes)?;
+    if let Some(channels) = named::read(file, &text) {
+        return choice::choose(file, channels?);
+    }
+    let has_blocks = foreign::has_blocks(&text);
+    Table::from_text(file.path, text).and_then(|table| table_channel(file, &table)).map_err(|error| {
+        if !has_blocks {
+            return error;
         }
-        Table::from_text(file.path, text)?
-    };
-    doubts::check_not_a_spectrum(file, &table)?;
-    series::channel(&RecordTable::new(file, &table))
+        let unknown = foreign::unknown(file, "its numbers come in several blocks");
+        Diagnostic {
+            place: error.place,
+            ..unknown.detail(format!("as a table, it fails here: {}", error.cause))
+        }
+    })
+}
+
+fn table_channel(file: &RecordFile, table: &Table) -> Result<Channel> {
+    doubts::check_not_a_spectrum(file, table)?;
+    series::channel(&RecordTable::new(file, table))
 }
 
 fn load(file: &RecordFile, bytes: Vec<u8>) -> Result<LoadedRecord> {
-    let channel = wanted_channel(file, bytes)?;
+    let mut channel = wanted_channel(file, bytes)?;
+    interval::drop_repeated_times(file, &mut channel);
     let unit = conversion::unit(file, &channel);
     let mut values = channel.values?;
     let timing = interval::times_and_interval(file, &channel.header.intervals, channel.times, values.len());

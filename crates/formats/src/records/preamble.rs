@@ -25,11 +25,31 @@ pub(super) struct Preamble {
 }
 
 impl Preamble {
+    pub(super) fn of_unit(unit: Stated<Unit>) -> Preamble {
+        Preamble { units: vec![unit], ..Preamble::default() }
+    }
+
+    /// What the samples are, as the header says in words, and then by their unit.
+    pub(super) fn claims(&self) -> impl Iterator<Item = Stated<Quantity>> {
+        let by_unit = self.units.first().map(|unit| Stated { value: unit.value.quantity, line: unit.line });
+        self.quantities.last().copied().into_iter().chain(by_unit)
+    }
+
+    /// A duration that may be rounded to seconds. It counts as a second interval if it contradicts the first.
+    pub(super) fn add_rough_duration(&mut self, Stated { value: seconds, line }: Stated<f64>) {
+        let (Some(count), Some(dt)) = (self.count, self.intervals.first()) else { return };
+        let count = count.value as f64;
+        if seconds > 0.0 && (count * dt.value - seconds).abs() > 1.0 + 0.1 * seconds {
+            self.intervals.push(Stated { value: bs_model::rounded(seconds / count, 3), line });
+        }
+    }
+
     /// Each line comes with its number.
     pub(super) fn of_lines<'a>(lines: impl Iterator<Item = (&'a str, usize)>) -> Preamble {
         const MOST_LINES: usize = 10_000;
         let lines = lines.filter(|(text, _)| (1..=LONGEST_LINE).contains(&text.len())).take(MOST_LINES);
-        let lower_case = Vec::from_iter(lines.map(|(text, line)| (text.to_lowercase(), line)));
+        let lower_case =
+            Vec::from_iter(lines.map(|(text, line)| (text.to_lowercase().replace('\u{a0}', " "), line)));
         let lines = Vec::from_iter(lower_case.iter().map(|(text, line)| (Tokens::of(text), *line)));
         let intervals = stated(&lines, Tokens::interval);
         let count =

@@ -22,7 +22,10 @@ impl RecordTable<'_> {
             }
             if !is_counted && (width > usual || width < usual && row < last) {
                 let cause = format!("this row has {width} samples, where others have {usual}");
-                let cure = "mend the row, or every later sample would shift in time";
+                let cure = match row {
+                    0 => "start it with # if it is a header; if it holds samples, mend it",
+                    _ => "mend the row, or every later sample would shift in time",
+                };
                 return Err(table.refuse(row, cause, cure));
             }
         }

@@ -7,6 +7,7 @@ use super::columns::RecordTable;
 use super::preamble::{Preamble, Stated};
 use super::unit::{Quantity, Unit};
 use super::{clock, interval};
+use crate::table::Table;
 
 pub(super) fn channel(record: &RecordTable) -> Result<Channel> {
     let &RecordTable { file, table, header, ref preamble } = record;
@@ -77,9 +78,30 @@ fn is_wrapped(record: &RecordTable, time: Option<usize>) -> Result<bool> {
     }
     let cause =
         format!("these {width} columns could be one series that runs on from row to row, or one series each");
-    let cure = format!("for one series, add a first line NPTS={cells}; else set column, or add a header row");
+    let as_one = format!("add a first line NPTS={cells}");
+    let as_several = "set column, or add a header row";
+    let cure = match seems_to_run_on(table) {
+        Some(true) => format!("each row seems to go on from the one above: if so, {as_one}"),
+        Some(false) => format!("each column seems to be a series of its own: {as_several}"),
+        None => format!("if each column is a channel, {as_several}; only if all are one series, {as_one}"),
+    };
     let detail = "no header names them, and the first does not rise as time would";
     Err(table.refuse(0, cause, cure).detail(detail))
+}
+
+/// Neighbours in time are close in value. So which is closer to a row's first sample: the last or the first
+/// of the row above? `None` where that is not clear.
+fn seems_to_run_on(table: &Table) -> Option<bool> {
+    const LEAST_ROWS: usize = 20;
+    let distance_from = |column| -> f64 {
+        let steps =
+            (1..table.row_count()).filter_map(|row| Some(table.get(row, 0)? - table.get(row - 1, column)?));
+        steps.map(f64::abs).sum()
+    };
+    let (from_last, from_first) = (distance_from(table.width() - 1), distance_from(0));
+    let is_clear =
+        table.row_count() >= LEAST_ROWS && from_last.min(from_first) < 0.7 * from_last.max(from_first);
+    is_clear.then_some(from_last < from_first)
 }
 
 /// Several pairs of time and value on each line.
@@ -100,9 +122,10 @@ fn stated_units(record: &RecordTable, heading: Option<&str>) -> Vec<Stated<Unit>
     let has_other_units = record.header.iter().any(|other| Unit::headed(other).is_some());
     let is_title = |line| !has_other_units || record.table.header_line.is_none_or(|header| line < header);
     let mut units = Vec::from_iter(record.preamble.units.iter().filter(|unit| is_title(unit.line)).cloned());
-    let is_wanted = |unit: &Stated<Unit>| unit.value.quantity == record.file.options.wanted;
-    if units.iter().any(is_wanted) || heading.and_then(Quantity::headed).is_some() {
-        units.retain(is_wanted);
+    let headed = heading.and_then(Quantity::headed);
+    let is_held = |unit: &Stated<Unit>| unit.value.quantity == headed.unwrap_or(record.file.options.wanted);
+    if units.iter().any(is_held) || headed.is_some() {
+        units.retain(is_held);
     }
     units
 }

@@ -9,7 +9,7 @@ const WRAPPED: &str = "0.0 0.25 -0.5\n0.125 -0.0625 0.375\n0.1\n";
 const KNOWN: &str = "unit=g dt=0.02";
 
 /// The keys are written as in `KNOWN`.
-fn load_with_notes(text: &str, keys: &str) -> Result<(LoadedRecord, String), String> {
+pub(super) fn load_with_notes(text: impl AsRef<[u8]>, keys: &str) -> Result<(LoadedRecord, String), String> {
     let key = |name: &str| keys.split(' ').find_map(|key| key.strip_prefix(name)).map(String::from);
     let options = &RecordOptions {
         column: key("column="),
@@ -17,9 +17,10 @@ fn load_with_notes(text: &str, keys: &str) -> Result<(LoadedRecord, String), Str
         unit: key("unit="),
         wanted: key("wanted=").map_or(Quantity::Acceleration, |name| Quantity::named(&name).unwrap()),
         length_unit: key("length=").unwrap_or("m".into()),
+        has_scale: key("scale=").is_some(),
     };
     let file = RecordFile { path: Path::new("f"), options, notes: Default::default() };
-    let loaded = super::load(&file, text.into()).map_err(|error| error.to_string())?;
+    let loaded = super::load(&file, text.as_ref().into()).map_err(|error| error.to_string())?;
     Ok((loaded, file.notes.into_inner().iter().map(Diagnostic::to_string).collect()))
 }
 
@@ -60,6 +61,7 @@ fn strong_motion_headers() {
         ("UNITS OF G\nNPTS=   7, DT=   ,0200 SEC", G),
         ("units of g\nnpts=7,dt=2.0D-02 sec, 0 POLE @ 0.2 HZ,", G),
         ("UNITS OF G\n7 .02 NPTS,DT", G),
+        ("dt = 0.02, series in\u{a0}gal", 0.01),
         ("dt = 1/50 s, acceleration in g", G),
     ] {
         assert_reads(&format!("{header}\n{WRAPPED}"), "", factor);
@@ -121,6 +123,14 @@ fn tables_with_and_without_a_time_column() {
         ("########\n# a banner\n########\n", "A", KNOWN, G),
         ("time,acc (g)\n", "T,A\n########", "", G),
         ("t,u,F\n", "T,9,A", "wanted=force length=mm", 1.0),
+        ("t,b1.a,b1.a_abs\n", "T,9,A", "unit=g", G),
+        ("t,b1.ux,b1.ax,b1.ax_abs\n", "T,9,9,A", "unit=g", G),
+        ("t,b1.a,b1.a_abs\n", "T,A,9", "unit=g column=b1.a", G),
+        ("t,acc (g)\n", "T,A", "wanted=force scale=2", G),
+        ("units: g\nt,acc\n", "T,A", "wanted=force scale=2", G),
+        ("t,v (cm/s)\n", "T,A", "wanted=force scale=2 length=mm", 10.0),
+        ("", "T A", "wanted=force scale=2 unit=g", G),
+        ("t,acc (g),F\n", "T,9,A", "wanted=force scale=2", 1.0),
     ] {
         assert_reads(&format!("{header}{}", rows(pattern)), keys, factor);
     }
@@ -138,7 +148,7 @@ fn a_series_is_cut_out_of_a_file_of_several() {
     assert_reads(&ours, "", 0.01);
     assert_reads(&other, "wanted=disp length=cm", 1.0);
     assert_reads(&format!("{other}{ours}"), "column=2", 0.01);
-    assert!(load(&format!("{other}{ours}"), "").unwrap_err().contains("2 channels"));
+    assert!(load(&format!("{other}{ours}"), "column=3").unwrap_err().contains("2 channels"));
     assert_reads(&format!("{ours}{}", channel("9 ***** 9\n")), "column=1", 0.01);
     let cosmos = format!(
         "Corrected\n 1 2 3\n 7 acceleration pts, approx 1 secs, units=cm/sec2(04)\n{WRAPPED}End-of-data\n"
@@ -177,6 +187,12 @@ fn choices_made_for_the_user_are_told() {
         ("t,x\n0,0\n1,-4\n2,1\n", "wanted=disp", "ends at 25% of its peak"),
         ("t,x (-)\n0,0\n1,-4\n2,0.03\n", "wanted=disp", ""),
         ("t,a (g),v (m/s)\n0,1,2\n0.1,2,1\n", "", ""),
+        (
+            "t,a (g)\n0,1\n1,2\n",
+            "wanted=force scale=2",
+            "the force is that acceleration in m/s2, times scale",
+        ),
+        ("t,velocity\n0,1\n1,2\n", "wanted=force scale=2", "the force is that velocity as it stands"),
     ] {
         let (_, notes) = load_with_notes(text, keys).unwrap();
         assert!(notes.contains(note) && notes.is_empty() == note.is_empty(), "{text}\n{notes}");
@@ -222,6 +238,9 @@ fn doubtful_records_are_refused() {
         (peer(7, WRAPPED), "dt=0.01", "f:2: dt is given as 0.01, but the header says 0.02"),
         (peer(7, WRAPPED), "unit=gal", "f:1: unit is given as gal, but the header says g"),
         (peer(7, WRAPPED), "wanted=force", "f:1: this record holds acceleration"),
+        (peer(7, WRAPPED), "wanted=force", "or set scale"),
+        (peer(7, WRAPPED), "wanted=disp scale=2", "f:1: this record holds acceleration"),
+        (format!("t,x (cm)\n{}", rows("T,A")), "wanted=force scale=2", "holds displacement"),
         (peer(9, WRAPPED), "", "f:2: the header promises 9 samples, but the file has 7"),
         (format!("20 0.01\n{fixed_width}"), "unit=g", "f:1: the header promises 20 samples"),
         (peer(6, WRAPPED), "", "f:2: the header promises 6 samples, but the file has 7"),
@@ -232,6 +251,8 @@ fn doubtful_records_are_refused() {
         (format!("t,velocity\n{}", rows("T,A")), KNOWN, "f:1: column \"velocity\" holds velocity"),
         (".5 .1 .2\n.1 .2\n.3 .1 .2\n.1 .2 .3\n.1\n".into(), KNOWN, "f:2: this row has 2 samples"),
         ("t a b\n0 1.5 2\n1 2\n2 1 2\n3 1 2\n".into(), "unit=g", "f:3: column \"b\" has no value"),
+        (format!("{}7 NaN NaN\n8 NaN NaN\n9 NaN NaN\n", rows("I A A")), "unit=g", "f:8: \"NaN\" in column 2"),
+        ("9 .02\n.1 .2 .3 .1\n.3 .1 .2 .1\n.1\n".into(), KNOWN, "start it with # if it is a header"),
         ("t,a\n0,1\n2,1\n1,1\n".into(), "unit=g", "f:4: time goes backwards, from 2 to 1"),
         ("t,a\n0,1\n1,1\n1,2\n".into(), "unit=g", "f:4: time stands still"),
         ("t,a\n0,1\n1,1\n1,2\n".into(), "unit=g", "make this time slightly later"),
@@ -254,6 +275,43 @@ fn doubtful_records_are_refused() {
     ] {
         let found = load(&text, keys).unwrap_err();
         assert!(found.contains(message) && found.contains("\n  help: "), "{text}\n{found}");
+    }
+}
+
+#[test]
+fn no_cure_leads_to_a_misread() {
+    let wave = |n: usize, channel: usize| ((n + 11 * channel) % 32).abs_diff(16) as f64 / 8.0 - 1.0;
+    let table = |cell: &dyn Fn(usize, usize) -> f64| -> String {
+        (0..60).map(|row| format!("{:.3} {:.3} {:.3}\n", cell(row, 0), cell(row, 1), cell(row, 2))).collect()
+    };
+    let channels = load(&table(&wave), KNOWN).unwrap_err();
+    assert!(channels.contains("set column") && !channels.contains("NPTS"), "{channels}");
+    let one_series = load(&table(&|row, column| wave(3 * row + column, 0)), KNOWN).unwrap_err();
+    assert!(one_series.contains("NPTS=180") && !one_series.contains("set column"), "{one_series}");
+    let transverse = load(&format!("L T V\n{}", table(&wave)), KNOWN).unwrap_err();
+    assert!(transverse.contains("head it otherwise") && !transverse.contains("sort"), "{transverse}");
+}
+
+#[test]
+fn an_unknown_format_is_named_as_one() {
+    let mut sac = [(-12_345_f32).to_le_bytes(); 160].concat();
+    sac[304..308].copy_from_slice(&6_i32.to_le_bytes());
+    let text_sac = "-12345.0 -12345.0 0.5 0.5 0.5\n".repeat(15) + "0 6 0 0 100\n";
+    let blocks = format!("Station X\n{}{}", "1 0 0 4 0 0\n".repeat(4), ".5 .25 .1 .3\n".repeat(9));
+    for (bytes, evidence) in [
+        (&b"* VOL1DS FILE: 1/01\nNO. OF POINTS = 3\n.1 .2 .3\n"[..], "BHRC"),
+        (&sac, "SAC"),
+        (text_sac.as_bytes(), "SAC"),
+        (b"000001D STAT\0\0\0\0", "miniSEED"),
+        (blocks.as_bytes(), "several blocks"),
+    ] {
+        for keys in ["", KNOWN, "unit=g dt=0.02 column=1"] {
+            let found = load_with_notes(bytes, keys).unwrap_err();
+            assert!(
+                ["format is unknown", evidence, "PEER, USGS SMC"].iter().all(|part| found.contains(part)),
+                "{found}"
+            );
+        }
     }
 }
 

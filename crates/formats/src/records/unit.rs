@@ -39,7 +39,8 @@ impl Quantity {
     pub(super) fn headed(heading: &str) -> Option<Quantity> {
         let name = name_and_unit(heading).0;
         let own_column = match name.rsplit_once('.').map(|(_, end)| end) {
-            Some("a" | "a_abs" | "ax" | "ay" | "az") => Some(Quantity::Acceleration),
+            Some("a" | "ax" | "ay" | "az") => Some(Quantity::Acceleration),
+            Some(end) if is_absolute_acceleration(end) => Some(Quantity::Acceleration),
             Some("v" | "vx" | "vy" | "vz") => Some(Quantity::Velocity),
             Some("u" | "ux" | "uy" | "uz" | "stretch") => Some(Quantity::Displacement),
             _ => None,
@@ -51,7 +52,7 @@ impl Quantity {
     /// Its usual symbols. They pick a column, but rule none out: V may be a vertical acceleration.
     pub(super) fn has_symbol(self, name: &str) -> bool {
         match self {
-            Quantity::Acceleration => ["a", "ag", "a_g"].contains(&name),
+            Quantity::Acceleration => ["a", "ag", "a_g", "a_abs"].contains(&name),
             Quantity::Velocity => name == "v",
             Quantity::Displacement => ["u", "d", "ug", "u_g"].contains(&name),
             Quantity::Force => ["f", "p", "load"].contains(&name),
@@ -66,6 +67,11 @@ impl Quantity {
             Quantity::Force => "N, kN, lbf or kip",
         }
     }
+}
+
+/// A run's own `a_abs`, with any axis, as in `ax_abs` or `a_abs_x`.
+pub(super) fn is_absolute_acceleration(column: &str) -> bool {
+    column.replace(['x', 'y', 'z'], "").trim_end_matches('_') == "a_abs"
 }
 
 impl fmt::Display for Quantity {

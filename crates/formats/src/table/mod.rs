@@ -17,6 +17,7 @@ use std::fmt::Display;
 use std::path::Path;
 
 use bs_diagnostic::{Diagnostic, Result, number_text};
+use bs_model::Sheet;
 pub(crate) use cells::Separator;
 
 use self::decimal::Evidence;
@@ -110,15 +111,20 @@ impl Table {
     fn read_cells(&mut self, has_decimal_comma: bool) -> Result<Evidence> {
         let mut evidence = Evidence::default();
         let mut is_used: Vec<bool> = self.header.iter().map(|name| !name.is_empty()).collect();
+        // Notes are written freely, and say nothing about how the numbers are.
+        let holds_notes = Vec::from_iter(self.header.iter().map(|name| Sheet::heads_notes(name)));
         self.values.clear();
         self.row_starts = vec![0];
         for line in &self.source.rows {
             let start = self.values.len();
             let cells = self.source.separator.split(self.source.text_of(line)).enumerate();
             for (place, cell) in cells.filter(|(_, cell)| !cell.is_empty()) {
-                let reading =
-                    number::read(&cell).inspect(|&reading| evidence.add(line.number, &cell, reading));
-                if reading.is_none() && is_bracketed_number(&cell) {
+                let is_note = holds_notes.get(place) == Some(&true);
+                let reading = number::read(&cell);
+                if let Some(reading) = reading.filter(|_| !is_note) {
+                    evidence.add(line.number, &cell, reading);
+                }
+                if reading.is_none() && !is_note && is_bracketed_number(&cell) {
                     let cause = format!("{} could be negative, as in accounts, or positive", shown(&cell));
                     let cure = "write it with a minus sign, or without brackets";
                     return Err(self.source.refuse(line.number, cause, cure));
@@ -269,11 +275,6 @@ impl Table {
     pub(crate) fn numbers_in_reading_order(&self) -> impl Iterator<Item = f64> + Clone {
         let numbers_of = move |row| (0..self.row_width(row)).filter_map(move |column| self.get(row, column));
         (0..self.row_count()).flat_map(numbers_of)
-    }
-
-    /// All the text of the file.
-    pub(crate) fn whole_text(&self) -> &str {
-        &self.source.text
     }
 
     /// All the text above the first row of data.

@@ -131,6 +131,20 @@ fn npy_file(header: &str, data: impl IntoIterator<Item = u8>) -> Vec<u8> {
 }
 
 #[test]
+fn npy_integers_keep_their_sign_or_lack_of_one() {
+    for (kind, size, expected) in [
+        ("|u1", 1, 255.0),
+        ("|i1", 1, -1.0),
+        ("<u2", 2, 65_535.0),
+        (">u4", 4, 4_294_967_295.0),
+        ("<i4", 4, -1.0),
+    ] {
+        let file = npy_file(&format!("{{'descr': '{kind}', 'shape': (1,), }}"), vec![0xff; size]);
+        assert_eq!(Table::from_npy(Path::new("f"), &file).unwrap().get(0, 0), Some(expected), "{kind}");
+    }
+}
+
+#[test]
 fn npy_matrices_are_read_in_either_order() {
     let header = "{'descr': '>f4', 'fortran_order': True, 'shape': (3, 2), }";
     let file = npy_file(header, [0_f32, 1.0, 2.0, 5.0, 6.5, 7.0].into_iter().flat_map(f32::to_be_bytes));

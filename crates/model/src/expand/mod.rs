@@ -9,6 +9,7 @@ mod grid;
 mod laws;
 mod loads;
 mod reader;
+mod remarks;
 mod slots;
 mod table;
 

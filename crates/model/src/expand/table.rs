@@ -5,6 +5,7 @@ use bs_physics::{Field, Rule, Signal};
 
 use super::draft::Draft;
 use super::reader::{Reader, needs_dimensions};
+use super::remarks::holds_remarks;
 use super::slots::{AT, Content, K, LAW, Origin, SPRING_SLOTS, Slot, UNSET, Values, body_slots, or};
 use crate::document::choose;
 use crate::expression::{RandomStream, Space};
@@ -26,6 +27,7 @@ impl<'a> Draft<'a> {
     pub(super) fn add_body_table(&mut self, sheet: &'a Sheet) -> Result<()> {
         let slots = body_slots(self.reader.dimensions);
         let table = Table::new(sheet, "body_table", keys::BODY_TABLE, &slots, &self.reader)?;
+        self.notes.extend(table.note_on_remarks());
         let values = table.values(&slots, &mut self.reader)?;
         self.check_holds(&values).map_err(|(row, error)| error.at(table.place(row)))?;
         let names = table.required("name")?;
@@ -40,6 +42,7 @@ impl<'a> Draft<'a> {
 
     pub(super) fn add_spring_table(&mut self, sheet: &'a Sheet) -> Result<()> {
         let table = Table::new(sheet, "spring_table", keys::SPRING_TABLE, &SPRING_SLOTS, &self.reader)?;
+        self.notes.extend(table.note_on_remarks());
         let values = table.values(&SPRING_SLOTS, &mut self.reader)?;
         super::laws::check_table(&values).map_err(|(row, error)| error.at(table.place(row)))?;
         let (from, to, names) = (table.required("from")?, table.required("to")?, table.column("name", None));
@@ -54,14 +57,18 @@ impl<'a> Draft<'a> {
         Ok(())
     }
 
-    /// An empty cell under `k` may be meant, or may be a slip.
+    /// An empty cell among the filled ones under `k` may be meant, or may be a slip.
     fn note_lone_dashpot(&mut self, table: &Table, springs: &Values) {
-        let is_lone =
-            |&row: &usize| springs.get(K).get(row) == UNSET && or(springs.get(LAW).get(row), 0.0) == 0.0;
-        if let Some(row) = table.column(K.key, None).and_then(|_| (0..springs.len()).find(is_lone)) {
-            let note = Diagnostic::note("k is empty, so this is a plain dashpot", "write 0 if that is meant");
-            self.notes.push(note.at(table.place(row)));
-        }
+        let is_empty = |row: usize| springs.get(K).get(row) == UNSET;
+        let is_lone = |&row: &usize| is_empty(row) && or(springs.get(LAW).get(row), 0.0) == 0.0;
+        let mut lone = (0..springs.len()).filter(is_lone);
+        let Some(row) = lone.next().filter(|_| !(0..springs.len()).all(is_empty)) else { return };
+        let others = match lone.count() {
+            0 => String::new(),
+            count => format!(", like {count} more below"),
+        };
+        let cause = format!("k is empty, so this spring is a plain dashpot{others}");
+        self.notes.push(Diagnostic::note(cause, "fill it in, with 0 if that is meant").at(table.place(row)));
     }
 }
 
@@ -79,6 +86,8 @@ struct Table<'a> {
     sheet: &'a Sheet,
     key: &'static str,
     columns: Vec<(Meaning, &'a [Cell])>,
+    /// The headings of the columns that are passed over.
+    remarks: Vec<&'a str>,
 }
 
 impl<'a> Table<'a> {
@@ -89,8 +98,12 @@ impl<'a> Table<'a> {
         slots: &[Slot],
         reader: &Reader,
     ) -> Result<Self> {
-        let mut table = Table { sheet, key, columns: Vec::new() };
+        let mut table = Table { sheet, key, columns: Vec::new(), remarks: Vec::new() };
         for (heading, cells) in &sheet.columns {
+            if holds_remarks(heading, cells, keys) {
+                table.remarks.push(heading);
+                continue;
+            }
             let meaning =
                 table.meaning(heading, keys, slots, reader).map_err(|error| error.at(table.header()))?;
             if table.column(meaning.0, meaning.1).is_some() {
@@ -137,6 +150,13 @@ impl<'a> Table<'a> {
         Ok((name, None))
     }
 
+    fn note_on_remarks(&self) -> Option<Diagnostic> {
+        let headings = listed(self.remarks.iter().map(|heading| quoted(heading)));
+        let cause = format!("{} passes over {headings} as notes", self.key);
+        let note = Diagnostic::note(cause, "a column that should count needs a key as its heading");
+        (!self.remarks.is_empty()).then(|| note.at(self.header()))
+    }
+
     fn header(&self) -> Place {
         Place::in_file(&self.sheet.file, self.sheet.header_line)
     }
@@ -180,6 +200,15 @@ impl<'a> Table<'a> {
     }
 }
 
+/// As an expression, `2024-01-02` would be 2021.
+fn is_date(text: &str) -> bool {
+    let date = text.split([' ', 'T']).next().unwrap_or_default();
+    let digits = |part: &str| if part.bytes().all(|byte| byte.is_ascii_digit()) { part.len() } else { 0 };
+    ['-', '/', '.'].into_iter().any(|sign| {
+        matches!(Vec::from_iter(date.split(sign).map(digits))[..], [4, 1 | 2, 1 | 2] | [1 | 2, 1 | 2, 2 | 4])
+    })
+}
+
 fn read_cell(
     cell: &Cell,
     slot: Slot,
@@ -193,6 +222,10 @@ fn read_cell(
         (Cell::Text(text), _) if MISSING.contains(&text.as_str()) => Err(Diagnostic::new(
             format!("the value under {} is missing: the cell says {text}", slot.key),
             "fill it in, or leave the cell empty for the default",
+        )),
+        (Cell::Text(text), _) if is_date(text) => Err(Diagnostic::new(
+            format!("{} is a date, where a number is needed", quoted(text)),
+            "type the number again, in a cell that is not formatted as a date; put arithmetic in brackets",
         )),
         (Cell::Number(value), Content::Number(rule)) => check(rule, slot.key, *value),
         (Cell::Number(value), Content::Signal) => {

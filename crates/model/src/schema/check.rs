@@ -74,6 +74,13 @@ pub(crate) fn unknown(what: &str, name: &str, section: &str, keys: Keys) -> Diag
     Diagnostic::new(format!("unknown {what} {} in {section}", quoted(name)), cure)
 }
 
+/// Whether the name is one of the keys, a near miss of one, or a key of another section.
+pub(crate) fn resembles_a_key(name: &str, keys: Keys) -> bool {
+    SYNONYMS.iter().any(|(other, _)| *other == name)
+        || home_of(name).is_some()
+        || !suggest(name, each(keys).map(|key| key.name), String::new).is_empty()
+}
+
 /// Where a key that is spelt right should have been written.
 fn home_of(name: &str) -> Option<String> {
     if each(keys::TOP).any(|key| key.name == name) {

@@ -4,5 +4,5 @@ mod check;
 mod export;
 pub(crate) mod keys;
 
-pub(crate) use check::{check, unknown};
+pub(crate) use check::{check, resembles_a_key, unknown};
 pub use export::json_schema;

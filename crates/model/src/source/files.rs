@@ -34,6 +34,7 @@ pub struct RecordRequest {
     pub unit: Option<String>,
     /// Where it is one number for all who use the record. The model applies it.
     pub scale: Option<f64>,
+    pub has_scale: bool,
     pub measure: Measure,
     pub length_unit: &'static str,
 }
@@ -66,6 +67,7 @@ impl Source {
                 dt: scope.optional(&node, "dt", Rule::Positive)?,
                 unit: text("unit").transpose()?,
                 scale: scope.optional(&node, "scale", Rule::Any).ok().flatten(),
+                has_scale: node.get("scale").is_some(),
                 measure,
                 length_unit,
             })

@@ -20,6 +20,14 @@ pub enum Cell {
 }
 
 impl Sheet {
+    /// Whether the heading begins like "notes" or "comment", in one of several languages.
+    pub fn heads_notes(heading: &str) -> bool {
+        const STEMS: &str =
+            "note nota notiz comment coment kommentar remar bemerk descri beschreib label title";
+        let heading = heading.to_lowercase();
+        STEMS.split(' ').any(|stem| heading.starts_with(stem))
+    }
+
     /// Whether a column's cells must stay as written, so that `007` is not `7`.
     pub fn holds_names(heading: &str) -> bool {
         ["name", "from", "to"].iter().any(|key| heading.trim().eq_ignore_ascii_case(key))

@@ -1,18 +1,21 @@
 //! K-NET and KiK-net: 17 lines of keys and values, then a digitiser's counts, which have an offset.
 
+use bs_diagnostic::Result;
+
 use super::fields;
+use super::lines::MOST_HEADER_LINES;
 use crate::records::channel::Channel;
 use crate::records::file::RecordFile;
 use crate::records::preamble::{LONGEST_LINE, Preamble, Stated};
 use crate::records::tokens::{Tokens, decimal};
 use crate::records::unit::Unit;
 
-pub(super) fn read(file: &RecordFile, text: &str) -> Option<Vec<Channel>> {
+pub(super) const NAME: &str = "K-NET and KiK-net";
+
+pub(super) fn read(file: &RecordFile, text: &str) -> Option<Result<Vec<Channel>>> {
     let (mut scale, mut duration) = (None, None);
     let lines = text.split_inclusive('\n').zip(1..);
-    for (key, line) in
-        lines.clone().take(fields::MOST_HEADER_LINES).filter(|(key, _)| key.len() < LONGEST_LINE)
-    {
+    for (key, line) in lines.clone().take(MOST_HEADER_LINES).filter(|(key, _)| key.len() < LONGEST_LINE) {
         match Tokens::of(&key.to_lowercase()).words[..] {
             ["scale", "factor", gal, "gal", counts] => scale = Some((decimal(gal)? / decimal(counts)?, line)),
             ["duration", "time", .., seconds] => duration = decimal(seconds).zip(Some(line)),
@@ -28,11 +31,11 @@ pub(super) fn read(file: &RecordFile, text: &str) -> Option<Vec<Channel>> {
     if let (Some((seconds, line)), Some(dt)) = (duration, header.intervals.first()) {
         header.count = Some(Stated { value: (seconds / dt.value).round() as usize, line });
     }
-    let rows = lines.skip(key_count).map(|(row, _)| row).collect();
-    let mut channel = fields::channel(file, header, rows, key_count + 1);
+    let rows = Vec::from_iter(lines.skip(key_count));
+    let mut channel = fields::wrapped(file, header, &rows, None);
     if let Ok(counts) = &mut channel.values {
         let offset = counts.iter().sum::<f64>() / counts.len() as f64;
         counts.iter_mut().for_each(|count| *count = (*count - offset) * gal_per_count);
     }
-    Some(vec![channel])
+    Some(Ok(vec![channel]))
 }
