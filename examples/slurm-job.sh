@@ -6,6 +6,8 @@
 #SBATCH --ntasks=2
 #SBATCH --time=1:00:00
 #SBATCH --requeue
+# Without this, Slurm ends the whole job when one of its nodes fails.
+#SBATCH --no-kill
 #SBATCH --open-mode=append
 # The warning comes two minutes before the limit, while the workers are still there to be saved.
 #SBATCH --signal=B:USR1@120

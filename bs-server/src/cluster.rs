@@ -76,6 +76,7 @@ impl Cluster {
             local_address: reachable(address).to_string(),
             printed,
             launched: tokio::sync::watch::Sender::new((!options.is_remote()).then_some(Ok(()))),
+            launcher_notes: Default::default(),
             registry: Default::default(),
         });
         let local_workers =

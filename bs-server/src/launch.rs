@@ -6,16 +6,19 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_protocol::{FromHost, Key, parse_address};
-use bs_worker::os::{Children, cores, key_copy_name, machine_name, own_executable, watchdog_command};
+use bs_protocol::{FromHost, Key, tell};
+use bs_worker::os::{Children, cores, key_copy_name, own_executable, watchdog_command};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio::time::timeout;
 
 use crate::coordinator::{HOST_WAIT, LOCAL};
 use crate::error::Error;
+use crate::launch_commands::{advertised, commands, ssh_name};
 use crate::options::{ClusterOptions, Launcher};
+use crate::outbox::Detail;
 use crate::registry::Shared;
 
+const MOST_LAUNCHER_NOTES: usize = 100;
 const SSH_CURE: &str = "logins must ask nothing; a port goes in --launch-options; ";
 
 /// Makes this machine a host. Returns its workers.
@@ -35,6 +38,23 @@ pub(crate) fn add_local_host(shared: &Arc<Shared>) -> Result<Children, Error> {
     let orders = Arc::new(move |order| drop(orders.send(order)));
     shared.registry().add_host(LOCAL.into(), cores(), orders).map_err(Error::failed)?;
     Ok(children)
+}
+
+/// Makes a note of each line that a launcher prints while its hosts are awaited, such as why Slurm keeps it waiting.
+fn pass_on(shared: &Shared) -> impl Fn(String) + Send + Sync + 'static {
+    let (launched, notes) = (shared.launched.subscribe(), shared.launcher_notes.clone());
+    let prints = shared.printed >= Detail::Notes;
+    move |line| {
+        // "joined" is a host's own word that all is well.
+        let is_news = line.contains(char::is_alphanumeric) && !line.starts_with("joined ");
+        if is_news && launched.borrow().is_none() && notes.borrow().len() < MOST_LAUNCHER_NOTES {
+            let note = Diagnostic::note(line, "");
+            if prints {
+                tell(note.labelled());
+            }
+            notes.send_modify(|notes| notes.push(note));
+        }
+    }
 }
 
 /// Launchers that are running, and whose hosts have yet to join.
@@ -84,7 +104,7 @@ impl Launch {
         }
         let (names, commands): (Vec<_>, Vec<_>) = commands(options, &join)?.into_iter().unzip();
         let (report, ended) = unbounded_channel();
-        let launchers = Children::new(move |news| drop(report.send(news)));
+        let launchers = Children::new(move |news| drop(report.send(news))).overheard_by(pass_on(shared));
         let piped_key = shared.key.as_ref().filter(|_| key_copy.is_none());
         for (number, words) in (0..).zip(commands) {
             launchers.start_ours(number, watchdog_command(key_path, &words), piped_key);
@@ -128,55 +148,4 @@ impl Launch {
             }
         }
     }
-}
-
-fn ssh_name(host: &str) -> String {
-    format!("ssh to {host}")
-}
-
-fn advertised(options: &ClusterOptions, bound: SocketAddr) -> String {
-    match &options.advertise {
-        Some(address) if parse_address(address).is_ok() => address.clone(),
-        Some(name) => format!("{name}:{}", bound.port()),
-        None if bound.ip().is_unspecified() => format!("{}:{}", machine_name(), bound.port()),
-        None => bound.to_string(),
-    }
-}
-
-/// Each launcher's name and command line. The user's options come where they win over ours.
-fn commands(options: &ClusterOptions, join: &[String]) -> Result<Vec<(String, Vec<String>)>> {
-    let theirs = shlex::split(&options.launch_options.join(" ")).ok_or_else(|| {
-        Diagnostic::new("--launch-options has an unclosed quote", "quote it as for a shell")
-    })?;
-    let words = |text: &str| -> Vec<String> { text.split(' ').map(str::to_owned).collect() };
-    let hosts = |flag: &str| {
-        if options.hosts.is_empty() { Vec::new() } else { vec![flag.to_owned(), options.hosts.join(",")] }
-    };
-    let command = match options.launcher() {
-        Launcher::Slurm => {
-            // These let the job outlive the loss of a task or a node.
-            let ours = words("srun --kill-on-bad-exit=0 --wait=0 --no-kill");
-            [ours, hosts("--nodelist"), theirs, join.to_vec(), words("--launched-by slurm")].concat()
-        }
-        Launcher::Mpi => {
-            [words("mpirun"), hosts("-host"), theirs, join.to_vec(), words("--launched-by mpi")].concat()
-        }
-        _ => {
-            let login = |(place, host): (usize, &String)| {
-                let repeats = options.hosts[..place].iter().filter(|&earlier| earlier == host).count();
-                let name = if repeats == 0 { host.clone() } else { format!("{host}-{}", repeats + 1) };
-                // ssh hands one line to a remote shell. A path may start at the remote home.
-                let (home, path) = join[0].strip_prefix("~/").map_or(("", &*join[0]), |rest| ("~/", rest));
-                let remote = shlex::try_join(
-                    [path].into_iter().chain(join[1..].iter().map(String::as_str)).chain(["--name", &name]),
-                );
-                let remote = format!("{home}{}", remote.map_err(Error::bad_input)?);
-                let ours = words("-T -o BatchMode=yes -o ConnectTimeout=20 -o ServerAliveInterval=10 --");
-                let command = [words("ssh"), theirs.clone(), ours, vec![host.clone(), remote]].concat();
-                Ok((ssh_name(&name), command))
-            };
-            return options.hosts.iter().enumerate().map(login).collect();
-        }
-    };
-    Ok(vec![(command[0].clone(), command)])
 }

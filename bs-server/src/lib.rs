@@ -11,6 +11,7 @@ mod cluster;
 mod coordinator;
 mod error;
 mod launch;
+mod launch_commands;
 mod listener;
 mod options;
 mod outbox;

@@ -112,7 +112,16 @@ impl ClusterOptions {
 
     /// A server that one program starts for itself leaves loopback only when it must.
     pub(crate) fn private_address(&self) -> &'static str {
-        if self.is_remote() { "0.0.0.0:0" } else { "127.0.0.1:0" }
+        match &self.advertise {
+            _ if !self.is_remote() => "127.0.0.1:0",
+            Some(address) if address.starts_with('[') || self.advertises_bare_ipv6() => "[::]:0",
+            _ => "0.0.0.0:0",
+        }
+    }
+
+    /// Without brackets, the last group of an IPv6 address is no port.
+    pub(crate) fn advertises_bare_ipv6(&self) -> bool {
+        self.advertise.as_ref().is_some_and(|name| !name.starts_with('[') && name.matches(':').count() > 1)
     }
 
     /// Such a server always has a key: its own, unless it is given one.

@@ -90,6 +90,8 @@ pub(crate) struct Shared {
     pub(crate) printed: Detail,
     /// None while the launcher's hosts are still joining.
     pub(crate) launched: watch::Sender<Option<Result<()>>>,
+    /// What the launchers have printed meanwhile.
+    pub(crate) launcher_notes: watch::Sender<Vec<Diagnostic>>,
     pub(crate) registry: Mutex<Registry>,
 }
 

@@ -7,9 +7,9 @@ use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::{Greeting, Key, Role, check_host_name, parse_address};
 use clap::Parser;
 
-use crate::os::{WORKER_FLAG, cores, ignore_termination, machine_name, name_process, report, watchdog};
+use crate::os::{WORKER_FLAG, ignore_termination, name_process, report, watchdog};
 use crate::program::Program;
-use crate::{host, worker};
+use crate::{host, launched, worker};
 
 /// Lend this machine to a server, or be one body of a text chain
 #[derive(Parser)]
@@ -86,27 +86,6 @@ impl Cli {
     }
 
     fn role(&self) -> Role {
-        let first_set =
-            |names: &[&str]| names.iter().find_map(|name| std::env::var(name).ok()?.parse::<usize>().ok());
-        // Each task or rank is a host, so several may share a machine.
-        let (local_rank, slots, launched) = match self.launched_by.as_deref() {
-            Some("slurm") => (
-                first_set(&["SLURM_LOCALID"]),
-                first_set(&["SLURM_CPUS_PER_TASK"]).unwrap_or(1),
-                first_set(&["SLURM_STEP_NUM_TASKS"]),
-            ),
-            Some(_) => (
-                first_set(&["OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID"]),
-                1,
-                first_set(&["OMPI_COMM_WORLD_SIZE", "PMI_SIZE"]),
-            ),
-            None => (None, cores(), None),
-        };
-        let name = self.name.clone().unwrap_or_else(|| match local_rank {
-            Some(rank @ 1..) => format!("{}-{}", machine_name(), rank + 1),
-            _ => machine_name(),
-        });
-        let slots = self.slots.map_or(slots, |slots| slots as usize);
-        Role::Host { name, slots, launched: launched.unwrap_or(0) }
+        launched::role(self.launched_by.as_deref(), self.name.clone(), self.slots.map(|slots| slots as usize))
     }
 }

@@ -5,6 +5,7 @@
 
 mod cli;
 mod host;
+mod launched;
 #[doc(hidden)]
 pub mod os;
 mod program;

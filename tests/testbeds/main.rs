@@ -15,6 +15,10 @@ use std::process::Command;
 use common::long_run::{EXPECTED, MODEL, assert_in_mid_run, begin, finish};
 use common::{Process, Scratch, Server, Signal, alive, assert_same, parent_of, send_signal, until};
 
+const SHORT_MODEL: &str = r#"
+    time = { step = 0.1, stop = 1 }
+    chain = [{ name = "b", count = 2, mass = 1, k = 1, u0 = "i" }]"#;
+
 fn must(scratch: &Scratch, line: &str) -> String {
     scratch.start("sh", &["-c", line]).finish().expect(0).stdout
 }

@@ -1,6 +1,5 @@
-use crate::common::long_run::MODEL;
 use crate::common::{CLIENT, Process, Scratch, WORKER, until};
-use crate::{Launcher, free_port, must};
+use crate::{Launcher, SHORT_MODEL, free_port, must};
 
 #[test]
 #[ignore = "needs root and sshd"]
@@ -19,8 +18,9 @@ fn ssh_launches_hosts() {
     // The remote shell must take this path as it is.
     let worker = path("it's a $(worker)");
     std::fs::copy(WORKER, &worker).unwrap();
+    scratch.write("ssh.conf", "RemoteCommand tmux attach\nRequestTTY force\n");
     let options = format!(
-        "-F none -p {port} -i {user} -o HostName=127.0.0.1 -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null"
+        "-F ssh.conf -p {port} -i {user} -o HostName=127.0.0.1 -o StrictHostKeyChecking=no -o UserKnownHostsFile=/dev/null"
     );
     let launch = [
         "--listen",
@@ -41,7 +41,11 @@ fn ssh_launches_hosts() {
     launcher.survives_a_lost_worker(true);
     launcher.leaves_nothing_when_the_server_is_killed();
 
-    scratch.write("model.toml", MODEL);
+    scratch.write("model.toml", SHORT_MODEL);
+    let ipv6 = ["run", "model.toml", "--listen", "[::1]:0", "--advertise", "::1"];
+    let over_ipv6 = scratch.client(&[&ipv6, &launch[2..], &[&worker]].concat());
+    assert_eq!(over_ipv6.expect(0).stdout, scratch.run(SHORT_MODEL, &[]));
+
     let missing =
         scratch.command(CLIENT, &[&["run", "model.toml"], &launch[..], &["no-such-worker"]].concat());
     Process::start(missing).finish().expect(1).says(&[

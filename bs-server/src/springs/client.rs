@@ -105,13 +105,24 @@ impl Client {
         }
     }
 
-    /// Tells the client if it takes long.
+    /// If it takes long, tells the client so, and passes on what the launcher prints.
     pub(super) async fn wait_for_launch(&mut self, shared: &Shared) -> Result<()> {
-        if timeout(Duration::from_secs(3), shared.wait_for_launch()).await.is_err() {
-            self.outbox.note(Diagnostic::note("waiting for the launcher's hosts to join", ""));
-            self.flush().await;
+        if let Ok(launched) = timeout(Duration::from_secs(3), shared.wait_for_launch()).await {
+            return launched;
         }
-        shared.wait_for_launch().await
+        self.outbox.note(Diagnostic::note("waiting for the launcher's hosts to join", ""));
+        let mut notes = shared.launcher_notes.subscribe();
+        let mut passed = 0;
+        loop {
+            let new = notes.borrow_and_update()[passed..].to_vec();
+            passed += new.len();
+            self.outbox.post(FromServer::Notes(new));
+            self.flush().await;
+            tokio::select! {
+                launched = shared.wait_for_launch() => return launched,
+                _ = notes.changed() => {}
+            }
+        }
     }
 }
 

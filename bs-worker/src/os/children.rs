@@ -4,7 +4,7 @@
 //! as its parent lives, so it notices even a SIGKILL of the parent.
 
 use std::collections::HashMap;
-use std::io::{self, BufRead, Read};
+use std::io::{self, BufRead, BufReader, Read};
 use std::ops::ControlFlow;
 use std::process::{Child, ChildStderr, Command, Stdio};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
@@ -28,11 +28,23 @@ pub struct Children {
     running: Arc<Mutex<HashMap<u64, Child>>>,
     one_has_ended: Arc<Condvar>,
     report: Arc<dyn Fn(FromHost) + Send + Sync>,
+    overhear: Arc<dyn Fn(String) + Send + Sync>,
 }
 
 impl Children {
     pub fn new(report: impl Fn(FromHost) + Send + Sync + 'static) -> Self {
-        Children { running: Arc::default(), one_has_ended: Arc::default(), report: Arc::new(report) }
+        Children {
+            running: Arc::default(),
+            one_has_ended: Arc::default(),
+            report: Arc::new(report),
+            overhear: Arc::new(drop),
+        }
+    }
+
+    /// `overhear` gets each line of the children's error output as it comes.
+    #[must_use]
+    pub fn overheard_by(self, overhear: impl Fn(String) + Send + Sync + 'static) -> Self {
+        Children { overhear: Arc::new(overhear), ..self }
     }
 
     fn running(&self) -> MutexGuard<'_, HashMap<u64, Child>> {
@@ -80,7 +92,7 @@ impl Children {
     }
 
     fn watch(&self, epoch: u64, pid: Pid, errors: Option<ChildStderr>) {
-        let tail = errors.map(read_tail).unwrap_or_default();
+        let tail = errors.map(|errors| read_tail(errors, &*self.overhear)).unwrap_or_default();
         // Left unreaped, the id stays ours, so that `stop` can never hit another process.
         while let Err(rustix::io::Errno::INTR) =
             rustix::process::waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT)
@@ -127,11 +139,11 @@ fn kill(child: &Child) {
     rustix::process::kill_process_group(Pid::from_child(child), Signal::KILL).ok();
 }
 
-fn read_tail(mut errors: ChildStderr) -> Vec<u8> {
+fn read_tail(errors: ChildStderr, overhear: &dyn Fn(String)) -> Vec<u8> {
+    let mut errors = BufReader::new(errors);
     let mut tail = Vec::new();
-    let mut buffer = [0; TAIL];
-    while let Ok(len @ 1..) = errors.read(&mut buffer) {
-        tail.extend_from_slice(&buffer[..len]);
+    while let Ok(len @ 1..) = errors.by_ref().take(TAIL as u64).read_until(b'\n', &mut tail) {
+        overhear(String::from_utf8_lossy(&tail[tail.len() - len..]).trim().replace(char::is_control, " "));
         tail.drain(..tail.len().saturating_sub(TAIL));
     }
     tail
