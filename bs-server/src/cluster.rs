@@ -14,6 +14,7 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
 
+use crate::capacity::Demand;
 use crate::coordinator::{LOCAL, Work};
 use crate::error::Error;
 use crate::launch::{Launch, add_local_host};
@@ -128,7 +129,8 @@ impl Cluster {
         self.runtime.block_on(async {
             let outbox = Outbox::new(self.shared.printed, Detail::Nothing);
             let ticket = Ticket::new(&self.shared, CancellationToken::new());
-            let mut run = Run::start(ticket, vec![0; work.parts()], outbox, None)?;
+            let mut run =
+                Run::start(ticket, vec![0; work.parts()], Demand(vec![0; work.parts()]), outbox, None)?;
             run.act(&mut work)?;
             while !work.is_idle() {
                 run.show_step(work.completed());

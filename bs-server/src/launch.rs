@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::{FromHost, Key, tell};
-use bs_worker::os::{Children, cores, key_copy_name, own_executable, watchdog_command};
+use bs_worker::os::{
+    Children, cores, key_copy_name, own_executable, report_room, room_for_workers, watchdog_command,
+};
 use tokio::sync::mpsc::{UnboundedReceiver, unbounded_channel};
 use tokio::time::timeout;
 
@@ -23,20 +25,22 @@ const SSH_CURE: &str = "logins must ask nothing; a port goes in --launch-options
 
 /// Makes this machine a host. Returns its workers.
 pub(crate) fn add_local_host(shared: &Arc<Shared>) -> Result<Children, Error> {
-    let server = Arc::downgrade(shared);
-    let children = Children::new(move |news| {
-        if let Some(shared) = server.upgrade() {
-            shared.registry().hear_from_host(news);
-        }
-    });
     let (orders, received) = mpsc::channel();
+    let orders = Arc::new(move |order| drop(orders.send(order)));
+    let id = shared
+        .registry()
+        .add_host(LOCAL.into(), cores(), room_for_workers(), orders)
+        .map_err(Error::failed)?;
+    let server = Arc::downgrade(shared);
+    let report = move |news| server.upgrade().map(|shared| shared.registry().hear_from_host(id, news));
+    let reporter = report.clone();
+    report_room(move |room| reporter(FromHost::Room(room)).is_some())?;
+    let children = Children::new(move |news| report(news).unwrap_or(()));
     let workers = children.clone();
     let (address, key) = (shared.local_address.clone(), shared.key.clone());
     // Starting a process blocks for a moment, which the server's one thread cannot spare.
     let obey = move || received.iter().try_for_each(|order| workers.obey(&order, &address, key.as_ref()));
     std::thread::Builder::new().spawn(obey)?;
-    let orders = Arc::new(move |order| drop(orders.send(order)));
-    shared.registry().add_host(LOCAL.into(), cores(), orders).map_err(Error::failed)?;
     Ok(children)
 }
 

@@ -7,11 +7,14 @@
 mod admin;
 #[cfg(test)]
 mod api_tests;
+mod capacity;
 mod cluster;
 mod coordinator;
 mod error;
+mod inbox;
 mod launch;
 mod launch_commands;
+mod ledger;
 mod listener;
 mod options;
 mod outbox;

@@ -3,9 +3,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use bs_diagnostic::Result;
 use bs_protocol::{
-    Caller, GREETING_DEADLINE, Greeting, LinkError, Request, Role, Stream, accept, decode, encode, pump,
-    refuse,
+    Caller, FrameCodec, GREETING_DEADLINE, Greeting, LinkError, Request, Role, Room, Stream, accept, decode,
+    encode, pump, refuse,
 };
 use futures_util::StreamExt;
 use futures_util::future::BoxFuture;
@@ -15,6 +16,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::admin;
 use crate::coordinator::{Event, LOCAL, Message};
+use crate::inbox::{Inbox, Received};
 use crate::registry::{News, Shared};
 
 const MOST_UNGREETED: usize = 256;
@@ -23,11 +25,12 @@ const REPORT_WAIT: Duration = Duration::from_millis(200);
 /// The messages that may wait for a slow client.
 const WINDOW: usize = 4;
 /// Room for all the cases that a sweep sends ahead, so that its client is never kept from writing.
+/// Their bytes are bounded by the `Inbox`.
 const MOST_UNREAD: usize = 4096;
 
 /// A caller that only a particular program understands.
 pub(crate) enum Connection {
-    BinaryClient(mpsc::Receiver<Vec<u8>>, mpsc::Sender<Message>),
+    BinaryClient(mpsc::Receiver<Result<Received>>, mpsc::Sender<Message>),
     TextClient(Stream),
     TextWorker(usize, Stream),
 }
@@ -67,7 +70,9 @@ async fn serve(
                 refuse(stream, format!("this server runs {}, not {program}; {cure}", shared.program)).await;
             }
             Role::Worker { epoch } => serve_worker(stream, epoch, &shared).await,
-            Role::Host { name, slots, launched } => serve_host(stream, name, slots, launched, &shared).await,
+            Role::Host { name, slots, launched, room } => {
+                serve_host(stream, name, slots, launched, room, &shared).await
+            }
         },
         (Ok(_), None) => refuse(stream, "this server takes no text connections").await,
         (Ok(Caller::TextClient), Some(serve)) => serve(shared, Connection::TextClient(stream)).await,
@@ -82,14 +87,22 @@ async fn serve_worker(stream: Stream, epoch: u64, shared: &Shared) {
     let (requests, outgoing) = mpsc::channel(2);
     mailbox.news.send(News::Connected { epoch, requests }).ok();
     let answer = |message| Event::Answer { epoch, message };
-    let ended = pump(stream, shared.timeout, true, outgoing, mailbox.answers, answer).await;
+    let ended =
+        pump(stream, shared.timeout, true, outgoing, mailbox.answers, FrameCodec::default(), answer).await;
     if !matches!(ended, LinkError::Silent(_)) {
         sleep(REPORT_WAIT).await;
     }
     shared.registry().report_loss(epoch, ended.to_string());
 }
 
-async fn serve_host(stream: Stream, name: String, slots: usize, launched: usize, shared: &Shared) {
+async fn serve_host(
+    stream: Stream,
+    name: String,
+    slots: usize,
+    launched: usize,
+    room: Room,
+    shared: &Shared,
+) {
     // The server's own machine cannot have restarted.
     if name != LOCAL {
         shared.remove_if_dead(&name).await;
@@ -100,7 +113,7 @@ async fn serve_host(stream: Stream, name: String, slots: usize, launched: usize,
     let added = {
         let mut registry = shared.registry();
         registry.launched_hosts = registry.launched_hosts.max(launched);
-        registry.add_host(name, slots, orders)
+        registry.add_host(name, slots, room, orders)
     };
     let id = match added {
         Ok(id) => id,
@@ -109,11 +122,11 @@ async fn serve_host(stream: Stream, name: String, slots: usize, launched: usize,
     let (heard, mut reports) = mpsc::channel(64);
     let listen = async {
         while let Some(Ok(news)) = reports.recv().await {
-            shared.registry().hear_from_host(news);
+            shared.registry().hear_from_host(id, news);
         }
     };
     tokio::select! {
-        _ = pump(stream, shared.timeout, true, outgoing, heard, |message| decode(&message)) => {}
+        _ = pump(stream, shared.timeout, true, outgoing, heard, FrameCodec::default(), |message| decode(&message)) => {}
         () = listen => {}
     }
     shared.registry().remove_host(id);
@@ -123,9 +136,9 @@ async fn serve_client(stream: Stream, shared: Arc<Shared>, application: Option<A
     let (outgoing, to_send) = mpsc::channel(WINDOW);
     let (received, mut incoming) = mpsc::channel(MOST_UNREAD);
     // In a task of its own, so that heartbeats go on while the session computes.
-    tokio::spawn(pump(stream, shared.timeout, false, to_send, received, |message| message));
-    let Ok(Some(request)) = timeout(GREETING_DEADLINE, incoming.recv()).await else { return };
-    let answer = match (decode(&request), application) {
+    tokio::spawn(pump(stream, shared.timeout, false, to_send, received, Inbox::default(), |message| message));
+    let Ok(Some(Ok(request))) = timeout(GREETING_DEADLINE, incoming.recv()).await else { return };
+    let answer = match (decode(&request.bytes), application) {
         (Ok(Request::Status), _) => encode(&shared.registry().status()),
         (Ok(Request::Drain { host }), _) => encode(&admin::drain(&shared, &host).await),
         (Ok(Request::Move { worker, host }), _) => encode(&admin::move_worker(&shared, worker, &host).await),

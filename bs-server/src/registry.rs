@@ -6,12 +6,13 @@ use std::time::{Duration, SystemTime};
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::{
-    FromHost, HostStatus, Key, MOST_WORKERS_IN_A_RUN, RunStatus, Status, ToHost, WorkerStatus,
+    FromHost, HostStatus, Key, MOST_WORKERS_IN_A_RUN, Room, RunStatus, Status, ToHost, WorkerStatus,
 };
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
 
 use crate::coordinator::{Event, HOST_WAIT, Host, HostId, LOCAL, Message, no_host};
+use crate::ledger::Claim;
 use crate::outbox::Detail;
 
 const MOST_HOSTS: usize = 1024;
@@ -60,6 +61,7 @@ pub(crate) struct WorkerEntry {
     pub(crate) part: usize,
     pub(crate) host: HostId,
     pub(crate) pid: Option<u32>,
+    pub(crate) _memory: Claim,
 }
 
 #[derive(Default)]
@@ -149,7 +151,13 @@ impl Registry {
         self.hosts.iter().map(|(host, _)| host).filter(|host| !host.draining)
     }
 
-    pub(crate) fn add_host(&mut self, name: String, slots: usize, orders: Orders) -> Result<HostId, String> {
+    pub(crate) fn add_host(
+        &mut self,
+        name: String,
+        slots: usize,
+        room: Room,
+        orders: Orders,
+    ) -> Result<HostId, String> {
         if self.hosts.iter().any(|(host, _)| host.name == name) {
             return Err(format!("a host named {name:?} has already joined; choose another with --name"));
         }
@@ -157,7 +165,7 @@ impl Registry {
             return Err(format!("the server has reached its limit of {MOST_HOSTS} hosts"));
         }
         self.hosts_seen += 1;
-        let host = Host::new(self.hosts_seen, name, slots);
+        let host = Host { room, ..Host::new(self.hosts_seen, name, slots) };
         self.tell_runs(|| Event::HostJoined(host.clone()));
         self.hosts.push((host, orders));
         Ok(self.hosts_seen)
@@ -182,14 +190,22 @@ impl Registry {
         Some(self.runs.get(&self.workers.get(&epoch)?.run)?.mailbox.clone())
     }
 
-    pub(crate) fn hear_from_host(&mut self, news: FromHost) {
+    pub(crate) fn hear_from_host(&mut self, id: HostId, news: FromHost) {
         match news {
             FromHost::Started { epoch, pid } => {
                 self.workers.get_mut(&epoch).into_iter().for_each(|worker| worker.pid = Some(pid))
             }
             FromHost::Ended { epoch, report } => self.report_loss(epoch, report),
+            FromHost::Room(room) => {
+                self.hosts.iter_mut().filter(|(host, _)| host.id == id).for_each(|(host, _)| host.room = room)
+            }
             FromHost::Pong { number } => drop(self.pings.remove(&number).map(|answer| answer.send(()))),
         }
+    }
+
+    /// One for each host, run and worker.
+    pub(crate) fn sockets(&self) -> usize {
+        self.hosts.len() + self.runs.values().map(|run| 1 + run.sizes.len()).sum::<usize>()
     }
 
     pub(crate) fn report_loss(&self, epoch: u64, reason: String) {

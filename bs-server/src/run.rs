@@ -5,15 +5,21 @@ use std::time::{Duration, Instant};
 
 use bs_diagnostic::Result;
 use bs_protocol::ToHost;
+use bs_worker::os::room_for_workers;
 use tokio::sync::{mpsc, oneshot};
 use tokio::task::block_in_place;
 use tokio::time::{Interval, MissedTickBehavior};
 
-use crate::coordinator::{Action, Coordinator, Divisible, Event, Host, LOCAL, Message, Work, WorkerKind};
+use crate::capacity::Demand;
+use crate::coordinator::{
+    Action, Coordinator, Divisible, Event, Host, HostId, LOCAL, Message, Work, WorkerKind,
+};
 use crate::outbox::Outbox;
 use crate::registry::{Mailbox, News, Orders, WorkerEntry};
 use crate::ticket::{Ticket, cancelled};
 
+/// The host of text workers, which the registry does not list.
+pub(crate) const TEXT_HOST: HostId = 0;
 const TICK: Duration = Duration::from_millis(250);
 /// A message this large takes long enough to handle that heartbeats should go on meanwhile.
 pub(crate) const LARGE: usize = 1 << 20;
@@ -23,6 +29,9 @@ pub(crate) struct Run {
     ticket: Ticket,
     first_id: u64,
     coordinator: Coordinator,
+    demand: Demand,
+    /// Whether it began with no host, so that its demand has yet to be checked.
+    awaits_first_host: bool,
     outbox: Outbox,
     news: mpsc::UnboundedReceiver<News>,
     answers: mpsc::Receiver<Event>,
@@ -40,6 +49,7 @@ impl Run {
     pub(crate) fn start(
         ticket: Ticket,
         sizes: Vec<usize>,
+        demand: Demand,
         outbox: Outbox,
         own_host: Option<Orders>,
     ) -> Result<Self> {
@@ -48,19 +58,24 @@ impl Run {
         let (answer_sender, answers) = mpsc::channel(2 * parts.max(1));
         let mailbox = Mailbox { news: news_sender, answers: answer_sender };
         let mut registry = ticket.shared.registry();
-        let [first_id, first_epoch] = registry.add_run(ticket.id, sizes, own_host.is_some(), mailbox)?;
         let with_load =
             |(host, _): &(Host, _)| Host { workers: registry.workers_on(host.id), ..host.clone() };
-        let (hosts, kind) = match own_host {
-            Some(_) => (vec![Host::new(0, LOCAL.into(), 1)], WorkerKind::Text),
-            None => (registry.hosts.iter().map(with_load).collect(), WorkerKind::Ours { first_id }),
+        let mut hosts = match own_host {
+            Some(_) => vec![Host { room: room_for_workers(), ..Host::new(TEXT_HOST, LOCAL.into(), 1) }],
+            None => registry.hosts.iter().map(with_load).collect(),
         };
+        demand.check(&hosts, registry.sockets())?;
+        let [first_id, first_epoch] = registry.add_run(ticket.id, sizes, own_host.is_some(), mailbox)?;
+        hosts.iter_mut().for_each(|host| host.fit = demand.fit(host, registry.sockets()));
+        let kind = if own_host.is_some() { WorkerKind::Text } else { WorkerKind::Ours { first_id } };
         drop(registry);
         let mut ticks = tokio::time::interval_at((Instant::now() + TICK).into(), TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         Ok(Run {
             ticket,
             first_id,
+            demand,
+            awaits_first_host: hosts.is_empty(),
             coordinator: Coordinator::new(parts, hosts, kind, first_epoch),
             outbox,
             news,
@@ -103,14 +118,14 @@ impl Run {
                 }
                 Action::Start { part, epoch, host } => {
                     self.outbox.trace(|| format!("server: start worker {}", self.first_id + part as u64));
-                    let worker = WorkerEntry { run: self.ticket.id, part, host, pid: None };
-                    self.ticket.shared.registry().workers.insert(epoch, worker);
+                    self.register(part, epoch, host);
                     self.order(epoch, ToHost::Start { epoch });
                 }
                 Action::Kill { epoch } => self.order(epoch, ToHost::Stop { epoch }),
                 Action::Stop { epoch } => self.stop(epoch),
                 Action::Split { sizes } => {
                     self.outbox.trace(|| format!("server: SPLIT into blocks of {sizes:?} bodies"));
+                    self.demand.divide(&sizes);
                     self.first_id = self.ticket.shared.registry().split_run(self.ticket.id, sizes);
                     self.coordinator.kind = WorkerKind::Ours { first_id: self.first_id };
                 }
@@ -121,6 +136,13 @@ impl Run {
             self.waiters.clear();
         }
         Ok(())
+    }
+
+    fn register(&self, part: usize, epoch: u64, host: HostId) {
+        let mut registry = self.ticket.shared.registry();
+        let known = registry.hosts.iter().find(|(known, _)| known.id == host);
+        let _memory = known.map(|(known, _)| self.demand.claim(part, known)).unwrap_or_default();
+        registry.workers.insert(epoch, WorkerEntry { run: self.ticket.id, part, host, pid: None, _memory });
     }
 
     fn order(&self, epoch: u64, order: ToHost) {
@@ -148,6 +170,7 @@ impl Run {
             _ = self.ticks.tick() => News::Event(Event::Tick(TICK)),
         };
         match news {
+            News::Event(Event::HostJoined(host)) => self.measure(host).map(Event::HostJoined),
             News::Event(event) => Ok(event),
             News::Failed(error) => Err(error),
             News::Connected { epoch, requests } => {
@@ -162,6 +185,15 @@ impl Run {
                 Ok(event)
             }
         }
+    }
+
+    /// Finds how much of this run a new host can hold. The first host must hold it all.
+    fn measure(&mut self, host: Host) -> Result<Host> {
+        let sockets = self.ticket.shared.registry().sockets();
+        if std::mem::take(&mut self.awaits_first_host) {
+            self.demand.check(std::slice::from_ref(&host), sockets.saturating_sub(self.demand.0.len()))?;
+        }
+        Ok(Host { fit: self.demand.fit(&host, sockets), ..host })
     }
 
     pub(crate) fn handle(&mut self, work: &mut impl Work, event: Event) -> Result<()> {

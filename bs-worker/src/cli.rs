@@ -7,7 +7,7 @@ use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::{Greeting, Key, Role, check_host_name, parse_address};
 use clap::Parser;
 
-use crate::os::{WORKER_FLAG, ignore_termination, name_process, report, watchdog};
+use crate::os::{WORKER_FLAG, ignore_termination, name_process, raise_file_limit, report, watchdog};
 use crate::program::Program;
 use crate::{host, launched, worker};
 
@@ -79,6 +79,7 @@ impl Cli {
             // Slurm sends SIGTERM to a whole job at once. The host must outlast it, for the client's checkpoint.
             ignore_termination();
         }
+        raise_file_limit();
         let key = self.key_file.as_deref().map(Key::read).transpose();
         Some(key.and_then(|key| {
             host::join(address, key.as_ref(), &Greeting::new(program, self.role()), self.stay)

@@ -4,9 +4,9 @@ use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_protocol::{Greeting, Key, Link, LinkError, ToHost, decode, tell};
+use bs_protocol::{FromHost, Greeting, Key, Link, LinkError, ToHost, decode, tell};
 
-use crate::os::{Children, raise_file_limit};
+use crate::os::{Children, report_room};
 
 const REDIAL_AFTER: Duration = Duration::from_secs(1);
 
@@ -20,7 +20,6 @@ enum Parting {
 
 /// A host that `stays` dials again until it is drained or refused.
 pub(crate) fn join(address: &str, key: Option<&Key>, greeting: &Greeting, stays: bool) -> Result<()> {
-    raise_file_limit();
     let mut has_told = false;
     loop {
         let cause = match (serve(address, key, greeting)?, stays) {
@@ -52,6 +51,8 @@ fn serve(address: &str, key: Option<&Key>, greeting: &Greeting) -> Result<Partin
     // The reading below notices a lost server, and cleans up.
     link.sender.start_heartbeats(|| ())?;
     tell(format_args!("joined {address}"));
+    let mut reporter = link.sender.clone();
+    report_room(move |room| reporter.send(&FromHost::Room(room)).is_ok())?;
     let sender = Mutex::new(link.sender.clone());
     let workers = Children::new(move |report| {
         sender.lock().unwrap_or_else(PoisonError::into_inner).send(&report).ok();

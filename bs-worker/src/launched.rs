@@ -2,7 +2,7 @@
 
 use bs_protocol::Role;
 
-use crate::os::{cores, machine_name};
+use crate::os::{cores, machine_name, room_for_workers};
 
 /// A `name` or `slots` that the user has given wins.
 pub(crate) fn role(launcher: Option<&str>, name: Option<String>, slots: Option<usize>) -> Role {
@@ -26,7 +26,12 @@ pub(crate) fn role(launcher: Option<&str>, name: Option<String>, slots: Option<u
         Some(rank @ 1..) => format!("{machine}-{}", rank + 1),
         _ => machine,
     });
-    Role::Host { name, slots: slots.unwrap_or(own_slots), launched: launched.unwrap_or(0) }
+    Role::Host {
+        name,
+        slots: slots.unwrap_or(own_slots),
+        launched: launched.unwrap_or(0),
+        room: room_for_workers(),
+    }
 }
 
 /// From the first of these variables that holds one.

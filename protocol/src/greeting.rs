@@ -8,6 +8,8 @@ use std::time::Duration;
 
 use bs_physics::NUMERICS_VERSION;
 
+use crate::binary::encoding::{decode, encode};
+use crate::room::Room;
 use crate::text::words;
 
 pub const GREETING_DEADLINE: Duration = Duration::from_secs(10);
@@ -38,12 +40,13 @@ impl Caller {
     }
 }
 
-/// `launched` counts the hosts that a host's launcher started, and is 0 for one started by hand.
+/// `launched` counts the hosts that a host's launcher started, and is 0 for one started by hand. A host's
+/// `room` comes with its greeting, since work may be placed on it at once.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Role {
     Client,
     Worker { epoch: u64 },
-    Host { slots: usize, launched: usize, name: String },
+    Host { slots: usize, launched: usize, room: Room, name: String },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,7 +63,9 @@ impl fmt::Display for Greeting {
         match &self.role {
             Role::Client => write!(f, "client"),
             Role::Worker { epoch } => write!(f, "worker {epoch}"),
-            Role::Host { slots, launched, name } => write!(f, "host {slots} {launched} {name}"),
+            Role::Host { slots, launched, room, name } => {
+                write!(f, "host {slots} {launched} {} {name}", hex::encode(encode(room)))
+            }
         }
     }
 }
@@ -85,11 +90,13 @@ impl Greeting {
             [program, "worker", epoch] => {
                 (program, Role::Worker { epoch: epoch.parse().map_err(|_| malformed())? })
             }
-            [program, "host", slots, launched, name @ ..] => {
+            [program, "host", slots, launched, room, name @ ..] => {
                 let (Ok(slots @ 1..=1_000_000), Ok(launched)) = (slots.parse(), launched.parse()) else {
                     return Err(malformed());
                 };
-                (program, Role::Host { slots, launched, name: check_host_name(&name.join(" "))? })
+                let room =
+                    hex::decode(room).ok().and_then(|bytes| decode(&bytes).ok()).ok_or_else(malformed)?;
+                (program, Role::Host { slots, launched, room, name: check_host_name(&name.join(" "))? })
             }
             _ => return Err(malformed()),
         };
@@ -118,7 +125,7 @@ mod tests {
 
         #[test]
         fn a_greeting_reads_back(slots in 1..999usize, name in "[a-zé0-9.]{1,9}( [a-z]{1,4})?") {
-            let greeting = Greeting::new("springs", Role::Host { slots, launched: 2, name });
+            let greeting = Greeting::new("springs", Role::Host { slots, launched: 2, room: Room { open_files: Some(1024), ..Room::default() }, name });
             prop_assert_eq!(Caller::parse(&greeting.to_string()), Some(Ok(Caller::Binary(greeting))));
         }
     }

@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::room::Room;
+
 /// An epoch names one worker process: whatever replaces it gets a new one. `Leave` comes from a server that is
 /// ending, and `Drained` from one that goes on without this host. `Ping` is answered by `Pong`.
 #[derive(Debug, Serialize, Deserialize)]
@@ -19,6 +21,7 @@ pub enum FromHost {
     Started { epoch: u64, pid: u32 },
     Ended { epoch: u64, report: String },
     Pong { number: u64 },
+    Room(Room),
 }
 
 /// A client's first message.

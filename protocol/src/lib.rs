@@ -21,12 +21,14 @@ mod key;
 mod link;
 mod next_and_newstate;
 mod pump;
+mod room;
 pub mod text;
 mod time_and_state;
 
 pub use accept::{Stream, accept, refuse};
 pub use address::{DEFAULT_ADDRESS, parse_address};
 pub use binary::encoding::{decode, decode_start, encode, try_encode};
+pub use binary::frames::FrameCodec;
 pub use error::{GARBLED_CURE, LinkError};
 pub use greeting::{Caller, GREETING_DEADLINE, Greeting, Role, check_host_name};
 pub use hosts::*;
@@ -34,6 +36,7 @@ pub use key::Key;
 pub use link::{Link, Sender};
 pub use next_and_newstate::*;
 pub use pump::pump;
+pub use room::{Limit, Memory, Room, size_text};
 pub use time_and_state::*;
 
 /// Prints a line on standard error in one write. Unlike `eprintln!`, it does not panic when nobody listens.

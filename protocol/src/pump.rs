@@ -9,7 +9,7 @@ use futures_util::{SinkExt, StreamExt};
 use tokio::io::AsyncReadExt;
 use tokio::sync::{Notify, mpsc};
 use tokio::time::{MissedTickBehavior, interval};
-use tokio_util::codec::{FramedParts, FramedRead, FramedWrite};
+use tokio_util::codec::{Decoder, FramedParts, FramedRead, FramedWrite};
 use tokio_util::io::InspectReader;
 
 use crate::accept::Stream;
@@ -19,13 +19,14 @@ use crate::greeting::HEARTBEATS_PER_TIMEOUT;
 
 /// Answers the greeting, and then carries messages both ways, with heartbeats, until the connection ends or
 /// `outgoing` is closed and sent. Silence ends it only if `expects_heartbeats`.
-pub async fn pump<T>(
+pub async fn pump<D: Decoder<Error = LinkError>, T>(
     mut stream: Stream,
     timeout: Duration,
     expects_heartbeats: bool,
     mut outgoing: mpsc::Receiver<Arc<Vec<u8>>>,
     incoming: mpsc::Sender<T>,
-    wrap: impl Fn(Vec<u8>) -> T,
+    decoder: D,
+    wrap: impl Fn(D::Item) -> T,
 ) -> LinkError {
     if let Err(error) = stream.send(format!("OK {}", timeout.as_millis())).await {
         return error;
@@ -36,7 +37,7 @@ pub async fn pump<T>(
     let heartbeat_due = Notify::new();
     let read = async {
         let reader = InspectReader::new(already_read.chain(reader), |_| has_heard.store(true, Relaxed));
-        let mut messages = FramedRead::with_capacity(reader, FrameCodec::default(), READ_SIZE);
+        let mut messages = FramedRead::with_capacity(reader, decoder, READ_SIZE);
         while let Some(message) = messages.next().await {
             // Reading goes on when nobody listens any more, so that what is still being sent arrives.
             incoming.send(wrap(message?)).await.ok();

@@ -9,5 +9,6 @@ mod command_line;
 mod elastic;
 mod hosts;
 mod keys;
+mod limits;
 mod recovery;
 mod text;

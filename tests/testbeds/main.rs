@@ -4,6 +4,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod cgroups;
 mod mpi;
 mod namespaces;
 mod patience;

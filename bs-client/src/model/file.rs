@@ -77,7 +77,7 @@ impl ModelFile {
     pub(crate) fn build(&mut self, overrides: &Overrides, sink: &mut dyn Sink) -> Result<Model> {
         let source = self.source(&[], sink)?;
         bs_model::memory_needed(&source)
-            .and_then(bs_server::springs::check_memory)
+            .and_then(|need| bs_server::springs::check_memory(need.server))
             .and_then(|()| Model::build(&source, overrides, None))
             .map_err(|error| self.document.explain(error))
     }

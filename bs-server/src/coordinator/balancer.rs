@@ -124,6 +124,12 @@ impl Balancer {
         self.wasted = if let Decision::Watch(wasted) = decision { self.wasted + wasted } else { 0.0 };
         self.is_from_measurements = true;
         if let Decision::Split(layout) = decision {
+            let shares_of = |id| layout.iter().filter(move |&&(host, _)| host == id).map(|&(_, share)| share);
+            if let Some(too_small) = hosts.iter().find(|host| !host.fit.holds(shares_of(host.id))) {
+                // The next layout leaves it out, unless it has parts to be measured by.
+                self.speeds.insert(too_small.id, (0.0, now));
+                return;
+            }
             self.is_from_measurements = layout.iter().all(|(host, _)| !capacities[host].is_guess);
             self.wanted = layout;
         }
@@ -165,6 +171,8 @@ mod tests {
         now: Duration,
         step: u64,
         splits: usize,
+        /// The largest share that the last host has memory for.
+        last_holds: Option<f64>,
     }
 
     impl Bench {
@@ -173,7 +181,9 @@ mod tests {
         }
 
         fn run(&mut self, seconds: u64, speeds: &[f64]) {
-            let hosts = Vec::from_iter((0..speeds.len() as u64).map(|id| Host::new(id, id.to_string(), 1)));
+            let mut hosts =
+                Vec::from_iter((0..speeds.len() as u64).map(|id| Host::new(id, id.to_string(), 1)));
+            hosts.last_mut().unwrap().fit.share_for_all = self.last_holds.unwrap_or(f64::INFINITY);
             let end = self.now + Duration::from_secs(seconds);
             while self.now < end {
                 let timing = |&(home, share): &(HostId, f64)| {
@@ -209,6 +219,13 @@ mod tests {
         bench.assert_shares(&[0.5, 0.5], 1);
         bench.run(20, &[30.0, 10.0]);
         bench.assert_shares(&[0.75, 0.25], 2);
+    }
+
+    #[test]
+    fn a_host_without_memory_for_its_share_is_left_out() {
+        let mut bench = Bench { last_holds: Some(0.2), ..Bench::new() };
+        bench.run(30, &[30.0, 30.0, 30.0]);
+        bench.assert_shares(&[0.5, 0.5], 1);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use bs_diagnostic::Diagnostic;
+use bs_protocol::Room;
 
 /// The name of the server's own machine as a host.
 pub(crate) const LOCAL: &str = "local";
@@ -20,11 +21,40 @@ pub(crate) struct Host {
     pub(crate) draining: bool,
     /// It has ignored an order of this run, and is probably about to be lost.
     pub(crate) is_silent: bool,
+    pub(crate) room: Room,
+    pub(crate) fit: Fit,
+}
+
+/// How much of one run a host has room for.
+#[derive(Clone, Copy)]
+pub(crate) struct Fit {
+    /// How far its `workers` may go, with blocks of the size that the run began with.
+    pub(crate) workers: usize,
+    /// The largest share of the run that one of its workers can hold, and all of them together.
+    pub(crate) share_for_each: f64,
+    pub(crate) share_for_all: f64,
+}
+
+impl Fit {
+    const ANY: Fit = Fit { workers: usize::MAX, share_for_each: f64::INFINITY, share_for_all: f64::INFINITY };
+
+    pub(super) fn holds(&self, shares: impl Iterator<Item = f64> + Clone) -> bool {
+        shares.clone().all(|share| share <= self.share_for_each) && shares.sum::<f64>() <= self.share_for_all
+    }
 }
 
 impl Host {
     pub(crate) fn new(id: HostId, name: String, slots: usize) -> Host {
-        Host { id, name, slots, workers: 0, draining: false, is_silent: false }
+        Host {
+            id,
+            name,
+            slots,
+            workers: 0,
+            draining: false,
+            is_silent: false,
+            room: Room::default(),
+            fit: Fit::ANY,
+        }
     }
 
     pub(super) fn is_open(&self) -> bool {
@@ -32,11 +62,15 @@ impl Host {
     }
 }
 
-/// The host that was asked for, or else the least crowded. A draining host is the last resort but a silent one.
+/// The host that was asked for, or else the least crowded with room. A draining host is the last resort but a silent one.
 pub(super) fn choose(hosts: &mut [Host], asked: Option<HostId>, losses: usize) -> Option<&mut Host> {
     let are_all_silent = hosts.iter().all(|host| host.is_silent);
     let mut hosts: Vec<&mut Host> =
         hosts.iter_mut().filter(|host| are_all_silent || !host.is_silent).collect();
+    let has_room = |host: &&mut Host| host.workers < host.fit.workers || Some(host.id) == asked;
+    if hosts.iter().any(has_room) {
+        hosts.retain(has_room);
+    }
     hosts
         .sort_by_key(|host| (host.draining, Some(host.id) != asked, ((host.workers + 1) << 24) / host.slots));
     // After two losses in a row the fault may be the host's, so try the next, and then the last.

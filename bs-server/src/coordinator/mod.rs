@@ -22,7 +22,7 @@ use bs_diagnostic::{Diagnostic, Result};
 
 use self::balancer::{Balancer, Timing};
 pub(crate) use self::events::{Action, Divisible, Effect, Event, Message, Outlook, Work};
-pub(crate) use self::hosts::{HOST_WAIT, Host, HostId, LOCAL, no_host, waiting_for_a_host};
+pub(crate) use self::hosts::{Fit, HOST_WAIT, Host, HostId, LOCAL, no_host, waiting_for_a_host};
 
 pub(crate) const WORKER_WAIT: Duration = Duration::from_secs(30);
 /// For a host's account of a worker that was stopped for being late.

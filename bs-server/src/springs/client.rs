@@ -15,6 +15,7 @@ use tokio_util::codec::{FramedParts, FramedRead, FramedWrite};
 use tokio_util::sync::CancellationToken;
 
 use crate::coordinator::Message;
+use crate::inbox::Received;
 use crate::outbox::Outbox;
 use crate::registry::Shared;
 use crate::run::{LARGE, in_place_if};
@@ -37,7 +38,7 @@ pub(super) struct Client {
 
 impl Client {
     pub(super) fn binary(
-        mut incoming: mpsc::Receiver<Vec<u8>>,
+        mut incoming: mpsc::Receiver<Result<Received>>,
         outgoing: mpsc::Sender<Message>,
         outbox: Outbox,
     ) -> Client {
@@ -57,7 +58,10 @@ impl Client {
                 let Ok(()) = outgoing.send(Arc::new(message)).await else { break };
             }
         });
-        let read = |bytes: Vec<u8>| Ok(in_place_if(bytes.len() > LARGE, move || decode(&bytes))?);
+        let read = |received: Result<Received>| {
+            let Received { bytes, _claim } = received?;
+            Ok(in_place_if(bytes.len() > LARGE, move || decode(&bytes))?)
+        };
         let messages = stream::poll_fn(move |context| incoming.poll_recv(context)).map(read).boxed();
         Client { messages, answers, outbox, has_gone }
     }

@@ -1,14 +1,16 @@
 //! A model with all that is asked of one run of it, and the blocks that workers load.
 
 use bs_diagnostic::{Diagnostic, Place, Result, number_text};
-use bs_model::{Columns, Model, Overrides, Schedule, Setup, Source};
+use bs_model::{
+    Columns, Model, Need, Overrides, Schedule, Setup, Source, memory_needed, memory_to_list_columns,
+};
 use bs_physics::{
     Block, Clock, Column, Field, Method, Motion, RowSteps, Scheme, Selection, Spans, Start, State, Tallies,
     Totals, Watch,
 };
 use bs_protocol::Snapshot;
-use bs_worker::os::check_memory;
 
+use super::footprint::{Footprint, need_of_run};
 use super::split::Piece;
 
 pub(super) struct Job {
@@ -20,12 +22,21 @@ pub(super) struct Job {
     pub(super) rows: RowSteps,
     /// The first step of the statistics, if they are kept.
     pub(super) watch_from: Option<u64>,
+    footprint: Footprint,
 }
 
-/// Expands a model, if there is memory for it.
-pub(super) fn build(source: &Source, overrides: &Overrides, known: Option<Setup>) -> Result<Model> {
-    check_memory(bs_model::memory_needed(source).map_err(in_model)?)?;
-    Model::build(source, overrides, known).map_err(in_model)
+/// Expands a model and its columns, if there is memory for them.
+pub(super) fn build(
+    source: &Source,
+    overrides: &Overrides,
+    known: Option<Setup>,
+) -> Result<(Model, Columns, Footprint)> {
+    let footprint = Footprint::default().and(memory_needed(source).map_err(in_model)?)?;
+    let mut model = Model::build(source, overrides, known).map_err(in_model)?;
+    let listing = memory_to_list_columns(source, overrides.columns.as_deref()).map_err(in_model)?;
+    footprint.check(Need { server: listing, workers: 0 })?;
+    let columns = model.columns(overrides).map_err(in_model)?;
+    Ok((model, columns, footprint))
 }
 
 /// An error with no place of its own lies in the model as a whole.
@@ -35,17 +46,25 @@ fn in_model(error: Diagnostic) -> Diagnostic {
 
 impl Job {
     /// With no steps to take yet.
-    pub(super) fn new(model: Model, method: Method, step: f64, columns: Columns) -> Job {
+    pub(super) fn new(
+        model: Model,
+        footprint: Footprint,
+        method: Method,
+        step: f64,
+        columns: Columns,
+    ) -> Result<Job> {
         let Columns { names, columns, modes } = columns;
-        Job {
-            scheme: Scheme { method, clock: Clock::new(step), tallies: Tallies::for_columns(&columns) },
+        let scheme = Scheme { method, clock: Clock::new(step), tallies: Tallies::for_columns(&columns) };
+        Ok(Job {
+            footprint: footprint.and(need_of_run(&model.network, &scheme, columns.len()))?,
+            scheme,
             model,
             totals: Totals::for_columns(&columns, modes),
             columns,
             column_names: names,
             rows: RowSteps { first: 0, every: 1, last: 0 },
             watch_from: None,
-        }
+        })
     }
 
     /// To the model's own stop.
@@ -55,13 +74,12 @@ impl Job {
         known: Option<Setup>,
         watch: bool,
     ) -> Result<(Job, Schedule)> {
-        let mut model = build(source, overrides, known)?;
-        let columns = model.columns(overrides).map_err(in_model)?;
+        let (mut model, columns, footprint) = build(source, overrides, known)?;
         let schedule = model.schedule(overrides).map_err(in_model)?;
         model.note_sums(&columns);
         let Schedule { method, step, start, every, steps, .. } = schedule;
         let rows = RowSteps { first: start.next_multiple_of(every), every, last: steps };
-        let job = Job::new(model, method, step, columns);
+        let job = Job::new(model, footprint, method, step, columns)?;
         Ok((Job { rows, watch_from: watch.then_some(start), ..job }, schedule))
     }
 
@@ -81,6 +99,13 @@ impl Job {
 
     pub(super) fn zero_state(&self) -> State {
         State::zeros(&self.model.network, self.scheme.tallies, &Selection::whole(&self.model.network))
+    }
+
+    /// What the worker of `piece` needs, with its halo.
+    pub(super) fn worker_bytes(&self, piece: &Piece) -> u64 {
+        const PROCESS: u64 = 1 << 20;
+        let share = piece.whole.bodies.len() as f64 / self.model.network.body_count() as f64;
+        PROCESS + (share * self.footprint.need.workers as f64) as u64
     }
 
     /// As of `snapshot`, or else of the start.

@@ -9,6 +9,7 @@ mod application;
 mod cli;
 mod client;
 mod faults;
+mod footprint;
 mod graph;
 mod job;
 mod partition;

@@ -13,6 +13,7 @@ use super::faults::{diverged, explain, misfit};
 use super::job::Job;
 use super::split::{Piece, Split};
 use super::workers::Division;
+use crate::capacity::Demand;
 use crate::coordinator::Outlook;
 use crate::error::Error;
 use crate::outbox::{Outbox, excerpt};
@@ -110,6 +111,10 @@ impl SpringPlan {
 
     pub(super) fn job(&self) -> &Job {
         &self.job
+    }
+
+    pub(super) fn demand(&self) -> Demand {
+        Demand(self.split.pieces.iter().map(|piece| self.job.worker_bytes(piece)).collect())
     }
 
     pub(super) fn step(&self) -> u64 {

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::Key;
-use bs_worker::os::{ask_for_huge_pages, command_named, spawn_detached};
+use bs_worker::os::{ask_for_huge_pages, command_named, spare_address_space, spawn_detached};
 
 use crate::cluster::reachable;
 use crate::options::ClusterOptions;
@@ -44,6 +44,7 @@ impl PrivateServer {
         let key = options.private_key()?;
         let mut command = command_named("bs-server", executable);
         ask_for_huge_pages(command.arg(FLAG).args(options.to_arguments()).stdout(Stdio::piped()));
+        spare_address_space(&mut command);
         let process = spawn_detached(&mut command, &key.line()).map_err(broken)?;
         let mut server = PrivateServer { process, address: String::new(), key, note: None };
         let address = server.read_answer().map_err(broken)??;

@@ -1,12 +1,16 @@
 //! What SYSTEM, TIMESTEP and INIT have said so far, in a session whose client takes the steps.
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_model::{Columns, Model, Overrides, Source};
+use bs_model::{Columns, Model, Need, Overrides, Source};
 use bs_physics::{Field, Method};
 use bs_protocol::{Chain, MOST_WORKERS_IN_A_RUN, WorkerCount};
 use serde_json::{Value, json};
 
+use super::footprint::Footprint;
 use super::job::{Job, build};
+
+/// What a byte of JSON may become, in a list of short numbers.
+const PARSED_BYTES: u64 = 40;
 
 #[derive(Default)]
 pub(super) struct Script {
@@ -20,6 +24,7 @@ pub(super) struct Script {
 
 struct System {
     model: Model,
+    footprint: Footprint,
     method: Method,
     columns: Columns,
     /// The model's own displacements, which an INIT with numbers replaces.
@@ -45,17 +50,17 @@ impl Script {
     }
 
     pub(super) fn set_system(&mut self, text: &str, chain: Option<Chain>) -> Result<()> {
+        Footprint::default().check(Need { server: PARSED_BYTES * text.len() as u64, workers: 0 })?;
         let has_columns =
             serde_json::from_str(text).is_ok_and(|json: Value| json.pointer("/output/columns").is_some());
         let every_displacement = (!has_columns).then(|| vec!["*.u*".to_owned()]);
         let overrides = Overrides { columns: every_displacement, ..Overrides::default() };
-        let mut model = build(&Source::from_json(text)?, &overrides, None)?;
-        let columns = model.columns(&overrides)?;
+        let (mut model, columns, footprint) = build(&Source::from_json(text)?, &overrides, None)?;
         let method = model.method(&overrides)?;
         model.check_time()?;
         self.step = model.stated_step().or(self.step);
         self.needs_init = chain.is_some();
-        self.system = Some(System { u0: model.initial.u.clone(), model, method, columns, chain });
+        self.system = Some(System { u0: model.initial.u.clone(), model, footprint, method, columns, chain });
         if let Some(displacements) = self.early_init.take() {
             // One that does not fit is asked for again, at the first TIME.
             self.needs_init = self.init(displacements).is_err();
@@ -103,9 +108,13 @@ impl Script {
         if self.needs_init {
             return Err(missing("INIT"));
         }
+        // The system's claim has room for a run, but not for this second copy of the model and its columns.
+        let Need { server, workers } = system.footprint.need;
+        let copy = Need { server: server / 3 + 100 * system.columns.names.len() as u64, workers };
+        let footprint = Footprint::default().and(copy)?;
         let mut model = system.model.clone();
         model.use_step(system.method, step)?;
         let workers = if system.chain.is_some() { WorkerCount::PerBody } else { WorkerCount::PerBodyIfFew };
-        Ok((Job::new(model, system.method, step, system.columns.clone()), workers))
+        Ok((Job::new(model, footprint, system.method, step, system.columns.clone())?, workers))
     }
 }

@@ -14,6 +14,7 @@ use super::job::Job;
 use super::plan::SpringPlan;
 use super::script::Script;
 use super::workers::divide;
+use crate::capacity::Demand;
 use crate::coordinator::Work;
 use crate::outbox::{Detail, Outbox, excerpt};
 use crate::rounds::{DivisiblePlan, Rounds};
@@ -120,12 +121,12 @@ impl Session {
     }
 
     /// Splits the run for hosts with this many `slots`. `start_workers` gets the number of bodies in each block,
-    /// and the chain if the model is one that text workers can run.
+    /// their need of memory, and the chain if the model is one that text workers can run.
     pub(super) fn start<Workers>(
         &mut self,
         order: Order,
         slots: usize,
-        start_workers: impl FnOnce(Vec<usize>, Outbox, Option<Chain>) -> Result<Workers>,
+        start_workers: impl FnOnce(Vec<usize>, Demand, Outbox, Option<Chain>) -> Result<Workers>,
     ) -> Result<Workers> {
         let (plan, opening, in_hand) = match order {
             Order::Scheduled { job, schedule, workers, resume } => {
@@ -156,7 +157,7 @@ impl Session {
                 (plan, opening, InHand::Advance)
             }
         };
-        let workers = start_workers(plan.sizes(), self.outbox.clone(), self.script.chain())?;
+        let workers = start_workers(plan.sizes(), plan.demand(), self.outbox.clone(), self.script.chain())?;
         self.outbox.post(opening);
         self.in_hand = in_hand;
         self.posted_step = plan.step();

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::ops::ControlFlow;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_model::{Names, Overrides, Source};
@@ -18,8 +18,10 @@ use super::faults::explain;
 use super::job::Job;
 use super::split::Split;
 use super::workers::Division;
+use crate::capacity::{Demand, claim_for_task};
 use crate::coordinator::{Work, waiting_for_a_host};
 use crate::error::Error;
+use crate::ledger::Claim;
 use crate::outbox::Outbox;
 use crate::registry::{Shared, check_worker_count};
 use crate::run::Run;
@@ -33,6 +35,7 @@ struct Label {
     names: Names,
     ends: Ends,
     scheme: Scheme,
+    _memory: Claim,
 }
 
 #[derive(Default)]
@@ -44,12 +47,23 @@ struct Cases {
     /// By the number of the task.
     out: HashMap<usize, Label>,
     issued: usize,
+    server: Weak<Shared>,
+    /// While this many cases are out, the next one has no memory.
+    full_at: Option<usize>,
 }
 
 impl Cases {
-    fn issue(&mut self, number: usize, source: &Source) -> Result<Case> {
+    /// None if it must wait for the memory of a case that is out.
+    fn issue(&mut self, number: usize, source: &Source) -> Result<Option<Case>> {
         let (job, _) = Job::scheduled(source, &self.overrides, None, true)?;
         let split = Split::new(&job.model.network, &job.scheme, &job.columns, Division::Blocks(1));
+        let bytes = job.worker_bytes(&split.pieces[0]);
+        let claimed =
+            self.server.upgrade().map(|server| claim_for_task(bytes, server.registry().open_hosts()));
+        let _memory = match claimed.transpose() {
+            Err(_) if !self.out.is_empty() => return Ok(None),
+            claimed => claimed?.unwrap_or_default(),
+        };
         let block = job.block(&split.pieces[0], None);
         let Job { model, scheme, columns, column_names, rows, .. } = job;
         // Cases mostly repeat each other's notes.
@@ -57,10 +71,12 @@ impl Cases {
             self.outbox.note(Diagnostic { cause: format!("in the first case, {}", note.cause), ..note });
         }
         let ends = model.network.springs.ends;
-        self.out
-            .insert(self.issued, Label { number, columns: column_names, names: model.names, ends, scheme });
+        self.out.insert(
+            self.issued,
+            Label { number, columns: column_names, names: model.names, ends, scheme, _memory },
+        );
         self.issued += 1;
-        Ok(Case { block, rows, columns })
+        Ok(Some(Case { block, rows, columns }))
     }
 }
 
@@ -68,10 +84,19 @@ impl Supervisor for Cases {
     type Task = Case;
 
     fn next(&mut self) -> Option<Case> {
+        if self.full_at == Some(self.out.len()) {
+            return None;
+        }
+        self.full_at = None;
         loop {
             let (number, source) = self.waiting.pop_front()?;
             match block_in_place(|| cancellable(&self.cancellation.clone(), || self.issue(number, &source))) {
-                Ok(case) => return Some(case),
+                Ok(Some(case)) => return Some(case),
+                Ok(None) => {
+                    self.waiting.push_front((number, source));
+                    self.full_at = Some(self.out.len());
+                    return None;
+                }
                 Err(_) if self.cancellation.is_cancelled() => return None,
                 Err(error) => self.outbox.post(FromServer::CaseDone { number, outcome: Err(error) }),
             }
@@ -79,7 +104,7 @@ impl Supervisor for Cases {
     }
 
     fn collect(&mut self, task: usize, result: CaseResult) -> Result<ControlFlow<()>, Error> {
-        if let Some(Label { number, columns, names, ends, scheme }) = self.out.remove(&task) {
+        if let Some(Label { number, columns, names, ends, scheme, .. }) = self.out.remove(&task) {
             let overflow = "the run diverged: its columns grew past any number";
             let outcome = match result {
                 Ok(statistics) if statistics.iter().all(|column| column.rms().is_finite()) => {
@@ -114,10 +139,11 @@ pub(super) async fn serve(shared: &Arc<Shared>, client: &mut Client, request: Sw
         }
     };
     check_worker_count(workers)?;
-    let mut run = Run::start(ticket, vec![0; workers], outbox.clone(), None)?;
+    let mut run = Run::start(ticket, vec![0; workers], Demand(vec![0; workers]), outbox.clone(), None)?;
     outbox.post(FromServer::SweepReady { workers });
     let mut tasks =
         Tasks::new(Cases { overrides: request.overrides, outbox, cancellation, ..Cases::default() }, workers);
+    tasks.supervisor.server = Arc::downgrade(shared);
     loop {
         run.act(&mut tasks)?;
         run.show_step(tasks.completed());

@@ -21,6 +21,7 @@ use tokio::time::{sleep, timeout};
 
 use crate::coordinator::{Event, Message, WORKER_WAIT};
 use crate::registry::{Mailbox, News, Orders, Shared};
+use crate::run::TEXT_HOST;
 
 type BodyStream = Stream<LineCodec<BodyLine>>;
 
@@ -135,9 +136,8 @@ async fn proxy(workers: Arc<TextWorkers>, shared: Arc<Shared>, chain: Arc<Chain>
     let (ended, mut reports) = mpsc::unbounded_channel();
     let server = shared.clone();
     let children = Children::new(move |news| match news {
-        FromHost::Started { .. } => server.registry().hear_from_host(news),
         FromHost::Ended { report, .. } => drop(ended.send(report)),
-        FromHost::Pong { .. } => {}
+        _ => server.registry().hear_from_host(TEXT_HOST, news),
     });
     let arrival = workers.await_turn(id).await;
     let mut command = Command::new(&workers.command[0]);

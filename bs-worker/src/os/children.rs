@@ -13,6 +13,7 @@ use std::time::Duration;
 use bs_protocol::{FromHost, Key, ToHost};
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
+use super::memory::spare_address_space;
 use super::process::{ask_for_huge_pages, command_named, own_executable, spawn_detached};
 
 /// It takes over a user's executable, so it must be no option that one could have.
@@ -57,6 +58,7 @@ impl Children {
             ToHost::Start { epoch } => {
                 let mut command = command_named("bs-worker", &own_executable());
                 ask_for_huge_pages(command.args([WORKER_FLAG, address, &epoch.to_string()]));
+                spare_address_space(&mut command);
                 self.start_ours(epoch, command, key);
             }
             ToHost::Stop { epoch } => self.stop(epoch),

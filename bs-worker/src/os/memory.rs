@@ -1,30 +1,99 @@
-//! Refuses a model that would not fit, before the kernel kills a process for it.
+//! How much memory is left under each limit, so that work can be refused before a process is killed for it.
+
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
 
 use bs_diagnostic::{Diagnostic, Result};
+use bs_protocol::{Limit, Memory, Room, size_text};
+use rustix::process::{Resource, getrlimit};
+use sysinfo::{MemoryRefreshKind, System};
 
-const GIB: f64 = (1u64 << 30) as f64;
+use super::cgroup::limited_groups;
+use super::process::{machine_name, open_file_limit};
 
-/// Where the system does not say how much is free, everything passes.
+/// Each with the line of `/proc/self/status` that counts against it.
+const PROCESS_LIMITS: [(Limit, Resource, &str); 2] =
+    [(Limit::AddressSpace, Resource::As, "VmSize:"), (Limit::DataSegment, Resource::Data, "VmData:")];
+/// The address space that glibc reserves for the allocations of each thread.
+const ARENA: u64 = 64 << 20;
+/// Arenas count as used, and still serve small needs.
+const LEFT_IN_ARENAS: u64 = 16 << 20;
+/// The code and stacks of a worker without a block.
+const EMPTY_WORKER: u64 = 48 << 20;
+
+/// For work that this process does alone.
 pub fn check_memory(needed: u64) -> Result<()> {
-    match free_memory() {
-        Some(free) if needed > free => Err(Diagnostic::new(
-            format_args!(
-                "this model needs about {:.1} GiB of memory, and {:.1} GiB are free",
-                needed as f64 / GIB,
-                free as f64 / GIB
-            ),
-            "lower its count, or use a larger machine",
-        )),
-        _ => Ok(()),
+    let Some(short) = own_memory().into_iter().find(|memory| needed > memory.free) else { return Ok(()) };
+    let cause = format!(
+        "this model needs about {} of memory, and this process has {}",
+        size_text(needed),
+        short.describe()
+    );
+    Err(Diagnostic::new(cause, "lower its count, or provide more memory"))
+}
+
+/// What this process may still take, under each limit that it has.
+pub fn own_memory() -> Vec<Memory> {
+    let left = |(limit, bytes, line): (Limit, u64, &str)| {
+        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
+        let kibibytes = status.lines().find_map(|text| text.strip_prefix(line)?.trim().strip_suffix(" kB"));
+        let used = kibibytes.and_then(|text| text.parse().ok()).unwrap_or(0u64) * 1024;
+        // A thread that has yet to start will want an arena too.
+        Memory { pool: pool(limit), limit, free: bytes.saturating_sub(used + ARENA).max(LEFT_IN_ARENAS) }
+    };
+    process_limits().map(left).chain(shared_memory()).collect()
+}
+
+/// What this machine has for the workers that this process starts, which inherit its limits.
+pub fn room_for_workers() -> Room {
+    let left = |(limit, bytes, _): (Limit, u64, _)| Memory {
+        pool: pool(limit),
+        limit,
+        free: bytes.saturating_sub(EMPTY_WORKER),
+    };
+    let for_each = process_limits().map(left).min_by_key(|memory| memory.free);
+    Room { for_all: shared_memory(), for_each, open_files: open_file_limit() }
+}
+
+/// Passes the room for workers to `report` once a second, from a thread of its own, while that returns true.
+pub fn report_room(mut report: impl FnMut(Room) -> bool + Send + 'static) -> Result<()> {
+    let repeat = move || {
+        while report(room_for_workers()) {
+            std::thread::sleep(Duration::from_secs(1));
+        }
+    };
+    let thread = std::thread::Builder::new().spawn(repeat);
+    thread.map(drop).map_err(|error| Diagnostic::failure(format_args!("cannot start a thread: {error}"), ""))
+}
+
+/// Under `ulimit -v`, a child would lose much of its address space to arenas. Only glibc takes notice.
+pub fn spare_address_space(command: &mut Command) {
+    if getrlimit(Resource::As).current.is_some() {
+        command.env("MALLOC_ARENA_MAX", "1");
     }
 }
 
-/// In bytes: what the machine has available, or its container's limit if that is less.
-fn free_memory() -> Option<u64> {
-    let read = |path: &str| std::fs::read_to_string(path).unwrap_or_default();
-    let available = read("/proc/meminfo")
-        .lines()
-        .find_map(|line| line.strip_prefix("MemAvailable:")?.trim().strip_suffix(" kB")?.parse::<u64>().ok());
-    let container = read("/sys/fs/cgroup/memory.max").trim().parse().ok();
-    available.map(|kibibytes| kibibytes * 1024).into_iter().chain(container).min()
+fn process_limits() -> impl Iterator<Item = (Limit, u64, &'static str)> {
+    PROCESS_LIMITS
+        .into_iter()
+        .filter_map(|(limit, resource, line)| Some((limit, getrlimit(resource).current?, line)))
+}
+
+/// What the machine has available, or what a cgroup leaves if that is less. None if the system does not say.
+fn shared_memory() -> Option<Memory> {
+    let mut system = System::new();
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    let machine = (system.total_memory() > 0).then(|| (Limit::Machine, system.available_memory()));
+    let groups = limited_groups(Path::new("/"));
+    let limits = groups.iter().map(|group| (Limit::Cgroup, group.free)).chain(machine);
+    let (limit, free) = limits.min_by_key(|&(_, free)| free)?;
+    // Of equal limits, the outermost is shared most widely.
+    let tightest = groups.iter().rev().min_by_key(|group| group.limit);
+    Some(Memory { pool: pool((machine_name(), tightest.map(|group| &group.folder))), limit, free })
+}
+
+fn pool(name: impl Hash) -> u64 {
+    BuildHasherDefault::<DefaultHasher>::default().hash_one(name)
 }

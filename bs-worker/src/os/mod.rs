@@ -3,6 +3,7 @@
 //!
 //! Internal to bodyspring: these items may change in any release.
 
+mod cgroup;
 mod children;
 mod memory;
 mod process;
@@ -11,10 +12,10 @@ pub(crate) mod watchdog;
 
 pub(crate) use children::WORKER_FLAG;
 pub use children::{Children, read_key_and_follow_parent};
-pub use memory::check_memory;
+pub use memory::{check_memory, own_memory, report_room, room_for_workers, spare_address_space};
 pub use process::{
-    ask_for_huge_pages, command_named, cores, machine_name, name_process, own_executable, raise_file_limit,
-    report, spawn_detached,
+    ask_for_huge_pages, command_named, cores, machine_name, name_process, open_file_limit, own_executable,
+    raise_file_limit, report, spawn_detached,
 };
 pub(crate) use signals::ignore_termination;
 pub use signals::{interruption, termination};

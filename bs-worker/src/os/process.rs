@@ -35,6 +35,10 @@ pub fn raise_file_limit() {
     }
 }
 
+pub fn open_file_limit() -> Option<u64> {
+    rustix::process::getrlimit(Resource::Nofile).current
+}
+
 /// Prints the error, if there is one, and gives the exit status.
 pub fn report(outcome: Result<()>) -> u8 {
     let Some(error) = outcome.err().filter(|error| error.kind != Kind::ClosedPipe) else { return 0 };

@@ -11,7 +11,7 @@ use crate::names::{Search, is_mode, matches};
 use crate::words::{listed, quoted, suggest};
 
 const MOST_BY_DEFAULT: usize = 100;
-const MOST_COLUMNS: usize = 1_000_000;
+pub(crate) const MOST_COLUMNS: usize = 1_000_000;
 
 const ENERGIES: [(&str, Energy); 5] = [
     ("kinetic", Energy::Kinetic),

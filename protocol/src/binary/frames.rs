@@ -21,7 +21,7 @@ const LARGEST_FRAME: usize = 16 << 20;
 /// Holds a snapshot of the largest model.
 const LARGEST_MESSAGE: u64 = 16 << 30;
 
-pub(crate) struct Frame<'a> {
+pub struct Frame<'a> {
     bytes: &'a [u8],
     is_continued: bool,
 }
@@ -42,7 +42,7 @@ pub(crate) fn frames(message: &[u8]) -> impl Iterator<Item = Frame<'_>> {
 
 /// Writes frames, and reads whole messages.
 #[derive(Default)]
-pub(crate) struct FrameCodec {
+pub struct FrameCodec {
     /// What has arrived of the next message.
     message: Vec<u8>,
     /// The bytes of the present frame that are still to come.
@@ -51,6 +51,16 @@ pub(crate) struct FrameCodec {
 }
 
 impl FrameCodec {
+    /// The bytes that have arrived of an unfinished message.
+    pub fn partial_len(&self) -> usize {
+        self.message.len()
+    }
+
+    /// Frees those bytes. What is decoded next is then only the rest of that message.
+    pub fn drop_partial(&mut self) {
+        self.message = Vec::new();
+    }
+
     fn begin_frame(&mut self, header: u32) -> Result<(), LinkError> {
         let size = (header & !CONTINUED) as usize;
         if size > LARGEST_FRAME {

@@ -42,17 +42,10 @@ pub(super) fn repeat(entry: &Node, scope: &Scope) -> Result<Space<'static>> {
 
 #[derive(Default)]
 pub(super) struct Census {
-    bodies: u64,
-    springs: u64,
+    pub(super) bodies: u64,
+    pub(super) springs: u64,
     forces: u64,
-    extra_bytes: u64,
-}
-
-/// Rough bytes for a whole run, in all of its processes.
-pub fn memory_needed(source: &Source) -> Result<u64> {
-    let scope = Scope::new(&source.root(), None)?;
-    let (census, axes) = (Census::take(source, &scope)?, dimensions(&source.root(), &scope)? as u64);
-    Ok(census.bodies * (16 + 56 * axes) + census.springs * (16 + 32 * axes) + census.extra_bytes)
+    pub(super) extra_bytes: u64,
 }
 
 impl Census {
@@ -126,9 +119,11 @@ fn program_bytes(entry: &Node) -> u64 {
     let diagonals = entry.get("diagonals").and_then(|diagonals| diagonals.get("tension"));
     let nodes = ["motion", "tension", "value"].into_iter().filter_map(|key| entry.get(key)).chain(diagonals);
     let texts = nodes.flat_map(|node| node.one_or_many()).filter_map(|node| node.value.as_str()).take(5);
-    let varies = |text: &&str| {
-        text.split(|c: char| !c.is_alphanumeric() && c != '_')
-            .any(|word| matches!(word, "i" | "j" | "l" | "rand" | "randn"))
-    };
-    texts.filter(varies).map(|text| LISTED_BYTES + 32 * text.len().min(4096) as u64).sum()
+    texts.filter(|text| varies(text)).map(|text| LISTED_BYTES + 32 * text.len().min(4096) as u64).sum()
+}
+
+/// Whether an expression differs from row to row.
+pub(super) fn varies(expression: &str) -> bool {
+    let mut words = expression.split(|c: char| !c.is_alphanumeric() && c != '_');
+    words.any(|word| matches!(word, "i" | "j" | "l" | "rand" | "randn"))
 }

@@ -8,6 +8,7 @@ mod finish;
 mod grid;
 mod laws;
 mod loads;
+mod need;
 mod reader;
 mod remarks;
 mod slots;
@@ -17,7 +18,7 @@ use std::cell::OnceCell;
 
 use bs_diagnostic::Result;
 use bs_physics::{Field, Network, Spans};
-pub use census::memory_needed;
+pub use need::{Need, memory_needed, memory_to_list_columns};
 
 use self::draft::Draft;
 use self::reader::Reader;

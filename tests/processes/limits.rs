@@ -1,0 +1,135 @@
+//! Limits on memory and open files, set with `prlimit`. Work that does not fit is refused, and kills nothing.
+#![cfg(target_os = "linux")]
+
+use std::process::Command;
+
+use crate::common::long_run::{assert_in_mid_run, begin, finish};
+use crate::common::{CLIENT, Process, SERVER, Scratch, Server, Signal, WORKER, until};
+
+fn limited(scratch: &Scratch, limit: &str, program: &str, args: &[&str]) -> Command {
+    scratch.command("prlimit", &[&[limit, program], args].concat())
+}
+
+fn limited_server<'a>(scratch: &'a Scratch, limit: &str) -> Server<'a> {
+    Server::of(scratch, limited(scratch, limit, SERVER, &["--listen", "127.0.0.1:0"]))
+}
+
+fn limited_host(scratch: &Scratch, server: &Server, limit: &str) -> Process {
+    let args = ["--join", &server.address, "--name", "small", "--slots", "64"];
+    let host = Process::start(limited(scratch, limit, WORKER, &args));
+    until("the host joins", || server.hosts().contains(&"small".into()).then_some(()));
+    host
+}
+
+fn chain(count: &str) -> String {
+    format!(
+        r#"parameters.N = {count}
+        time = {{ step = 0.1, stop = 0.2 }}
+        output.columns = ["b1.u"]
+        chain = [{{ name = "b", count = "N", mass = 1, k = 1, u0 = 1 }}]"#
+    )
+}
+
+#[test]
+fn a_server_refuses_what_it_cannot_hold_and_other_runs_go_on() {
+    let scratch = Scratch::new();
+    let server = limited_server(&scratch, "--as=1000000000");
+    let other = begin(&scratch, &server, &[]);
+    other.signal(Signal::STOP);
+    // A snapshot alone has three numbers of 8 bytes for each body: 2.2 GiB.
+    scratch.write("large.toml", chain("1e8"));
+    server.client(&["run", "large.toml"]).expect(2).says(&["GiB of memory in the server", "`ulimit -v`"]);
+    let text = r#"{"chain": [{"name": "b", "count": 1e8, "mass": 1, "k": 1}]}"#;
+    let answer = server.dial().ask(&format!("ID client\nSYSTEM {text}\n"));
+    assert!(answer.starts_with("ERROR") && answer.contains("GiB of memory"), "{answer}");
+    assert_in_mid_run(&server);
+    other.signal(Signal::CONT);
+    assert_eq!(finish(&scratch, other), 0);
+}
+
+#[test]
+fn what_one_run_holds_is_not_promised_to_another() {
+    let scratch = Scratch::new();
+    let server = limited_server(&scratch, "--as=1200000000");
+    // Its snapshot will need most of the limit, though equal bodies take almost nothing until then.
+    let system = "ID client\nSYSTEM {\"chain\": [{\"name\": \"b\", \"count\": 9e6, \"mass\": 1, \"k\": 1}], \
+                  \"output\": {\"columns\": [\"b1.u\"]}}\nTIME\n";
+    let is_admitted = |answer: String| answer.contains("send TIMESTEP before TIME");
+    let mut first = server.dial();
+    assert!(is_admitted(first.ask(system)));
+    assert!(server.dial().ask(system).contains("of memory in the server"));
+    drop(first);
+    until("the memory is free again", || is_admitted(server.dial().ask(system)).then_some(()));
+}
+
+#[test]
+fn a_block_goes_only_to_a_host_that_can_hold_it() {
+    let scratch = Scratch::new();
+    let server = Server::start(&scratch, &["--launch", "none"]);
+    let _small = limited_host(&scratch, &server, "--as=120000000");
+    let run = |workers| {
+        scratch.attempt(&chain("3e6"), &server.args(&["--workers", workers, "--summary", "summary.json"]))
+    };
+    run("1").expect(2).says(&["MiB of memory in its worker", "host \"small\"", "`ulimit -v`"]);
+    let in_four_processes = run("4").expect(0).stdout;
+    let _large = server.join("large");
+    assert_eq!(run("1").expect(0).stdout, in_four_processes);
+    assert_eq!(scratch.json("summary.json")["recoveries"], 0);
+}
+
+#[test]
+fn a_case_that_no_host_can_hold_spoils_its_row_and_no_worker() {
+    let scratch = Scratch::new();
+    let server = Server::start(&scratch, &["--launch", "none"]);
+    let _small = limited_host(&scratch, &server, "--as=120000000");
+    scratch.write("model.toml", chain("1"));
+    let sweep = server.client(&["sweep", "model.toml", "--vary", "N=10,3e6,20", "--workers", "2"]).expect(1);
+    let refused = Vec::from_iter(sweep.stdout.lines().skip(1).map(|row| row.contains("MiB of memory")));
+    assert_eq!(refused, [false, true, false], "{}", sweep.stdout);
+    assert!(!sweep.stderr.contains("is lost"), "{}", sweep.stderr);
+}
+
+#[test]
+fn a_message_too_large_for_the_server_is_refused() {
+    let scratch = Scratch::new();
+    let server = limited_server(&scratch, "--data=64000000");
+    let samples = (0..2_000_000).flat_map(|sample| f64::from(sample % 7).to_le_bytes());
+    let header = format!("{:<117}\n", "{'descr': '<f8', 'fortran_order': False, 'shape': (2000000,), }");
+    scratch.write(
+        "push.npy",
+        Vec::from_iter([b"\x93NUMPY\x01\x00\x76\x00", header.as_bytes()].concat().into_iter().chain(samples)),
+    );
+    let model = chain("1") + "\nforce = [{ on = \"b1\", value = { file = \"push.npy\", dt = 0.1 } }]";
+    scratch.attempt(&model, &server.args(&[])).expect(2).says(&["to receive this model", "`ulimit -d`"]);
+    scratch.run(&chain("1"), &server.args(&[]));
+}
+
+#[test]
+fn a_report_is_refused_in_the_client() {
+    let scratch = Scratch::new();
+    scratch.write("model.toml", chain("1e8"));
+    let modes = Process::start(limited(&scratch, "--as=1000000000", CLIENT, &["modes", "model.toml"]));
+    modes.finish().expect(2).says(&["GiB of memory", "`ulimit -v`"]);
+}
+
+#[test]
+fn too_many_workers_for_the_open_files_are_refused_with_a_number_that_works() {
+    let scratch = Scratch::new();
+    scratch.write("model.toml", chain("400"));
+    let run = |limit, workers: &str| {
+        Process::start(limited(&scratch, limit, CLIENT, &["run", "model.toml", "--workers", workers]))
+            .finish()
+    };
+    let refused = run("--nofile=1024", "400").expect(2).says(&["`ulimit -n`", "1024"]);
+    assert!(!refused.stderr.contains("note:"), "{}", refused.stderr);
+    let refused = run("--nofile=100", "40").expect(2).stderr;
+    let most = refused.split_once("room for ").unwrap().1.lines().next().unwrap();
+    assert_eq!(run("--nofile=100", most).expect(0).stderr, "");
+
+    let server = Server::start(&scratch, &["--launch", "none"]);
+    let _host = limited_host(&scratch, &server, "--nofile=64");
+    server
+        .client(&["run", "model.toml", "--workers", "40"])
+        .expect(2)
+        .says(&["`ulimit -n`", "host \"small\""]);
+}
