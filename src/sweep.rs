@@ -1,9 +1,11 @@
 //! A model run once for each combination of some parameters' values.
 
 use std::fmt::Display;
+use std::path::{Path, PathBuf};
 
-use bs_client::Sweep;
+use bs_client::{Study, Sweep, Tally};
 use bs_diagnostic::{Diagnostic, Kind};
+use bs_formats::output::SweepColumns;
 use bs_protocol::WorkerCount;
 
 use crate::diagnostic::Result;
@@ -17,13 +19,21 @@ use crate::table::Table;
 #[must_use]
 pub struct SweepOptions {
     run: RunOptions,
+    cases: Option<PathBuf>,
     vary: Vec<(String, Vec<String>)>,
 }
 
 impl SweepOptions {
     /// Every case runs with these options.
     pub fn new(run: RunOptions) -> Self {
-        SweepOptions { run, vary: Vec::new() }
+        SweepOptions { run, ..SweepOptions::default() }
+    }
+
+    /// Takes one case from each row of a CSV file, whose columns are named after parameters, or `seed`. Each row
+    /// is crossed with the values of any [`vary`](Self::vary).
+    pub fn cases(mut self, table: impl AsRef<Path>) -> Self {
+        self.cases = Some(table.as_ref().to_owned());
+        self
     }
 
     /// Adds a parameter, or `seed`, with its values. The last one added changes fastest.
@@ -39,11 +49,20 @@ impl Model {
     pub fn sweep(&self, server: &Server, options: &SweepOptions) -> Result<Table> {
         let (overrides, workers) = options.run.checked()?;
         let workers = workers.unwrap_or(WorkerCount::Auto);
-        let options = bs_client::SweepOptions { vary: options.vary.clone(), overrides, workers };
+        let SweepOptions { cases, vary, .. } = options.clone();
+        let options = bs_client::SweepOptions { cases, vary, overrides, workers };
         Table::of(|notes| {
-            let swept = Sweep::start(&mut self.0.clone(), &server.0, options, notes)?.finish(notes)?;
-            notes.extend(swept.failures.map(|failures| Diagnostic { kind: Kind::Warning, ..failures }));
-            swept.cut_short.map_or(Ok(swept.table), Err)
+            let study = Study::new(self.0.clone(), options, notes)?;
+            let mut columns = SweepColumns::new(study.names().to_vec());
+            let mut sweep = Sweep::start(study, Tally::default(), &server.0, notes)?;
+            let mut rows = Vec::new();
+            while let Some(row) = sweep.next_row(notes)? {
+                rows.push(columns.cells(row));
+            }
+            notes.extend(
+                sweep.tally.failures().map(|failures| Diagnostic { kind: Kind::Warning, ..failures }),
+            );
+            Ok(columns.report(rows))
         })
     }
 }

@@ -123,10 +123,15 @@ fn sweeps_and_reports_have_the_tables_of_the_command_line() {
     bench.scratch.write("quake.csv", "x,y\n0,0\n0,3\n0,-2\n0,0\n");
     let (model, lowest) = (&bench.model, ModesOptions::new().count(2));
     let cases = SweepOptions::new(RunOptions::new().stop(2)).vary("k", [1.5, 2.0]).vary("seed", 1..=2);
+    bench.scratch.write("cases.csv", "k\n3\n1.5\n");
+    let listed = SweepOptions::new(RunOptions::new().stop(2))
+        .cases(bench.scratch.path("cases.csv"))
+        .vary("seed", 1..=2);
     let shaking =
         SpectrumOptions::new(&[0.02, 0.05], &[0.0, 0.5]).dt(0.1).unit("gal").column("y").length_unit("mm");
     for (table, line) in [
         (model.sweep(&bench.server, &cases), "sweep model.toml --stop 2 --vary k=1.5,2 --vary seed=1,2"),
+        (model.sweep(&bench.server, &listed), "sweep model.toml --stop 2 --cases cases.csv --vary seed=1,2"),
         (model.settle(), "settle model.toml"),
         (model.modes(&lowest), "modes model.toml --count 2 --shapes shapes.csv"),
         (model.response(&ResponseOptions::ground(&[0.1])), "response model.toml --ground --frequencies 0.1"),

@@ -11,6 +11,8 @@ use serde::de::DeserializeOwned;
 use crate::model::Document;
 use crate::sink::Sink;
 
+const START_AGAIN: &str = "start again";
+
 /// Where a run or a sweep is computed.
 #[derive(Clone, Debug)]
 pub enum Server {
@@ -22,6 +24,8 @@ pub enum Server {
 pub(crate) struct Connection {
     link: Link,
     document: Document,
+    /// What to do if the server is lost.
+    pub(crate) lost_cure: &'static str,
     /// After the link, so that it is ended last.
     _private: Option<PrivateServer>,
 }
@@ -34,12 +38,12 @@ impl Connection {
                 let private = PrivateServer::start(executable, cluster)?;
                 sink.notes(Vec::from_iter(private.note.clone()));
                 let link = dial(&private.address, Some(&private.key), &Request::Session)?;
-                Ok(Connection { link, document, _private: Some(private) })
+                Ok(Connection { link, document, lost_cure: START_AGAIN, _private: Some(private) })
             }
             Server::Running { address, key_file } => {
                 let key = key_file.as_deref().map(Key::read).transpose()?;
                 let link = dial(address, key.as_ref(), &Request::Session)?;
-                Ok(Connection { link, document, _private: None })
+                Ok(Connection { link, document, lost_cure: START_AGAIN, _private: None })
             }
         }
     }
@@ -48,12 +52,13 @@ impl Connection {
         match self.link.sender.send(message) {
             // A server that has hung up may have said why, which `poll` will find.
             Ok(()) | Err(LinkError::Closed) => Ok(()),
-            Err(error) => Err(lost(error)),
+            Err(error) => Err(lost(error, self.lost_cure)),
         }
     }
 
     /// The next message, or None after a short wait. Notes go to the sink, and a failure is an error.
     pub(crate) fn poll(&mut self, sink: &mut dyn Sink) -> Result<Option<FromServer>> {
+        let lost = |error| lost(error, self.lost_cure);
         let Some(bytes) = self.link.poll().map_err(lost)? else { return Ok(None) };
         match decode(&bytes).map_err(lost)? {
             FromServer::Notes(notes) => sink.notes(notes),
@@ -77,7 +82,7 @@ pub(crate) fn ask<T: DeserializeOwned>(
     request: &Request,
 ) -> Result<T> {
     let mut link = dial(address, key_file.map(Key::read).transpose()?.as_ref(), request)?;
-    link.receive().and_then(|answer| decode(&answer)).map_err(lost)
+    link.receive().and_then(|answer| decode(&answer)).map_err(|error| lost(error, START_AGAIN))
 }
 
 pub(crate) fn out_of_turn() -> Diagnostic {
@@ -95,10 +100,10 @@ fn dial(address: &str, key: Option<&Key>, request: &Request) -> Result<Link> {
             "start bs-server there, or correct --server",
         ),
     })?;
-    link.sender.send(request).map_err(lost)?;
+    link.sender.send(request).map_err(|error| lost(error, START_AGAIN))?;
     Ok(link)
 }
 
-fn lost(error: LinkError) -> Diagnostic {
-    error.explain("lost the server", "start again; a run that was given --checkpoint goes on with --resume")
+fn lost(error: LinkError, cure: &str) -> Diagnostic {
+    error.explain("lost the server", cure)
 }

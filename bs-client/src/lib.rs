@@ -16,4 +16,4 @@ pub use connection::Server;
 pub use model::{ModelFile, method_named};
 pub use run::{Run, RunOptions};
 pub use sink::{Sink, Wish};
-pub use sweep::{Sweep, SweepOptions, Swept};
+pub use sweep::{Study, Sweep, SweepOptions, Tally};

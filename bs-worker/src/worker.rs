@@ -17,7 +17,7 @@ pub(crate) fn serve(program: &Program, address: &str, epoch: u64) -> Result<()> 
     link.sender.start_heartbeats(|| std::process::exit(0))?;
     match answer(program, &mut link) {
         Ok(()) | Err(LinkError::Closed) => Ok(()),
-        Err(error @ LinkError::Unsendable(_)) => Err(error.into()),
+        Err(error @ (LinkError::Unsendable(_) | LinkError::TooLarge)) => Err(error.into()),
         Err(error @ LinkError::Garbled(_)) => Err(Diagnostic::failure(error, GARBLED_CURE)),
         Err(error) => Err(error.explain("lost the server", "")),
     }

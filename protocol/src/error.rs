@@ -20,6 +20,8 @@ pub enum LinkError {
     Silent(Duration),
     #[error("the peer sent {0}")]
     Garbled(String),
+    #[error("a message is too large for this machine's memory")]
+    TooLarge,
     #[error("a value cannot be sent ({0})")]
     Unsendable(postcard::Error),
     /// In the server's own words.

@@ -104,3 +104,68 @@ fn the_times_of_a_case_may_depend_on_its_values() {
     }
     sweep(&Scratch::new(), PLUCKED, "--vary k=1,4 --stop 2*pie").expect(2).says(&["--stop", "pie"]);
 }
+
+#[test]
+fn a_table_of_cases_is_crossed_with_the_lists() {
+    let scratch = Scratch::new();
+    let expected = sweep(&scratch, PLUCKED, "--vary k=2.25,4 --vary speed=1,2").expect(0).stdout;
+    for cases in
+        ["k\n2.25\n4\n", "Cases for k\n\nK (N/m);\n2,25;\n4;\n", ",k,remark\r\n0,2.25,soft\r\n1,4,\r\n"]
+    {
+        scratch.write("cases.csv", cases);
+        assert_same(
+            &sweep(&scratch, PLUCKED, "--cases cases.csv --vary speed=1,2").expect(0).stdout,
+            &expected,
+        );
+    }
+    // Neither an expression nor a damaged row is taken for a title or a remark.
+    scratch.write("cases.csv", "speed,k\nsqrt(4),pi^2/64\n1,4\n1,4\n1,\n1,2024-01-02\nfast,soft\n");
+    let table =
+        Table::parse(&sweep(&scratch, PLUCKED, "--cases cases.csv").expect(1).says(&["3 of 6"]).stdout);
+    assert_near(table.text("b1.u.last")[0].parse().unwrap(), 16.0 / std::f64::consts::PI, 1e-5);
+    let errors = table.text("error");
+    assert!(
+        errors[3].contains("cases.csv:5: k has no value") && errors[4].contains("is a date"),
+        "{errors:?}"
+    );
+}
+
+#[test]
+fn a_table_of_cases_that_does_not_fit_is_refused() {
+    let scratch = Scratch::new();
+    for (cases, options, cause) in [
+        ("k,sped\n1,2\n", "", "no parameter \"sped\""),
+        ("k,spede\n1,2*pi\n", "", "no parameter \"spede\""),
+        ("k,stiffness\n1,2\n", "", "no parameter \"stiffness\""),
+        ("1,2\n3,4\n", "", "no row names a parameter"),
+        ("k,k\n1,2\n", "", "two columns"),
+        ("k\n", "", "no rows"),
+        ("k\n1\n", " --vary k=1,2", "--cases and --vary"),
+        ("k\n1\n", " --set k=1", "--set and --cases"),
+        ("k\n1\n", " --out cases.csv", "overwrite an input"),
+    ] {
+        scratch.write("cases.csv", cases);
+        sweep(&scratch, PLUCKED, &format!("--cases cases.csv{options}")).expect(2).says(&[cause]);
+    }
+}
+
+#[test]
+fn columns_that_only_later_cases_have_are_empty_in_the_others() {
+    let scratch = Scratch::new();
+    let model = PLUCKED.replace("count = 1", "count = \"size\"").replace("k = 1,", "k = 1, size = \"k\",");
+    let printed = sweep(&scratch, &model, "--vary k=1,3,2").expect(0).stdout;
+    let table = Table::parse(&printed);
+    assert_eq!(Vec::from_iter(table.text("b3.u.rms").into_iter().map(str::is_empty)), [true, false, true]);
+    sweep(&scratch, &model, "--vary k=1,3,2 --out t.csv").expect(0);
+    assert_same(&scratch.read("t.csv"), &printed);
+}
+
+#[test]
+fn a_saved_sweep_is_drawn_with_its_failed_cases() {
+    let scratch = Scratch::new();
+    for (cases, failed) in [("soft,1,2,3", "1 of 4"), ("1,2,3,end", "1 of 4"), ("a,b,c,d,2", "4 of 5")] {
+        sweep(&scratch, PLUCKED, &format!("--vary k={cases} --out t.csv")).expect(1);
+        scratch.client(&words("plot t.csv --out t.svg")).expect(0);
+        assert!(scratch.read("t.svg").contains(&format!("failed: {failed} cases")), "{cases}");
+    }
+}

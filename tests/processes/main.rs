@@ -11,4 +11,5 @@ mod hosts;
 mod keys;
 mod limits;
 mod recovery;
+mod sweeps;
 mod text;

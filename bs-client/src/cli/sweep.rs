@@ -1,15 +1,23 @@
 //! `bs-client sweep`
 
-use bs_diagnostic::{Diagnostic, Result};
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use bs_diagnostic::{Diagnostic, Kind, Result};
+use bs_formats::output::{CaseRow, Cell, KeptRow, SweepTable, check_targets, is_stream, journal_path};
 use bs_protocol::WorkerCount;
 
-use super::console::{Console, Progress};
+use super::console::{Console, Progress, above};
 use super::interrupt::Interrupt;
 use super::list;
 use super::options::{ModelArgs, OverrideArgs, ServerArgs};
 use super::targets::{TABLES, Targets, title};
 use crate::sink::{Sink, Wish};
-use crate::sweep::{Sweep, SweepOptions};
+use crate::sweep::{Study, Sweep, SweepOptions, Tally};
+
+const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
+/// Flushes are also this many times their own duration apart, since one that adds columns rewrites the file.
+const FLUSH_SPACING: u32 = 10;
 
 /// Run a model once for each combination of values, and list each column's peak, rms and last value
 #[derive(clap::Args)]
@@ -20,8 +28,14 @@ pub(crate) struct Args {
     #[command(flatten)]
     model: ModelArgs,
     /// A parameter, or seed, with its values: a,b,c or FROM:TO:STEP. The last one given changes fastest
-    #[arg(long, value_name = "NAME=LIST", required = true)]
+    #[arg(long, value_name = "NAME=LIST", required_unless_present = "cases")]
     vary: Vec<String>,
+    /// A table with a column for each parameter and a row for each case; it is crossed with any --vary
+    #[arg(long, value_name = "TABLE")]
+    cases: Option<PathBuf>,
+    /// Keep the whole rows of --out, and run the other cases
+    #[arg(long, requires = "out")]
+    resume: bool,
     #[command(flatten)]
     overrides: OverrideArgs,
     /// How many cases run at once: a number, or auto for one on each core of the hosts
@@ -35,29 +49,83 @@ pub(crate) struct Args {
 
 pub(crate) fn run(args: Args) -> Result<()> {
     let interrupt = Interrupt::watch();
-    let mut file = args.model.open()?;
-    let vary: Vec<_> = args.vary.iter().map(|text| name_and_values(text)).collect::<Result<_>>()?;
-    let names = Vec::from_iter(vary.iter().map(|(name, _)| name.clone()));
-    args.targets.check(TABLES, None, &file.input_paths())?;
-    let options = SweepOptions { vary, overrides: args.overrides.overrides(), workers: args.workers };
-    let sweep = Sweep::start(&mut file, &args.server.server()?, options, &mut Console)?;
+    let file = args.model.open()?;
+    let vary = args.vary.iter().map(|text| name_and_values(text)).collect::<Result<_>>()?;
+    let overrides = args.overrides.overrides();
+    let options = SweepOptions { cases: args.cases.clone(), vary, overrides, workers: args.workers };
+    let mut study = Study::new(file, options, &mut Console)?;
+    args.check_targets(&mut study)?;
+    let server = args.server.server()?;
+    let mut table =
+        SweepTable::new(args.targets.out.as_deref(), study.names().to_vec(), study.fingerprint())?;
+    table.has_fixed_columns = !table.is_saved() && study.has_fixed_columns();
+    let mut plotted = args.targets.plot.as_ref().map(|_| Vec::new());
+    let tally = if args.resume { resume(&mut table, &mut study, &mut plotted)? } else { Tally::default() };
+    let progress = Progress::new(tally.cases() as u64, study.case_count() as u64, "cases");
+    let mut sweep = Sweep::start(study, tally, &server, &mut Console)?;
     interrupt.defer("the table is incomplete".into());
-    let progress = Progress::new(0, sweep.cases() as u64, "cases");
-    let swept = sweep.finish(&mut Monitor { interrupt, progress })?;
-    // By now every record has been read, and none may be overwritten.
-    args.targets.check(TABLES, None, &file.input_paths())?;
-    let written = args.targets.write(&swept.table);
-    if let Some(path) = args.targets.plot.as_ref().filter(|_| swept.has_results) {
+
+    let mut monitor =
+        Monitor { interrupt, progress, table, written: Ok(()), next_flush: Instant::now(), plotted };
+    let ran = monitor.record_all(&mut sweep);
+    let Monitor { table, written, plotted, interrupt, progress, .. } = monitor.finish();
+    drop(progress);
+    if let Some((path, rows)) = args.targets.plot.as_ref().zip(plotted).filter(|_| sweep.tally.has_results())
+    {
+        let (study, style) = (&sweep.study, args.targets.style.style());
         bs_plot::sweep(
             path,
-            &swept.table,
-            &names,
+            &table.columns.report(rows),
+            study.names(),
             None,
-            &title(&file, "sweep"),
-            &args.targets.style.style(),
+            &title(&study.file, "sweep"),
+            &style,
         )?;
     }
-    swept.cut_short.or(written.err()).or(swept.failures).map_or(Ok(()), Err)
+    if ran.is_err() && interrupt.is_asked() {
+        if table.is_saved() && sweep.tally.cases() > 0 {
+            Console.note(Diagnostic::note("the table is incomplete", "go on with --resume"));
+        }
+        return Err(Diagnostic::interrupted());
+    }
+    ran.and(written).and(sweep.tally.failures().map_or(Ok(()), Err))
+}
+
+impl Args {
+    fn check_targets(&self, study: &mut Study) -> Result<()> {
+        let Targets { out, plot, .. } = &self.targets;
+        let journal = out.as_deref().filter(|out| !is_stream(out)).map(journal_path);
+        // The table is begun before the later cases read their records, and may replace none of them.
+        if [out, plot, &journal].into_iter().flatten().any(|target| target.exists()) {
+            study.list_files();
+        }
+        let mut inputs = study.file.input_paths();
+        inputs.extend(self.cases.iter().cloned().chain(self.server.key_file()));
+        self.targets.check(TABLES, None, &inputs)?;
+        journal.iter().try_for_each(|journal| check_targets(&[("--out", journal, &[])], &inputs))
+    }
+}
+
+/// Takes over the rows that the table has.
+fn resume(table: &mut SweepTable, study: &mut Study, plotted: &mut Option<Vec<Vec<Cell>>>) -> Result<Tally> {
+    let mut tally = Tally::default();
+    table.resume(|KeptRow { case, files, figures, error }| {
+        if case >= study.case_count() {
+            return Err("it has more rows than the sweep has cases".into());
+        } else if study.files_digest(case, &mut Console) != files {
+            return Err(format!("a table or a record has changed since its row {} was computed", case + 1));
+        }
+        tally.add(error.map(|error| Diagnostic::failure(error, "")).as_ref());
+        plotted
+            .iter_mut()
+            .for_each(|rows| rows.push([&study.inputs(case), &figures[..], &[Cell::Empty]].concat()));
+        Ok(())
+    })?;
+    if tally.cases() > 0 {
+        let cause = format!("the table has {} of the {} cases already", tally.cases(), study.case_count());
+        Console.note(Diagnostic::note(cause, ""));
+    }
+    Ok(tally)
 }
 
 fn name_and_values(text: &str) -> Result<(String, Vec<String>)> {
@@ -70,6 +138,47 @@ fn name_and_values(text: &str) -> Result<(String, Vec<String>)> {
 struct Monitor {
     interrupt: Interrupt,
     progress: Progress,
+    table: SweepTable,
+    /// After an error, the table takes no more rows.
+    written: Result<()>,
+    next_flush: Instant,
+    /// Every row, if there is to be a picture.
+    plotted: Option<Vec<Vec<Cell>>>,
+}
+
+impl Monitor {
+    /// Whatever ends the sweep, the rows that have finished are recorded.
+    fn record_all(&mut self, sweep: &mut Sweep) -> Result<()> {
+        let ran = loop {
+            match sweep.next_row(self) {
+                Ok(Some(row)) => self.record(row, &mut sweep.study),
+                ended => break ended.map(drop),
+            }
+        };
+        while let Some(row) = sweep.leftover_row() {
+            self.record(row, &mut sweep.study);
+        }
+        ran
+    }
+
+    fn record(&mut self, row: CaseRow, study: &mut Study) {
+        let cells = if self.written.is_ok() {
+            let files = self.table.is_saved().then(|| study.files_digest(row.case, &mut Vec::new()));
+            self.table.add(row, files.unwrap_or_default())
+        } else {
+            self.table.columns.cells(row)
+        };
+        if let Some(rows) = &mut self.plotted {
+            rows.push(cells);
+        }
+    }
+
+    fn finish(mut self) -> Monitor {
+        let mut notes = Vec::new();
+        self.written = self.written.and_then(|()| above(|| self.table.finish(&mut notes)));
+        Console.notes(notes);
+        self
+    }
 }
 
 impl Sink for Monitor {
@@ -82,6 +191,16 @@ impl Sink for Monitor {
     }
 
     fn poll(&mut self) -> Result<Wish> {
+        let now = Instant::now();
+        if self.table.is_full() || self.table.has_waiting_rows() && now >= self.next_flush {
+            self.written = above(|| self.table.flush());
+            self.next_flush = Instant::now() + FLUSH_INTERVAL.max(FLUSH_SPACING * now.elapsed());
+        }
+        match &self.written {
+            // The picture needs every case, even if the reader of the table has seen enough.
+            Err(Diagnostic { kind: Kind::ClosedPipe, .. }) if self.plotted.is_some() => {}
+            written => written.clone()?,
+        }
         Ok(if self.interrupt.is_asked() { Wish::Halt } else { Wish::GoOn })
     }
 }

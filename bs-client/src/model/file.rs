@@ -13,7 +13,7 @@ use crate::sink::Sink;
 #[derive(Clone)]
 pub struct ModelFile {
     pub(crate) document: Document,
-    written: Source,
+    pub(crate) written: Source,
     pub(crate) files: Files,
 }
 
@@ -33,6 +33,10 @@ impl ModelFile {
         self.check_parameter(name)?;
         self.document.settings.push((name.to_owned(), value.to_owned()));
         Ok(())
+    }
+
+    pub(crate) fn settings(&self) -> &[(String, String)] {
+        &self.document.settings
     }
 
     pub(crate) fn is_set(&self, name: &str) -> bool {
@@ -71,6 +75,21 @@ impl ModelFile {
             source.attach_record(request, record.map_err(|error| document.named_at(&request.place, error))?);
         }
         Ok(source)
+    }
+
+    /// Adds the files of a sweep's case to `input_paths`, without reading them. Returns how many it names.
+    pub(crate) fn list_files(&mut self, case: &[(String, String)]) -> Result<usize> {
+        let mut source = self.written.clone();
+        source.set(&[self.settings(), case].concat())?;
+        let (tables, records) = source.wanted_files()?;
+        let names = tables.iter().map(|table| &table.file).chain(records.iter().map(|record| &record.file));
+        names.for_each(|name| drop(self.files.path(name)));
+        Ok(tables.len() + records.len())
+    }
+
+    /// Whether any file has been read or listed for it.
+    pub(crate) fn has_files(&self) -> bool {
+        !self.files.paths.is_empty()
     }
 
     /// Expands the model in this process, if there is memory for it.

@@ -1,5 +1,6 @@
 //! The tables and records that a model names, each read once.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -15,7 +16,7 @@ use crate::sink::Sink;
 pub(crate) struct Files {
     folder: PathBuf,
     /// Those that could not be read too: no output may take their place either.
-    pub(super) paths: Vec<PathBuf>,
+    pub(super) paths: BTreeSet<PathBuf>,
     tables: Vec<(PathBuf, Arc<Sheet>)>,
     pub(crate) records: Vec<KnownRecord>,
 }
@@ -34,15 +35,24 @@ impl Files {
         Files { folder: model.parent().unwrap_or(model).to_owned(), ..Files::default() }
     }
 
-    fn path(&mut self, file: &str) -> PathBuf {
+    /// Keeps a sweep over many files from holding them all. One that is needed again is read again.
+    pub(crate) fn forget_unused(&mut self) {
+        const MOST_NUMBERS: usize = 1 << 22;
+        let cells = self.tables.iter().map(|(_, sheet)| sheet.lines.len() * sheet.columns.len());
+        let samples = self.records.iter().map(|known| 2 * known.record.values.len());
+        if cells.chain(samples).sum::<usize>() > MOST_NUMBERS {
+            self.tables.retain(|(_, sheet)| Arc::strong_count(sheet) > 1);
+            self.records.retain(|known| Arc::strong_count(&known.record) > 1);
+        }
+    }
+
+    pub(super) fn path(&mut self, file: &str) -> PathBuf {
         let mut path = self.folder.join(file);
         // A model that was written on Windows.
         if file.contains('\\') && !path.exists() {
             path = self.folder.join(file.replace('\\', "/"));
         }
-        if !self.paths.contains(&path) {
-            self.paths.push(path.clone());
-        }
+        self.paths.insert(path.clone());
         path
     }
 

@@ -72,6 +72,7 @@ impl Run {
         });
 
         let mut connection = Connection::open(server, &file.document, sink)?;
+        connection.lost_cure = "start again; a run that was given --checkpoint goes on with --resume";
         let request = RunRequest { source, overrides, workers, watch: statistics, trace, resume };
         connection.send(&ToServer::System(Box::new(request)))?;
         let ready = loop {

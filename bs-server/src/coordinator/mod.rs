@@ -181,7 +181,10 @@ impl Coordinator {
         match event {
             Event::Connected { epoch } => self.connected(work, epoch, now)?,
             Event::Answer { epoch, message } => self.answered(work, epoch, message, now)?,
-            Event::Lost { epoch, reason } => self.replace(epoch, &reason)?,
+            Event::Lost { epoch, reason } => {
+                self.abandon_fatal_request(work, epoch, &reason);
+                self.replace(epoch, &reason)?;
+            }
             Event::HostJoined(host) => {
                 self.hosts.push(host);
                 self.place_all();
@@ -258,6 +261,19 @@ impl Coordinator {
         let Part { worker, unanswered, .. } = &self.parts[index];
         if let (Some(Worker { epoch, phase: Phase::Ready, .. }), Some(request)) = (worker, unanswered) {
             self.actions.push_back(Action::Send { epoch: *epoch, message: request.clone() });
+        }
+    }
+
+    /// A request that has used up its recoveries is dropped, if the work can do without it.
+    fn abandon_fatal_request(&mut self, work: &mut impl Work, epoch: u64, reason: &str) {
+        let Some(&index) = self.by_epoch.get(&epoch) else { return };
+        let part = &mut self.parts[index];
+        let is_fatal = part.losses.len() >= MOST_RECOVERIES && part.is_ready() && part.unanswered.is_some();
+        if is_fatal && work.abandon(index, reason) {
+            part.unanswered = None;
+            part.losses.clear();
+            self.retire(index);
+            self.place_all();
         }
     }
 

@@ -78,6 +78,19 @@ impl Cases {
         self.issued += 1;
         Ok(Some(Case { block, rows, columns }))
     }
+
+    /// `reason` is how the task's last worker ended, and then that worker's error output.
+    fn abandon(&mut self, task: usize, reason: &str) {
+        let Some(Label { number, .. }) = self.out.remove(&task) else { return };
+        let error = if reason.contains("memory") {
+            let cause = "this case needs more memory than its host gives a worker";
+            Diagnostic::failure(cause, "make the model smaller, or join a host with more memory")
+        } else {
+            let cause = format!("each worker that tried this case was lost: {reason}");
+            Diagnostic::failure(cause, "see that its host has enough memory and time for it")
+        };
+        self.outbox.post(FromServer::CaseDone { number, outcome: Err(error) });
+    }
 }
 
 impl Supervisor for Cases {
@@ -144,6 +157,7 @@ pub(super) async fn serve(shared: &Arc<Shared>, client: &mut Client, request: Sw
     let mut tasks =
         Tasks::new(Cases { overrides: request.overrides, outbox, cancellation, ..Cases::default() }, workers);
     tasks.supervisor.server = Arc::downgrade(shared);
+    tasks.on_abandoned = Some(Cases::abandon);
     loop {
         run.act(&mut tasks)?;
         run.show_step(tasks.completed());

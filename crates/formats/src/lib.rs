@@ -3,6 +3,7 @@
 //! Internal to bodyspring: these items may change in any release.
 #![doc(hidden)]
 
+mod cases;
 pub mod checkpoint;
 mod message;
 mod npy;
@@ -13,4 +14,5 @@ pub mod table;
 pub mod text;
 mod vtu;
 
+pub use cases::CaseTable;
 pub use sheet::read_sheet;

@@ -41,7 +41,7 @@ fn is_index(heading: &str, cells: &[Cell]) -> bool {
     (heading.is_empty() || heading.starts_with("unnamed: 0")) && cells.iter().all(counts)
 }
 
-fn note_what_is_dropped(path: &Path, table: &Table, notes: &mut Vec<Diagnostic>) {
+pub(crate) fn note_what_is_dropped(path: &Path, table: &Table, notes: &mut Vec<Diagnostic>) {
     let with_units =
         Vec::from_iter(table.header.iter().filter(|name| has_unit(name)).map(|name| shown(name)));
     if !with_units.is_empty() {

@@ -24,6 +24,8 @@ pub struct Overrides {
     pub every: Option<String>,
     pub columns: Option<Vec<String>>,
     pub seed: Option<u64>,
+    /// Whether only the statistics are kept, as in a sweep.
+    pub without_rows: bool,
 }
 
 /// Checkpoints hold this, since another processor's solves could differ in the last bits.

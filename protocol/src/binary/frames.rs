@@ -67,7 +67,7 @@ impl FrameCodec {
             return Err(LinkError::Garbled(format!("a frame of {size} bytes, past the limit of 16 MiB")));
         }
         if (self.message.len() + size) as u64 > LARGEST_MESSAGE || self.message.try_reserve(size).is_err() {
-            return Err(LinkError::Garbled("a message too large for this machine's memory".into()));
+            return Err(LinkError::TooLarge);
         }
         self.remaining = size;
         self.is_continued = header & CONTINUED != 0;

@@ -1,4 +1,4 @@
-//! Writing results: streams of rows, small reports and final states.
+//! Writing results: streams of rows, sweeps, small reports and final states.
 
 mod atomic;
 mod csv;
@@ -7,6 +7,7 @@ mod reread;
 mod rows;
 mod state;
 mod stream;
+mod sweep;
 mod target;
 
 pub use atomic::{write_atomically, write_to};
@@ -15,4 +16,5 @@ pub use reread::reread_rows;
 pub use rows::{Mark, RowWriter};
 pub use state::write_state;
 pub use stream::{awaiting_reader, is_awaiting_reader};
-pub use target::{check_targets, has_extension};
+pub use sweep::{CaseRow, Fingerprint, KeptRow, SweepColumns, SweepTable, journal_path};
+pub use target::{check_targets, has_extension, is_stream};

@@ -32,14 +32,25 @@ impl Cell {
     }
 }
 
+pub(super) fn text_is_lost() -> Diagnostic {
+    Diagnostic::note(".npy holds only numbers, so text is written as NaN", ".csv would keep it")
+}
+
+pub(super) fn push_cell(text: &mut Vec<u8>, cell: &Cell) {
+    match cell {
+        Cell::Number(value) => push_number(text, *value),
+        Cell::Text(words) => csv::push_text(text, words),
+        Cell::Empty => {}
+    }
+}
+
 impl Report {
     /// As `.npy` if the path says so, else as CSV; to standard output where there is no path.
     pub fn write(&self, path: Option<&Path>, notes: &mut Vec<Diagnostic>) -> Result<()> {
         if path.is_some_and(|path| has_extension(path, "npy")) {
             let cells = self.rows.iter().flatten();
             if cells.clone().any(|cell| matches!(cell, Cell::Text(_))) {
-                let cause = ".npy holds only numbers, so text is written as NaN";
-                notes.push(Diagnostic::note(cause, ".csv would keep it"));
+                notes.push(text_is_lost());
             }
             let values = cells.map(|cell| cell.number().unwrap_or(f64::NAN));
             return write_to(path, |out| npy::write(out, (self.rows.len(), self.header.len()), values));
@@ -51,11 +62,7 @@ impl Report {
         let mut text = Vec::new();
         csv::push_header(&mut text, &self.header);
         for row in &self.rows {
-            csv::push_row(&mut text, row, |text, cell| match cell {
-                Cell::Number(value) => push_number(text, *value),
-                Cell::Text(words) => csv::push_text(text, words),
-                Cell::Empty => {}
-            });
+            csv::push_row(&mut text, row, push_cell);
         }
         text
     }

@@ -41,7 +41,7 @@ enum Sink {
 }
 
 /// Two runs that wrote one file would spoil it. Where the file system has no locks, that goes unchecked.
-fn open_alone(path: &Path) -> Result<File> {
+pub(super) fn open_alone(path: &Path) -> Result<File> {
     let file = File::options().write(true).create(true).truncate(false).open(path);
     let file = file.map_err(|error| Diagnostic::writing(path, &error))?;
     if let Err(TryLockError::WouldBlock) = file.try_lock() {

@@ -55,7 +55,7 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
 }
 
 /// A pipe, a device or an open descriptor: it can be written to, but not replaced, cut or synced.
-pub(super) fn is_stream(path: &Path) -> bool {
+pub fn is_stream(path: &Path) -> bool {
     ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|start| path.starts_with(start))
         || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
 }

@@ -34,11 +34,15 @@ pub(super) fn find(source: &Source) -> Layout {
     let keys =
         (0..source.rows.len().min(MOST_TITLE_LINES)).find(|&row| heading::are_model_keys(&source.cells(row)));
     let widest_row = || (0..source.rows.len()).min_by_key(|&row| Reverse(source.shape(row).filled()));
-    let mut layout = match (keys, usual_shape(source)) {
+    let layout = match (keys, usual_shape(source)) {
         (None, Some(usual)) => around_numbers(source, usual),
         (Some(row), _) => under_header(source, row),
         (None, None) => widest_row().map(|row| under_header(source, row)).unwrap_or_default(),
     };
+    without_sums(source, layout)
+}
+
+pub(super) fn without_sums(source: &Source, mut layout: Layout) -> Layout {
     if ends_with_sums(source, layout.data.clone()) {
         layout.data.end -= 1;
         layout.totals_line = Some(source.rows[layout.data.end].number as usize);
@@ -92,7 +96,7 @@ fn usual_shape(source: &Source) -> Option<Shape> {
     later.get(later.len().saturating_sub(1) / 2).copied()
 }
 
-fn under_header(source: &Source, row: usize) -> Layout {
+pub(super) fn under_header(source: &Source, row: usize) -> Layout {
     let mut header = source.cells(row);
     let mut data = row + 1..source.rows.len();
     if !data.is_empty() {

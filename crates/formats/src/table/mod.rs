@@ -4,6 +4,7 @@ mod cells;
 mod decimal;
 mod header;
 pub(crate) mod heading;
+mod keyed;
 mod layout;
 pub(crate) mod number;
 mod separator;
@@ -75,10 +76,24 @@ impl Table {
     /// Finds the separator, the header and the data by itself.
     pub(crate) fn from_text(path: &Path, text: String) -> Result<Table> {
         let mut source = Source::new(path, text, 1);
-        let stated = source.rows.first().and_then(|line| separator::stated(source.text_of(line)));
-        source.rows.drain(..usize::from(stated.is_some()));
+        if keyed::is_sweep(&source) {
+            source.separate_by(Separator::Sign(','));
+            let (header, header_line) = (source.cells(0), Some(source.rows[0].number as usize));
+            let layout = Layout { header, header_line, totals_line: None, data: 1..source.rows.len() };
+            return Table::from_layout(layout, source);
+        }
+        let stated = separator::take_stated(&mut source);
         source.separate_by(stated.map_or_else(|| separator::detect(&source), Ok)?);
         Table::from_layout(layout::find(&source), source)
+    }
+
+    /// For a header whose names are known. None if no line has one of them.
+    pub(crate) fn read_under_keys(path: &Path, is_key: impl Fn(&str) -> bool) -> Result<Option<Table>> {
+        let mut source = Source::new(path, text::decode(path, text::read_bytes(path)?)?, 1);
+        let stated = separator::take_stated(&mut source);
+        source.separate_by(stated.unwrap_or_else(|| keyed::separator(&source, &is_key)));
+        let layout = keyed::header_row(&source, &is_key).map(|row| layout::under_header(&source, row));
+        layout.map(|layout| Table::from_layout(layout::without_sums(&source, layout), source)).transpose()
     }
 
     /// Nothing but numbers, from `first_line` of a file whose format says where they are.

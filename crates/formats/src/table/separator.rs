@@ -13,10 +13,17 @@ const TAB: Separator = Separator::Sign('\t');
 const COMMA: Separator = Separator::Sign(',');
 
 /// In a tie the earlier wins. A file of one column gets the first, which leaves its heading whole.
-const CANDIDATES: [Separator; 5] = [TAB, Separator::Sign(';'), Separator::Sign('|'), COMMA, Separator::Space];
+pub(super) const CANDIDATES: [Separator; 5] =
+    [TAB, Separator::Sign(';'), Separator::Sign('|'), COMMA, Separator::Space];
 
-/// Excel's `sep=;`.
-pub(super) fn stated(line: &str) -> Option<Separator> {
+/// What a first line such as Excel's `sep=;` says. That line is then no row.
+pub(super) fn take_stated(source: &mut Source) -> Option<Separator> {
+    let separator = stated(source.text_of(source.rows.first()?))?;
+    source.rows.remove(0);
+    Some(separator)
+}
+
+fn stated(line: &str) -> Option<Separator> {
     let (key, sign) = line.trim_matches(['"', ' ']).split_once('=')?;
     let sign = sign.chars().next().filter(|sign| sign.is_ascii() && !sign.is_alphanumeric())?;
     key.eq_ignore_ascii_case("sep").then_some(Separator::Sign(sign))

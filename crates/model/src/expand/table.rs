@@ -200,15 +200,6 @@ impl<'a> Table<'a> {
     }
 }
 
-/// As an expression, `2024-01-02` would be 2021.
-fn is_date(text: &str) -> bool {
-    let date = text.split([' ', 'T']).next().unwrap_or_default();
-    let digits = |part: &str| if part.bytes().all(|byte| byte.is_ascii_digit()) { part.len() } else { 0 };
-    ['-', '/', '.'].into_iter().any(|sign| {
-        matches!(Vec::from_iter(date.split(sign).map(digits))[..], [4, 1 | 2, 1 | 2] | [1 | 2, 1 | 2, 2 | 4])
-    })
-}
-
 fn read_cell(
     cell: &Cell,
     slot: Slot,
@@ -223,7 +214,7 @@ fn read_cell(
             format!("the value under {} is missing: the cell says {text}", slot.key),
             "fill it in, or leave the cell empty for the default",
         )),
-        (Cell::Text(text), _) if is_date(text) => Err(Diagnostic::new(
+        (Cell::Text(text), _) if Cell::is_date(text) => Err(Diagnostic::new(
             format!("{} is a date, where a number is needed", quoted(text)),
             "type the number again, in a cell that is not formatted as a date; put arithmetic in brackets",
         )),

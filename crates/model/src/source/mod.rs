@@ -4,6 +4,7 @@ mod document;
 mod files;
 mod fingerprint;
 mod sheet;
+mod varying;
 
 pub use document::Source;
 pub use files::{Measure, RecordRequest, TableRequest};

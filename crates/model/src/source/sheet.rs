@@ -19,6 +19,20 @@ pub enum Cell {
     Text(String),
 }
 
+impl Cell {
+    /// As an expression, `2024-01-02` would be 2021.
+    pub fn is_date(text: &str) -> bool {
+        let date = text.split([' ', 'T']).next().unwrap_or_default();
+        let digits = |part: &str| if part.bytes().all(|byte| byte.is_ascii_digit()) { part.len() } else { 0 };
+        ['-', '/', '.'].into_iter().any(|sign| {
+            matches!(
+                Vec::from_iter(date.split(sign).map(digits))[..],
+                [4, 1 | 2, 1 | 2] | [1 | 2, 1 | 2, 2 | 4]
+            )
+        })
+    }
+}
+
 impl Sheet {
     /// Whether the heading begins like "notes" or "comment", in one of several languages.
     pub fn heads_notes(heading: &str) -> bool {

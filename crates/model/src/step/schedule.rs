@@ -60,7 +60,7 @@ impl Model {
                 let every = every
                     .get_or_insert(Time { value: rounded(stop.value / DEFAULT_INTERVALS, 15), place: None });
                 let (step, omega) = self.automatic_step(stop.value, every.value)?;
-                if is_default {
+                if is_default && !overrides.without_rows {
                     self.note_sparse_rows(every.value, omega);
                 }
                 Time { value: step, place: stop.place.clone() }

@@ -1,0 +1,126 @@
+//! A model with its cases and options: all that can be known of a sweep without running it.
+
+use bs_diagnostic::{Diagnostic, Result};
+use bs_formats::output::{Cell, Fingerprint};
+use bs_model::{Overrides, Source};
+use bs_physics::NUMERICS_VERSION;
+use bs_protocol::WorkerCount;
+use ring::digest::{Context, SHA256};
+
+use super::cases::{Cases, SweepOptions};
+use crate::model::ModelFile;
+use crate::sink::Sink;
+
+pub struct Study {
+    pub(crate) file: ModelFile,
+    pub(super) cases: Cases,
+    pub(super) overrides: Overrides,
+    pub(super) workers: WorkerCount,
+}
+
+impl Study {
+    pub fn new(file: ModelFile, options: SweepOptions, sink: &mut dyn Sink) -> Result<Study> {
+        file.check_overrides(&options.overrides)?;
+        let cases = Cases::new(&options, &file, sink)?;
+        if matches!(options.workers, WorkerCount::PerBody | WorkerCount::Elastic) {
+            let cause = "a sweep runs each case whole on one worker";
+            return Err(Diagnostic::new(cause, "give --workers a number, or auto"));
+        }
+        let overrides = Overrides { without_rows: true, ..options.overrides };
+        Ok(Study { file, cases, overrides, workers: options.workers })
+    }
+
+    /// Of the varied values.
+    pub fn names(&self) -> &[String] {
+        &self.cases.names
+    }
+
+    pub(crate) fn case_count(&self) -> usize {
+        self.cases.count
+    }
+
+    /// The varied values, as the table shows them.
+    pub(crate) fn inputs(&self, case: usize) -> Vec<Cell> {
+        let cell = |value: String| match value.parse::<f64>() {
+            Ok(number) if number.is_finite() => Cell::Number(number),
+            _ => Cell::Text(value),
+        };
+        self.cases.values(case).into_iter().map(cell).collect()
+    }
+
+    pub(super) fn source(&mut self, case: usize, sink: &mut dyn Sink) -> Result<Source> {
+        let source = self.file.source(&self.cases.settings(case)?, sink);
+        self.file.files.forget_unused();
+        source
+    }
+
+    /// Adds the files of every case to the model's `input_paths`, without reading them.
+    pub(crate) fn list_files(&mut self) {
+        for case in 0..self.cases.count {
+            let named = self.cases.settings(case).and_then(|settings| self.file.list_files(&settings));
+            // If one case names no file, none does.
+            if named == Ok(0) {
+                break;
+            }
+        }
+    }
+
+    /// Whether every case is sure to have the same columns.
+    pub(crate) fn has_fixed_columns(&self) -> bool {
+        // The notes on its files come when the case runs, so a copy reads them here.
+        let mut file = self.file.clone();
+        let first = self.cases.settings(0).and_then(|settings| file.source(&settings, &mut Vec::new()));
+        let patterns = self.overrides.columns.as_deref();
+        first.is_ok_and(|source| !source.columns_may_depend_on(self.names(), patterns))
+    }
+
+    /// All that decides the rows, but for what the cases' files hold.
+    pub(crate) fn fingerprint(&self) -> Fingerprint {
+        let Overrides { step, stop, method, every, columns, seed, .. } = &self.overrides;
+        let sections =
+            self.file.written.fingerprint().into_iter().map(|(name, part)| (name, digest([part.text])));
+        let mut settings = self.file.settings().to_vec();
+        settings.sort_by(|a, b| a.0.cmp(&b.0));
+        let lists = self.cases.vary.iter().map(|(name, values)| format!("{name}={}", digest(values)));
+        let rows = self.cases.table.iter().flat_map(|table| {
+            table.names.iter().cloned().chain((0..table.row_count()).flat_map(|row| table.values(row)))
+        });
+        let others = [
+            ("time.stop", digest(self.file.written.written_stop())),
+            ("--set", digest(settings.iter().flat_map(|(name, value)| [name, value]))),
+            ("--vary", digest(lists)),
+            ("--cases", digest(rows)),
+            ("--step", digest(step)),
+            ("--stop", digest(stop)),
+            ("--method", digest(method.map(|method| method.name()))),
+            ("--every", digest(every)),
+            ("--columns", digest(columns.iter().flatten())),
+            ("--seed", digest(seed.map(|seed| seed.to_string()))),
+            ("the numerics of bodyspring", NUMERICS_VERSION.to_string()),
+        ];
+        sections.chain(others.map(|(name, digest)| (name.to_owned(), digest))).collect()
+    }
+
+    /// A digest of what the case's tables and records hold. It is empty if there are none, or they cannot be read.
+    pub(crate) fn files_digest(&mut self, case: usize, sink: &mut dyn Sink) -> String {
+        let source = self.file.has_files().then(|| self.source(case, sink).ok()).flatten();
+        let files = |source: Source| source.fingerprint().into_values().filter(|part| part.file.is_some());
+        source.map(|source| digest(files(source).map(|part| part.text))).unwrap_or_default()
+    }
+
+    /// Expands the model as it stands, with no varied value.
+    pub(super) fn check_model(&mut self, sink: &mut dyn Sink) -> Result<()> {
+        let mut model = self.file.build(&self.overrides, sink)?;
+        let schedule = model.columns(&self.overrides).and_then(|_| model.schedule(&self.overrides));
+        schedule.map(drop).map_err(|error| self.file.document.explain(error))
+    }
+}
+
+fn digest(texts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut hash = Context::new(&SHA256);
+    for text in texts {
+        hash.update(text.as_ref().as_bytes());
+        hash.update(&[0]);
+    }
+    hex::encode(&hash.finish().as_ref()[..8])
+}

@@ -1,0 +1,91 @@
+//! What a sweep needs to know of a model before any case is expanded.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::{Cell, Sheet, Source};
+
+/// The keys that decide which bodies, springs and modes there are, and what they are called.
+const NAMING_KEYS: [&str; 12] = [
+    "dimensions",
+    "body_table",
+    "spring_table",
+    "name",
+    "count",
+    "from",
+    "to",
+    "left",
+    "right",
+    "periodic",
+    "fixed",
+    "columns",
+];
+
+impl Source {
+    /// Each parameter's name, and whether it is written as a number.
+    pub fn parameters(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.parameter_values().map(|(name, value)| (name.as_str(), value.is_number()))
+    }
+
+    /// `time.stop` as it is written, which `fingerprint` leaves out.
+    pub fn written_stop(&self) -> Option<String> {
+        self.document.pointer("/time/stop").map(Value::to_string)
+    }
+
+    /// Whether other values of the `varied` parameters might give other columns. `patterns` are those of `--columns`.
+    pub fn columns_may_depend_on(&self, varied: &[String], patterns: Option<&[String]>) -> bool {
+        let patterns = match patterns {
+            Some(patterns) => Some(patterns.concat()),
+            None => self.document.pointer("/output/columns").map(Value::to_string),
+        };
+        if patterns.is_some_and(|patterns| !patterns.contains(['*', '{'])) {
+            return false;
+        }
+        let changing = self.words_that_change_with(varied);
+        let columns = self.tables.values().flat_map(|sheet| &sheet.columns);
+        let mut names =
+            columns.filter(|(heading, _)| Sheet::holds_names(heading)).flat_map(|(_, cells)| cells);
+        names.any(|cell| matches!(cell, Cell::Text(text) if mentions(text, &changing)))
+            || naming_key_mentions(&self.document, &changing)
+    }
+
+    fn parameter_values(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.document.get("parameters").and_then(Value::as_object).into_iter().flatten()
+    }
+
+    /// The varied parameters, those that use them, and the random functions if the seed may change.
+    fn words_that_change_with<'a>(&'a self, varied: &'a [String]) -> HashSet<&'a str> {
+        let mut changing = HashSet::from_iter(varied.iter().map(String::as_str));
+        loop {
+            let before = changing.len();
+            let seed = self.document.get("seed").and_then(Value::as_str).unwrap_or_default();
+            if changing.contains("seed") || mentions(seed, &changing) {
+                changing.extend(["rand", "randn"]);
+            }
+            for (name, value) in self.parameter_values() {
+                if value.as_str().is_some_and(|text| mentions(text, &changing)) {
+                    changing.insert(name);
+                }
+            }
+            if changing.len() == before {
+                return changing;
+            }
+        }
+    }
+}
+
+fn mentions(text: &str, words: &HashSet<&str>) -> bool {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| words.contains(word))
+}
+
+fn naming_key_mentions(value: &Value, words: &HashSet<&str>) -> bool {
+    match value {
+        Value::Array(items) => items.iter().any(|item| naming_key_mentions(item, words)),
+        Value::Object(map) => map.iter().any(|(key, value)| {
+            let is_naming = NAMING_KEYS.contains(&key.as_str()) || key == "diagonals" && !value.is_object();
+            if is_naming { mentions(&value.to_string(), words) } else { naming_key_mentions(value, words) }
+        }),
+        _ => false,
+    }
+}
