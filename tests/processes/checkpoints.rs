@@ -339,3 +339,26 @@ fn sigterm_ends_a_run_whose_output_nobody_reads() {
         assert!(!scratch.path("c").exists());
     }
 }
+
+#[test]
+fn a_resume_without_out_keeps_the_tables_mark() {
+    let scratch = Scratch::new();
+    let whole = scratch.run(CHAIN, &[]);
+    let resume = |more: &[&str]| {
+        scratch
+            .attempt(CHAIN, &[&["--checkpoint", "half.ckpt", "--resume", "half.ckpt"], more].concat())
+            .expect(0)
+    };
+    scratch.run(CHAIN, &HALF);
+    resume(&["--stop", "10.1"]);
+    assert!(!resume(&["--out", "out.csv"]).stderr.contains("lacks"));
+    assert_same(&scratch.read("out.csv"), &whole);
+
+    scratch.run(CHAIN, &HALF);
+    resume(&["--stop", "12"]);
+    resume(&["--stop", "15"]);
+    resume(&["--out", "out.csv"]).says(&["lacks the rows after t = 10.1 and up to t = 15"]);
+    // The header and the rows up to t = 10, and then those from t = 15.5.
+    let expected = whole.lines().take(22).chain(whole.lines().skip(32));
+    assert!(scratch.read("out.csv").lines().eq(expected));
+}

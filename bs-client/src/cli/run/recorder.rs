@@ -4,9 +4,10 @@ use std::io::IsTerminal;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use bs_diagnostic::{Diagnostic, Result};
+use bs_diagnostic::{Diagnostic, Result, number_text};
 use bs_formats::checkpoint::{SavedRun, damaged};
 use bs_formats::output::{Mark, RowWriter, reread_rows};
+use bs_physics::Clock;
 use bs_plot::{Animation, History};
 
 use super::args::Args;
@@ -22,6 +23,8 @@ pub(super) struct Recorder<'a> {
     header: Vec<String>,
     /// Where a resumed run's table goes on.
     mark: Option<Mark>,
+    /// The mark of a table that this run does not continue, and the step at which its rows end.
+    set_aside: Option<(Mark, u64)>,
     /// None until there is something to write, so that a run that never starts leaves the old table.
     table: Option<RowWriter>,
     /// Whether rows and the progress bar share a screen.
@@ -33,9 +36,11 @@ pub(super) struct Recorder<'a> {
 }
 
 /// What a run had written at its checkpoint.
+#[derive(Default)]
 pub(super) struct Earlier {
     /// Where `--out` goes on, if it does.
     mark: Option<Mark>,
+    set_aside: Option<(Mark, u64)>,
     history: Option<History>,
 }
 
@@ -59,7 +64,15 @@ impl Earlier {
             })
             .ok_or_else(|| damaged(path))
         });
-        Ok(Earlier { mark: out.and(saved.mark.clone()), history: history.transpose()? })
+        let ends_at = saved.header.out_ends_at.unwrap_or(saved.steps);
+        if let Some(out) = out.filter(|_| ends_at < saved.steps) {
+            let [from, to] = [ends_at, saved.steps]
+                .map(|step| number_text(Clock::new(saved.header.settings.step).time(step)));
+            let cause = format!("{} lacks the rows after t = {from} and up to t = {to}", out.display());
+            Console.note(Diagnostic::warning(cause, "a run that was resumed without --out printed them"));
+        }
+        let set_aside = saved.mark.clone().filter(|_| out.is_none()).map(|mark| (mark, ends_at));
+        Ok(Earlier { mark: out.and(saved.mark.clone()), set_aside, history: history.transpose()? })
     }
 }
 
@@ -72,7 +85,7 @@ impl<'a> Recorder<'a> {
     ) -> Result<Self> {
         args.out.as_deref().map_or(Ok(()), RowWriter::check)?;
         let is_resumed = earlier.is_some();
-        let Earlier { mark, mut history } = earlier.unwrap_or(Earlier { mark: None, history: None });
+        let Earlier { mark, set_aside, mut history } = earlier.unwrap_or_default();
         // Rows that go to no file can be plotted after a resume only if the checkpoint holds them.
         let is_for_checkpoint = args.checkpoint.is_some() && args.out.is_none() && !is_resumed;
         if history.is_none() && (args.plot.is_some() || is_for_checkpoint) {
@@ -92,6 +105,7 @@ impl<'a> Recorder<'a> {
             title,
             header,
             mark,
+            set_aside,
             table: None,
             on_terminal: args.out.is_none() && std::io::stdout().is_terminal(),
             history,
@@ -154,6 +168,10 @@ impl<'a> Recorder<'a> {
         let history = self.history.iter().filter(|_| self.args.plot.is_some() || saved.mark.is_none());
         saved.plot =
             history.flat_map(History::to_arrays).map(|(name, values)| (name.into(), values)).collect();
+        if let Some((mark, ends_at)) = self.set_aside.clone() {
+            saved.mark = Some(mark);
+            saved.header.out_ends_at = Some(ends_at);
+        }
         Ok(())
     }
 

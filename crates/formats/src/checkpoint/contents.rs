@@ -49,6 +49,9 @@ pub struct Header {
     /// The option `--columns`.
     pub patterns: Option<Vec<String>>,
     pub settings: Settings,
+    /// The step at which the rows of `--out` end, if the run has since been resumed without it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub out_ends_at: Option<u64>,
 }
 
 impl Header {

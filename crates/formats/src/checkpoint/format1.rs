@@ -141,6 +141,7 @@ pub(super) fn migrate(body: &[u8]) -> Option<Contents<'static>> {
         stop: old.stop.map(number_text),
         patterns: old.patterns,
         settings: Settings { method, step, every, start, seed, columns },
+        out_ends_at: None,
     };
     let out = old.mark.map(|(length, sha256)| Written { length, sha256 });
     Some(Contents { header, steps: old.steps, out, arrays })
