@@ -63,6 +63,7 @@ impl Connection {
         match decode(&bytes).map_err(lost)? {
             FromServer::Notes(notes) => sink.notes(notes),
             FromServer::Trace(lines) => sink.trace(&lines),
+            FromServer::Closing => sink.server_closes(),
             FromServer::Failed(failure) => return Err(self.explain(failure)),
             message => return Ok(Some(message)),
         }

@@ -36,6 +36,11 @@ pub trait Sink {
         Ok(Wish::GoOn)
     }
 
+    /// The server is to shut down, and answers for a few seconds more.
+    fn server_closes(&mut self) {
+        self.note(Diagnostic::warning("the server is shutting down", "take a checkpoint now"));
+    }
+
     /// Comes after the rows up to its step, and before the rest.
     fn checkpoint(&mut self, _run: SavedRun) -> Result<()> {
         Ok(())

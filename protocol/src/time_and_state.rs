@@ -158,4 +158,6 @@ pub enum FromServer {
     SweepReady { workers: usize },
     /// The case's column names, with their statistics.
     CaseDone { number: usize, outcome: Result<Vec<(String, Statistics)>, Diagnostic> },
+    /// The server is to shut down, and waits a little for this run's last checkpoint.
+    Closing,
 }

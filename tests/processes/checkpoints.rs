@@ -362,3 +362,18 @@ fn a_resume_without_out_keeps_the_tables_mark() {
     let expected = whole.lines().take(22).chain(whole.lines().skip(32));
     assert!(scratch.read("out.csv").lines().eq(expected));
 }
+
+#[test]
+fn sigterm_to_the_server_saves_its_runs() {
+    let scratch = Scratch::new();
+    let server = Server::start(&scratch, &[]);
+    let client = begin(&scratch, &server, &["--checkpoint", "run.ckpt"]);
+    let unsaved =
+        scratch.start(CLIENT, &server.args(&["run", "model.toml", "--stop", "1e9", "--every", "1e9"]));
+    until("both runs are under way", || (!unsaved.stdout().is_empty()).then_some(()));
+    server.process.signal(Signal::TERM);
+    client.finish().expect(1).says(&["the server was shut down", "--resume run.ckpt"]);
+    unsaved.finish().expect(1).says(&["the server was shut down", "--checkpoint"]);
+    until("the server ends", || (!alive(server.process.pid())).then_some(()));
+    resume(&scratch, "2");
+}

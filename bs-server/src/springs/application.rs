@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_protocol::{Chain, ToServer, refuse};
+use bs_protocol::{Chain, FromServer, ToServer, refuse};
 use futures_util::{StreamExt, stream};
-use tokio::sync::Semaphore;
+use tokio::sync::{Semaphore, watch};
 use tokio::task::block_in_place;
 
 use super::client::Client;
@@ -22,19 +22,29 @@ use crate::ticket::cancellable;
 
 const MOST_SESSIONS: usize = 64;
 
+/// Becomes true when the server is to shut down. Each run that could be saved holds a receiver until it has ended.
+pub(super) type Closing = watch::Sender<bool>;
+
 struct Server {
     shared: Arc<Shared>,
     seats: Arc<Semaphore>,
     text_workers: Option<Arc<TextWorkers>>,
+    closing: Closing,
 }
 
 /// `worker_command` runs the bodies of text chains, where it is given.
-pub(super) fn application(worker_command: Option<Vec<String>>) -> Application {
+pub(super) fn application(worker_command: Option<Vec<String>>, closing: Closing) -> Application {
     let seats = Arc::new(Semaphore::new(MOST_SESSIONS));
     let text_workers = worker_command.map(TextWorkers::new);
     Arc::new(move |shared, connection| {
         Box::pin(
-            Server { shared, seats: seats.clone(), text_workers: text_workers.clone() }.admit(connection),
+            Server {
+                shared,
+                seats: seats.clone(),
+                text_workers: text_workers.clone(),
+                closing: closing.clone(),
+            }
+            .admit(connection),
         )
     })
 }
@@ -61,14 +71,16 @@ impl Server {
             let ended = sweep::serve(&self.shared, &mut client, request).await;
             ended.unwrap_or_else(|error| client.outbox.refuse(error));
         } else {
+            let closing = matches!(first, Some(Ok(ToServer::System(_)))).then(|| self.closing.subscribe());
             client.messages = stream::iter(first).chain(client.messages).boxed();
-            self.drive_session(&mut client).await;
+            self.drive_session(&mut client, closing).await;
         }
         client.flush().await;
     }
 
     /// Until the client hangs up.
-    async fn drive_session(&self, client: &mut Client) {
+    async fn drive_session(&self, client: &mut Client, mut closing: Option<watch::Receiver<bool>>) {
+        let mut knows_of_closing = false;
         let began = Instant::now();
         let mut session = Session::new(client.outbox.clone());
         let mut run: Option<Run> = None;
@@ -87,6 +99,13 @@ impl Server {
                 room = client.answers.reserve(), if client.outbox.backlog() > 0 => {
                     let (Ok(room), Some(answer)) = (room, client.outbox.take()) else { return };
                     room.send(answer);
+                    continue;
+                }
+                Some(()) = async { closing.as_mut()?.wait_for(|&is_closing| is_closing).await.ok().map(drop) },
+                    if run.is_some() && !knows_of_closing =>
+                {
+                    client.outbox.post(FromServer::Closing);
+                    knows_of_closing = true;
                     continue;
                 }
                 message = client.messages.next(), if session.is_listening() => message,

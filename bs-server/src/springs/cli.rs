@@ -10,7 +10,7 @@ use bs_worker::os::{interruption, name_process, own_executable, read_key_and_fol
 use clap::Parser;
 use futures_util::FutureExt;
 
-use super::application::application;
+use super::application::{Closing, application};
 use super::private;
 use crate::cluster::Cluster;
 use crate::error::{Error, report};
@@ -19,7 +19,7 @@ use crate::outbox::Detail;
 
 /// The exit status after Ctrl-C or SIGTERM.
 pub const INTERRUPTED: u8 = 130;
-/// A batch system sends SIGTERM to a whole job at once. A private server's client gets this long for a checkpoint.
+/// After SIGTERM, clients get this long for a checkpoint. A batch system sends it to a whole job at once.
 const GRACE: Duration = Duration::from_secs(20);
 
 /// Serve simulations: own each model's topology, and start its workers on the hosts
@@ -63,7 +63,7 @@ pub fn serve_if_asked() {
 fn serve(cli: Cli) -> Result<(), Error> {
     let key = cli.cluster.key_file.as_deref().map(Key::read_or_create).transpose()?;
     let printed = if cli.trace { Detail::Trace } else { Detail::Notes };
-    serve_until(cli, DEFAULT_ADDRESS, key, printed, async |cluster| {
+    serve_until(cli, DEFAULT_ADDRESS, key, printed, async |cluster, closing| {
         let (interrupted, terminated) = (interruption()?, termination()?);
         writeln!(std::io::stdout(), "listening on {}", cluster.address).ok();
         if cluster.shared.key.is_none() {
@@ -72,7 +72,10 @@ fn serve(cli: Cli) -> Result<(), Error> {
         }
         tokio::select! {
             _ = interrupted => Ok(()),
-            _ = terminated => Ok(()),
+            _ = terminated.then(|_| {
+                closing.send_replace(true);
+                tokio::time::timeout(GRACE, closing.closed())
+            }) => Ok(()),
             Err(error) = cluster.shared.wait_for_launch() => Err(error.into()),
         }
     })
@@ -82,12 +85,15 @@ fn serve_privately(cli: Cli) -> Result<(), Error> {
     let (client_lives, client_gone) = tokio::sync::oneshot::channel::<()>();
     let key = Key::parse(&read_key_and_follow_parent(|| drop(client_lives))?)?;
     let address = cli.cluster.private_address();
-    serve_until(cli, address, Some(key), Detail::Nothing, async |cluster| {
+    serve_until(cli, address, Some(key), Detail::Nothing, async |cluster, closing| {
         let terminated = termination()?;
         private::answer(Ok(cluster.address));
         tokio::select! {
             _ = client_gone => Ok(()),
-            () = terminated.then(|_| tokio::time::sleep(GRACE)) => Ok(()),
+            () = terminated.then(|_| {
+                closing.send_replace(true);
+                tokio::time::sleep(GRACE)
+            }) => Ok(()),
         }
     })
 }
@@ -97,19 +103,20 @@ fn serve_until(
     default_address: &str,
     key: Option<Key>,
     printed: Detail,
-    end: impl AsyncFnOnce(&Cluster) -> Result<(), Error>,
+    end: impl AsyncFnOnce(&Cluster, &Closing) -> Result<(), Error>,
 ) -> Result<(), Error> {
     let unusable =
         || Diagnostic::new("--worker-command is empty, or has an unclosed quote", "quote it as for a shell");
     let split = |text: String| shlex::split(&text).filter(|words| !words.is_empty()).ok_or_else(unusable);
-    let application = application(worker_command.map(split).transpose()?);
+    let closing = Closing::new(false);
+    let application = application(worker_command.map(split).transpose()?, closing.clone());
     // Where no `bs-worker` was built beside it, this executable joins in its place.
     let beside = own_executable().with_file_name("bs-worker");
     if options.is_remote() && beside.exists() {
         options.remote_worker.get_or_insert_with(|| beside.display().to_string());
     }
     let cluster = Cluster::open(SPRINGS, &options, default_address, key, printed, Some(application))?;
-    let ended = cluster.runtime.block_on(end(&cluster));
+    let ended = cluster.runtime.block_on(end(&cluster, &closing));
     // Dropping the cluster waits for its sessions. One may be deep in a long solve, which nothing can cancel.
     let give_up = || {
         std::thread::sleep(Duration::from_secs(5));

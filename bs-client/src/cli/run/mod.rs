@@ -99,7 +99,7 @@ impl<'a> Driver<'a> {
         let mut saved = self.run.checkpoint(&mut self.monitor)?;
         self.monitor.recorder.secure(&mut saved)?;
         let concluded =
-            if self.run.step() < last_step { Err(Diagnostic::interrupted()) } else { self.conclude() };
+            if self.run.step() < last_step { Err(self.monitor.halt_cause()) } else { self.conclude() };
         if concluded.is_ok() {
             saved.header.mark_finished();
         }

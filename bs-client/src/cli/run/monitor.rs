@@ -24,6 +24,7 @@ pub(super) struct Monitor<'a> {
     progress: Progress,
     /// When the interrupt was passed on, or the server last made headway after that.
     pub(super) halted: Option<Instant>,
+    is_server_closing: bool,
     snapshot_wait: Duration,
     /// Whether any worker's answer has reached the client.
     under_way: bool,
@@ -38,11 +39,22 @@ impl<'a> Monitor<'a> {
             recorder,
             progress: Progress::new(run.step(), run.ready.schedule.steps, "steps"),
             halted: None,
+            is_server_closing: false,
             // A large model's snapshot may take a microsecond a body.
             snapshot_wait: LAST_SNAPSHOT_WAIT + Duration::from_micros(run.ready.bodies as u64),
             under_way: false,
             last_checkpoint: Instant::now(),
         }
+    }
+
+    /// Why the run stops short.
+    pub(super) fn halt_cause(&self) -> Diagnostic {
+        let cure = match self.args.checkpoint {
+            _ if self.interrupt.is_asked() => return Diagnostic::interrupted(),
+            Some(_) => "resume the run when a server is back",
+            None => "start again; with --checkpoint, a run is saved when that happens",
+        };
+        Diagnostic::failure("the server was shut down", cure)
     }
 }
 
@@ -67,13 +79,13 @@ impl Sink for Monitor<'_> {
 
     fn poll(&mut self) -> Result<Wish> {
         self.recorder.keep_fresh()?;
-        match (self.interrupt.is_asked(), self.args.checkpoint.is_some()) {
-            (true, false) => Err(Diagnostic::interrupted()),
+        match (self.interrupt.is_asked() || self.is_server_closing, self.args.checkpoint.is_some()) {
+            (true, false) => Err(self.halt_cause()),
             (true, true) => {
                 let patience = if self.under_way { self.snapshot_wait } else { FIRST_ROWS_WAIT };
                 if self.halted.get_or_insert_with(Instant::now).elapsed() > patience {
                     self.note(Diagnostic::note("the workers did not answer", ""));
-                    return Err(Diagnostic::interrupted());
+                    return Err(self.halt_cause());
                 }
                 Ok(Wish::Halt)
             }
@@ -85,6 +97,10 @@ impl Sink for Monitor<'_> {
             }
             (false, _) => Ok(Wish::GoOn),
         }
+    }
+
+    fn server_closes(&mut self) {
+        self.is_server_closing = true;
     }
 
     fn checkpoint(&mut self, mut saved: SavedRun) -> Result<()> {
