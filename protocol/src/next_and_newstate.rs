@@ -1,6 +1,6 @@
 //! NEXT and NEWSTATE: what the server and a worker say in each round.
 
-use bs_physics::{Clock, ExactSum, Fault, Field, RowSteps, Statistics};
+use bs_physics::{Clock, ExactSum, Fault, Field, RowSteps, Spans, Statistics};
 use serde::{Deserialize, Serialize};
 
 /// The header of a request to any program's worker. Its payload follows it.
@@ -34,6 +34,9 @@ pub struct Next {
     /// A new step, with the springs' limits that go with it.
     pub retime: Option<Box<(Clock, Field)>>,
     pub wants_statistics: bool,
+    /// Some of the owned bodies, by their rank. The round then changes nothing, and its only `values` are their
+    /// displacements and then their velocities, axis by axis.
+    pub look: Option<Spans>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

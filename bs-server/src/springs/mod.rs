@@ -12,6 +12,7 @@ mod faults;
 mod footprint;
 mod graph;
 mod job;
+mod look;
 mod partition;
 mod plan;
 mod private;

@@ -1,16 +1,18 @@
 //! A job as a plan: it sizes the rounds, routes the halos, and assembles rows and snapshots.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Block, Cause, Clock, Fault, Field, RowSteps, Statistics, step_cost};
-use bs_protocol::{MOST_STEPS, NewState, Next, Reached, Saved, Snapshot};
+use bs_protocol::{FromServer, MOST_STEPS, NewState, Next, Reached, Saved, Snapshot};
 use bs_worker::springs::{SpringBlock, total_columns};
 use tokio::task::block_in_place;
 
 use super::faults::{diverged, explain, misfit};
 use super::job::Job;
+use super::look::Look;
 use super::split::{Piece, Split};
 use super::workers::Division;
 use crate::capacity::Demand;
@@ -39,6 +41,9 @@ pub(super) struct SpringPlan {
     /// The first round takes no step. It finds the forces, fills the exchange, and reads the first row.
     needs_opening: bool,
     is_paused: bool,
+    /// Each waits for a round of its own. The first has one out if `is_looking`.
+    looks: VecDeque<Look>,
+    is_looking: bool,
     /// Set when a worker has saved something that does not fit, which leaves no snapshot to recover from.
     is_spoilt: bool,
     step: u64,
@@ -99,6 +104,8 @@ impl SpringPlan {
             is_retimed: false,
             needs_opening: true,
             is_paused: false,
+            looks: VecDeque::new(),
+            is_looking: false,
             is_spoilt: false,
             step,
             target: step,
@@ -164,6 +171,11 @@ impl SpringPlan {
             self.is_retimed = true;
         }
         Ok(())
+    }
+
+    /// Their motion is posted to the outbox as soon as the workers have given it.
+    pub(super) fn look_at(&mut self, bodies: Vec<usize>) {
+        self.looks.push_back(Look::new(bodies, self.job.model.network.body_count()));
     }
 
     pub(super) fn unsent_values(&self) -> usize {
@@ -295,6 +307,10 @@ impl Plan for SpringPlan {
     }
 
     fn next(&mut self) -> Option<Vec<Next>> {
+        if let Some(look) = self.looks.front().filter(|_| !self.needs_opening) {
+            self.is_looking = true;
+            return Some(look.requests(&self.split.pieces, self.job.rows));
+        }
         if self.has_arrived() || (self.is_paused && !self.needs_opening) {
             return None;
         }
@@ -313,12 +329,26 @@ impl Plan for SpringPlan {
             });
             let limits = || model.network.springs.stiffest.select(&piece.whole.springs);
             let retime = is_retimed.then(|| Box::new((scheme.clock, limits())));
-            Next { steps, rows: *rows, halo, retime, wants_statistics: self.step + steps == rows.last }
+            Next {
+                steps,
+                rows: *rows,
+                halo,
+                retime,
+                wants_statistics: self.step + steps == rows.last,
+                look: None,
+            }
         };
         Some(self.split.pieces.iter().enumerate().map(next).collect())
     }
 
     fn collect(&mut self, replies: Vec<NewState>) -> Result<(), Error> {
+        if std::mem::take(&mut self.is_looking)
+            && let Some(look) = self.looks.pop_front()
+        {
+            let motion = look.motion(&self.split.pieces, &replies, self.job.model.network.dimensions)?;
+            self.outbox.post(FromServer::Motion(motion));
+            return Ok(());
+        }
         let reached = self.step + self.pace.steps;
         for (worker, reply) in (1..).zip(&replies) {
             self.outbox.trace(|| {

@@ -46,7 +46,7 @@ pub(super) struct Session {
     script: Script,
     rounds: Option<Rounds<SpringPlan>>,
     in_hand: InHand,
-    /// `Save`s and `Look`s.
+    /// `Save`s, and `Look`s at every body.
     awaiting_snapshot: Vec<ToServer>,
     /// The step of the last `State`, and when it was posted.
     posted_step: u64,
@@ -86,6 +86,7 @@ impl Session {
                 self.in_hand = InHand::Time;
             }
             (ToServer::Halt, Some(plan)) => plan.advance_to(plan.step()),
+            (ToServer::Look { bodies: Some(bodies) }, Some(plan)) => plan.look_at(bodies),
             (ask @ (ToServer::Save | ToServer::Look { .. }), Some(_)) => self.awaiting_snapshot.push(ask),
             (ToServer::Chain(chain), _) => self.start_over(|script| script.set_chain(chain))?,
             (ToServer::Json(text), _) => self.start_over(|script| script.set_system(&text, None))?,
@@ -204,7 +205,7 @@ impl Session {
         let model = &plan.job().model;
         for request in self.awaiting_snapshot.drain(..) {
             self.outbox.post(block_in_place(|| match request {
-                ToServer::Look { bodies } => look(&snapshot, model.network.dimensions, bodies),
+                ToServer::Look { .. } => motion_of(&snapshot, model.network.dimensions),
                 _ => FromServer::Snapshot(Box::new(model.setup.clone()), snapshot.clone()),
             }));
         }
@@ -225,13 +226,9 @@ fn trace_rows(rows: &[f64], plan: &SpringPlan, outbox: &Outbox) {
     }
 }
 
-/// Of these bodies, or of all.
-fn look(snapshot: &Snapshot, dimensions: usize, bodies: Option<Vec<usize>>) -> FromServer {
-    let pick = |values: &Vec<f64>| match &bodies {
-        Some(bodies) => bodies.iter().filter_map(|&body| values.get(body).copied()).collect(),
-        None => values.clone().into(),
-    };
+fn motion_of(snapshot: &Snapshot, dimensions: usize) -> FromServer {
     let state = &snapshot.state;
-    let [u, v] = [&state.u, &state.v].map(|axes| axes[..dimensions].iter().map(pick).collect());
+    let [u, v] = [&state.u, &state.v]
+        .map(|axes| axes[..dimensions].iter().map(|values| values.clone().into()).collect());
     FromServer::Motion(Motion { u, v })
 }

@@ -175,3 +175,23 @@ fn the_solves_of_a_set_up_give_up_when_it_is_cancelled() {
         assert!(!set_up(solve, asked - 1).0, "{solve}");
     }
 }
+
+#[test]
+fn a_look_at_some_bodies_takes_no_snapshot_and_no_step() {
+    let mut harness = Harness::drifting();
+    harness.send(ToServer::Time { until: 3 });
+    harness.rounds(9, Duration::ZERO);
+    harness.answers();
+    for (bodies, u, v) in
+        [(vec![1, 7, 0, 1], vec![-3.0, 1.5, -3.0], vec![-2.0, 1.0, -2.0]), (vec![0], vec![1.5], vec![1.0])]
+    {
+        harness.send(ToServer::Look { bodies: Some(bodies) });
+        harness.rounds(9, Duration::ZERO);
+        let [FromServer::Motion(motion)] = &harness.answers()[..] else { panic!("out of order") };
+        assert_eq!([&motion.u[0], &motion.v[0]].map(|axis| Vec::from_iter(axis.iter())), [u, v]);
+    }
+    harness.session.work(harness.now, |rounds| {
+        assert!(rounds.plan.step() == 3 && rounds.plan.present_snapshot().is_none());
+        Ok(())
+    });
+}

@@ -5,7 +5,11 @@ use bs_protocol::{NewState, Next, Saved};
 
 use crate::work::Part;
 
-pub struct SpringBlock(Simulation);
+pub struct SpringBlock {
+    simulation: Simulation,
+    dimensions: usize,
+    owned_bodies: usize,
+}
 
 impl Part for SpringBlock {
     const NAME: &str = "block";
@@ -15,22 +19,32 @@ impl Part for SpringBlock {
     type Saved = Saved;
 
     fn load(block: Block) -> Self {
-        SpringBlock(Simulation::new(block))
+        let (dimensions, owned_bodies) = (block.network.dimensions, block.owned.bodies.len());
+        SpringBlock { simulation: Simulation::new(block), dimensions, owned_bodies }
     }
 
     fn advance(&mut self, next: Next) -> NewState {
+        if let Some(bodies) = next.look {
+            // A packed state starts with the displacements and the velocities.
+            let packed = self.simulation.owned();
+            let motion = packed.chunks(self.owned_bodies.max(1)).take(2 * self.dimensions);
+            return NewState {
+                values: motion.flat_map(|axis| bodies.gather(axis)).collect(),
+                ..NewState::default()
+            };
+        }
         if !next.halo.is_empty() {
-            self.0.set_halo(&next.halo);
+            self.simulation.set_halo(&next.halo);
         }
         if let Some(retime) = next.retime {
-            self.0.retime(retime.0, retime.1);
+            self.simulation.retime(retime.0, retime.1);
         }
-        let Readings { values, shares, fault } = self.0.advance(next.steps, next.rows);
-        let statistics = if next.wants_statistics { self.0.statistics() } else { Vec::new() };
-        NewState { border: self.0.border(), values, shares, statistics, fault }
+        let Readings { values, shares, fault } = self.simulation.advance(next.steps, next.rows);
+        let statistics = if next.wants_statistics { self.simulation.statistics() } else { Vec::new() };
+        NewState { border: self.simulation.border(), values, shares, statistics, fault }
     }
 
     fn save(&self) -> Saved {
-        Saved { owned: self.0.owned(), statistics: self.0.statistics() }
+        Saved { owned: self.simulation.owned(), statistics: self.simulation.statistics() }
     }
 }
