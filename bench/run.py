@@ -14,6 +14,7 @@ import cloth
 import elastic
 import faults
 import programs
+import reports
 import scaling
 import small
 from harness import ROOT, run
@@ -26,6 +27,7 @@ PARTS = {
     "faults": faults.measure,
     "elastic": elastic.measure,
     "programs": programs.measure,
+    "reports": reports.measure,
 }
 
 

@@ -43,9 +43,10 @@ impl Model {
         Table::of(|notes| Ok(Analysis::new(self.0.clone(), notes)?.modes(&options.0, notes)?.0))
     }
 
-    /// The shapes of those modes, each with unit modal mass, in a row for each `body`.
+    /// The shapes of those modes, each with unit modal mass, in a row for each `body`. Damped modes are refused.
     pub fn mode_shapes(&self, options: &ModesOptions) -> Result<Table> {
         Table::of(|notes| {
+            options.0.refuse_if_damped("mode_shapes")?;
             let mut analysis = Analysis::new(self.0.clone(), notes)?;
             let (_, modes) = analysis.modes(&options.0, notes)?;
             Ok(analysis.shape_table(&modes))
@@ -84,6 +85,13 @@ impl ModesOptions {
     /// The direction of `mass_fraction`, in place of the ground's or x.
     pub fn direction(mut self, vector: [f64; 3]) -> Self {
         self.0.direction = Some(vector);
+        self
+    }
+
+    /// Whether to list the true poles, for up to 1,000 unknowns. `omega` is then their magnitude, and
+    /// `damped_omega` takes the place of `mass_fraction`.
+    pub fn damped(mut self, damped: bool) -> Self {
+        self.0.damped = damped;
         self
     }
 }

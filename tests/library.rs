@@ -134,6 +134,7 @@ fn sweeps_and_reports_have_the_tables_of_the_command_line() {
         (model.sweep(&bench.server, &listed), "sweep model.toml --stop 2 --cases cases.csv --vary seed=1,2"),
         (model.settle(), "settle model.toml"),
         (model.modes(&lowest), "modes model.toml --count 2 --shapes shapes.csv"),
+        (model.modes(&ModesOptions::new().damped(true)), "modes model.toml --damped"),
         (model.response(&ResponseOptions::ground(&[0.1])), "response model.toml --ground --frequencies 0.1"),
         (
             model.response(
@@ -184,6 +185,7 @@ fn bad_options_are_refused_with_a_cure() {
         (model.sweep(&bench.server, &no_values).err(), "no values"),
         (model.modes(&ModesOptions::new().count(0)).err(), "--count"),
         (model.modes(&ModesOptions::new().direction([f64::NAN; 3])).err(), "--direction"),
+        (model.mode_shapes(&ModesOptions::new().damped(true)).err(), "--damped"),
         (model.response(&ResponseOptions::motion("b9", &[1.0])).err(), "b9"),
         (model.response(&ResponseOptions::ground(&[f64::NAN])).err(), "--frequencies"),
         (spectrum("quake.csv", &SpectrumOptions::new(&[5.0], &[1.0])).err(), "--damping"),

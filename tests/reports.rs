@@ -82,6 +82,118 @@ fn a_free_pair_has_a_rigid_mode_and_shapes_of_unit_mass() {
 }
 
 #[test]
+fn a_dummy_mass_changes_neither_the_modes_nor_their_damping() {
+    let model = r#"damping.ratio = 0.05
+        chain = [{ name = "f", count = 6, mass = "45e3*(i > 1) + 1e-9", k = "5.482e6 + 1e18*(i == 1)", right = "free" }]"#;
+    let omegas = [1.0, 3.0].map(|odd| 2.0 * (5.482e6f64 / 45e3).sqrt() * libm::sin(odd * PI / 22.0));
+    for line in ["modes --count 2", "modes --count 2 --damped"] {
+        let answer = ask(model, line);
+        answer.has("omega", &omegas, 1e-9);
+        answer.has("damping_ratio", &[0.05, 0.05], 1e-9);
+        assert_eq!(answer.notes, "");
+    }
+}
+
+#[test]
+fn a_pendulum_swings_on_a_rigid_rod() {
+    let model = PENDULUM.replace("[3, 0]", "[0, -4]").replace("k = 9", "k = 1e18");
+    ask(&format!("settle = true\n{model}"), "modes --count 1").has("omega", &[1.5], 1e-9);
+}
+
+#[test]
+fn a_string_without_tension_is_loose_sideways_after_settling() {
+    let model = r#"dimensions = 2
+        settle = true
+        chain = [{ name = "b", count = 6, spacing = 0.3, mass = 1, k = 1, left = "free", right = "free", fixed = "(i == 1) + (i == 6)", u0 = [0, "0.05*(i == 3)"] }]"#;
+    let answer = ask(model, "modes --count 5");
+    answer.has("omega", &[0.0, 0.0, 0.0, 0.0, 2.0 * libm::sin(PI / 10.0)], 1e-14);
+    assert_eq!(answer.notes, "");
+}
+
+#[test]
+fn one_strong_dashpot_gets_a_note_and_its_true_poles() {
+    let model = r#"chain = [{ name = "b", count = 2, mass = [1, 0.05], k = [1, 0.0453515], c = [0, 0.05], right = "free" }]"#;
+    assert!(ask(model, "modes --count 1").notes.contains("--damped"));
+    assert_eq!(ask(&model.replace("0, 0.05]", "0, 0.0005]"), "modes").notes, "");
+    // The roots of 0.05 s⁴ + 0.0525 s³ + (0.05 + 1.05 k) s² + 0.05 s + k, from mpmath.
+    let answer = ask(model, "modes --damped");
+    answer.has("omega", &[0.9759000590, 0.9759003675], 1e-9);
+    answer.has("damping_ratio", &[0.0243366681, 0.5136280925], 1e-9);
+}
+
+#[test]
+fn real_poles_have_a_row_each() {
+    let nan = f64::NAN;
+    let free = r#"body = [{ name = "b", mass = 2, friction = 6 }, { name = "loose", mass = 1 }]"#;
+    for (model, omegas, ratios) in [
+        (OSCILLATOR.replace("0.8", "10"), &[1.0, 4.0][..], &[1.0, 1.0][..]),
+        (OSCILLATOR.replace("0.8", "8"), &[2.0, 2.0], &[1.0, 1.0]),
+        (OSCILLATOR.replace("k = 8, c = 0.8", "k = -8, c = 6"), &[1.0, 4.0], &[-1.0, 1.0]),
+        (free.into(), &[0.0, 0.0, 3.0], &[nan, nan, 1.0]),
+    ] {
+        let answer = ask(&model, "modes --damped");
+        answer.has("omega", omegas, 1e-7);
+        answer.has("damping_ratio", ratios, 0.0);
+        answer.has("period", &vec![nan; omegas.len()], 0.0);
+        assert_eq!(answer.notes.contains("unstable"), ratios[0] < 0.0);
+    }
+    ask(OSCILLATOR, "modes --damped").has("damped_omega", &[2.0 * 0.99f64.sqrt()], 1e-12);
+}
+
+#[test]
+fn a_slack_spring_is_named_until_a_load_engages_it() {
+    let dead_zone = r#"law = "expression", tension = "9*max(d - 0.01, 0)""#;
+    for law in ["k = 9, gap = 0.01", r#"law = "cable", k = 9, gap = 0.01"#, dead_zone] {
+        let model = format!(
+            r#"chain = [{{ name = "b", count = 1, mass = 1, k = 1, right = "free" }}]
+            body = [{{ name = "wheel", mass = 1 }}]
+            spring = [{{ name = "teeth", from = "b1", to = "wheel", {law} }}]"#
+        );
+        for line in ["modes", "modes --damped", "response --force wheel --frequencies 1"] {
+            let notes = ask(&model, line).notes;
+            assert!(notes.contains("\"teeth\" is slack") && notes.contains("settle = true"), "{notes}");
+            assert_eq!(ask(&format!("settle = true\ngravity = 1\n{model}"), line).notes, "");
+        }
+    }
+}
+
+const ROUSE: &str = r#"dimensions = 3
+    chain = [{ name = "b", count = 4, mass = 1, k = 3, c = 0.3, length = 0, left = "free", right = "free" }]"#;
+
+#[test]
+fn a_chain_of_no_length_has_rouses_modes() {
+    let omegas = Vec::from_iter((0..12).map(|n| 12f64.sqrt() * libm::sin(f64::from(n / 3) * PI / 8.0)));
+    let ratios =
+        Vec::from_iter(omegas.iter().map(|&omega| if omega > 0.0 { 0.05 * omega } else { f64::NAN }));
+    let collapsed = format!("settle = true\n{}", ROUSE.replace("count = 4", "count = 4, spacing = 0.7"));
+    for model in [ROUSE, &collapsed] {
+        let answer = ask(model, "modes --plot modes.svg");
+        answer.has("omega", &omegas, 1e-12);
+        answer.has("damping_ratio", &ratios, 1e-12);
+        assert!(!answer.scratch.read("modes.svg").contains("NaN"));
+    }
+    ask(&collapsed, "settle").has("ux", &[1.05, 0.35, -0.35, -1.05], 1e-12);
+}
+
+#[test]
+fn a_spring_of_no_length_pulls_alike_in_every_direction() {
+    let model = r#"dimensions = 2
+        body = [{ name = "pin", fixed = true }, { name = "m", mass = 2, v0 = [6, 8] }]
+        spring = [{ name = "s", from = "pin", to = "m", k = 8, c = 0.8, length = 0 }]"#;
+    let line =
+        format!("response --force m --direction 3,4 --columns m.uy,s.force --frequencies {}", 1.0 / TAU);
+    let answer = ask(model, &line);
+    answer.swings("m.uy", [0.8, 0.0], [6.0, 0.8]);
+    answer.swings("s.force", [8.0, 0.8], [6.0, 0.8]);
+    ask(&format!("gravity = [0, -2]\n{model}"), "settle").has("uy", &[0.0, -0.5], 1e-12);
+    // It starts on its pin, and passes through it again.
+    let run = ask(model, "run --step 0.001 --stop 2 --every 2 --columns m.uy");
+    let omega = 2.0 * 0.99f64.sqrt();
+    run.has("m.uy", &[0.0, 8.0 / omega * libm::exp(-0.4) * libm::sin(2.0 * omega)], 2e-3);
+    assert!(!run.notes.contains("spring"), "{}", run.notes);
+}
+
+#[test]
 fn an_unstable_mode_is_negative_and_warned_of() {
     let answer = ask(&OSCILLATOR.replace("k = 8", "k = -8"), "modes");
     answer.has("omega", &[-2.0], 1e-14);
@@ -192,9 +304,16 @@ fn a_two_bar_truss_has_the_member_forces_of_statics() {
 #[test]
 fn bad_requests_are_refused_with_their_cause() {
     let falling = "gravity = -1\nbody = [{ name = \"stone\", mass = 1 }]";
+    let long = OSCILLATOR.replace("count = 1", "count = 7200");
     for (input, line, cause) in [
         (falling, "settle", "nothing holds body \"stone\""),
         (OSCILLATOR, "modes --count 0", "1 or more"),
+        (OSCILLATOR, "modes --damped --shapes a.csv", "--shapes does not go with --damped"),
+        (OSCILLATOR, "modes --damped --plot a.png", "--plot does not go with --damped"),
+        (OSCILLATOR, "modes --damped --direction x", "--direction does not go with --damped"),
+        (&long, "modes --damped", "the limit for damped modes is 1000"),
+        (&long, "modes --count 7200", "the limit is 500"),
+        (&ROUSE.replace("k = 3", "law = 'toda', k = 3, b = 1"), "modes", "both ends in one place"),
         (OSCILLATOR, "modes --direction y", "an axis that the model lacks"),
         (OSCILLATOR, "modes --shapes a.csv --plot a.pdf", "a.pdf"),
         (OSCILLATOR, "response --force b7 --frequencies 1", "b7"),

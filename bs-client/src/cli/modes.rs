@@ -26,6 +26,9 @@ pub(crate) struct Args {
     /// The direction of mass_fraction: x, y, z or a vector such as 1,1 [default: the ground's, or x]
     #[arg(long, allow_hyphen_values = true, value_parser = parse_direction)]
     direction: Option<[f64; 3]>,
+    /// List the true poles, for damping that is strong and not proportional (up to 1000 unknowns)
+    #[arg(long)]
+    damped: bool,
     #[command(flatten)]
     targets: Targets,
 }
@@ -35,10 +38,15 @@ fn parse_count(text: &str) -> Result<usize, &'static str> {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
+    let options = ModesOptions { count: args.count, direction: args.direction, damped: args.damped };
+    for (option, file) in [("--shapes", &args.shapes), ("--plot", &args.targets.plot)] {
+        if file.is_some() {
+            options.refuse_if_damped(option)?;
+        }
+    }
     let mut analysis = Analysis::new(args.model.open()?, &mut Console)?;
     let shapes = args.shapes.as_deref().map(|path| ("--shapes", path));
     args.targets.check(TABLES, shapes, &analysis.file.input_paths())?;
-    let options = ModesOptions { count: args.count, direction: args.direction };
     let (table, modes) = analysis.modes(&options, &mut Console)?;
     if let Some(path) = &args.targets.plot {
         let title = title(&analysis.file, "modes");

@@ -2,7 +2,7 @@
 
 use std::f64::consts::TAU;
 
-use bs_analysis::NormalMode;
+use bs_analysis::{MOST_DAMPED_UNKNOWNS, NormalMode, Pole};
 use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::output::{Cell, Report};
 use bs_physics::{Field, Network};
@@ -21,29 +21,92 @@ pub struct ModesOptions {
     pub count: Option<usize>,
     /// That of `mass_fraction`.
     pub direction: Option<[f64; 3]>,
+    /// Whether to list the true poles.
+    pub damped: bool,
+}
+
+impl ModesOptions {
+    /// For an `option` that needs the shapes of the modes.
+    pub fn refuse_if_damped(&self, option: &str) -> Result<()> {
+        if !self.damped {
+            return Ok(());
+        }
+        Err(Diagnostic::new(
+            format!(
+                "{option} does not go with --damped: a damped mode has no one shape, as its bodies move out of phase"
+            ),
+            "leave out --damped for the undamped shapes, or use `response` for amplitudes and phases",
+        ))
+    }
 }
 
 impl Analysis {
-    /// The table, and the modes themselves for `shape_table` and for pictures.
+    /// The table, and the modes themselves for `shape_table` and for pictures. Damped modes have only the table.
     pub fn modes(
         &mut self,
         options: &ModesOptions,
         sink: &mut dyn Sink,
     ) -> Result<(Report, Vec<NormalMode>)> {
+        if options.direction.is_some() {
+            options.refuse_if_damped("--direction")?;
+        }
         let direction = match options.direction {
             Some(direction) => unit_vector(direction, self.model.network.dimensions)?,
             None => usual_direction(&self.model.network),
         };
-        self.model.note_missing_slope();
-        self.pass_on_notes(sink);
-        let (model, about) = (&self.model, self.model.equilibrium());
-        let modes = choose_count(options.count, bs_analysis::mode_count(&model.network), sink)
-            .and_then(|count| {
-                bs_analysis::modes(&model.network, &about, Some(count), &|body| model.names.body(body))
-            })
-            .map_err(|problem| self.explain(problem))?;
-        note_oddities(&model.network, &about, &modes, sink);
-        Ok((table(&modes, direction), modes))
+        self.note_linearisation(sink);
+        let report = match options.damped {
+            true => self.damped_modes(options.count, sink).map(|table| (table, Vec::new())),
+            false => self.normal_modes(options.count, sink).map(|modes| (table(&modes, direction), modes)),
+        };
+        report.map_err(|problem| self.explain(problem))
+    }
+
+    fn normal_modes(&self, count: Option<usize>, sink: &mut dyn Sink) -> Result<Vec<NormalMode>> {
+        let (network, about) = (&self.model.network, self.model.equilibrium());
+        let (name, total) = (|body| self.model.names.body(body), bs_analysis::mode_count(network));
+        let modes = bs_analysis::modes(network, &about, Some(choose_count(count, total, sink)?), &name)?;
+        note_unstable(
+            modes.iter().filter(|mode| mode.omega < 0.0).count(),
+            "their omega is minus their rate of growth",
+            sink,
+        );
+        note_rigid(
+            network,
+            &about,
+            modes.iter().filter(|mode| mode.omega == 0.0).map(|mode| mode.is_uncertain),
+            sink,
+        );
+        if let Some(mode) = bs_analysis::misleading_ratio(network, &about, &modes, &name)? {
+            let cure = match total {
+                ..=MOST_DAMPED_UNKNOWNS => "--damped gives the true poles",
+                _ => "this model is too large for --damped, but the damping in `response` is exact",
+            };
+            let cause = format!(
+                "the damping is strong and not proportional, so the ratio of mode {} misleads, as may others",
+                mode + 1
+            );
+            sink.note(Diagnostic::note(cause, cure));
+        }
+        Ok(modes)
+    }
+
+    fn damped_modes(&self, count: Option<usize>, sink: &mut dyn Sink) -> Result<Report> {
+        let (network, about) = (&self.model.network, self.model.equilibrium());
+        let mut poles = bs_analysis::poles(network, &about, &|body| self.model.names.body(body))?;
+        poles.truncate(choose_count(count, poles.len(), sink)?);
+        let grows = |pole: &&Pole| pole.damping_ratio.is_some_and(|ratio| ratio < 0.0);
+        note_unstable(poles.iter().filter(grows).count(), "their damping_ratio is negative", sink);
+        note_rigid(
+            network,
+            &about,
+            poles.iter().filter(|pole| pole.omega == 0.0).map(|pole| pole.is_uncertain),
+            sink,
+        );
+        let values = |pole: &Pole| {
+            (pole.omega, pole.damped_omega > 0.0, [pole.damping_ratio, Some(pole.damped_omega)])
+        };
+        Ok(numbered(poles.iter().map(values), "damped_omega"))
     }
 
     /// One row a body.
@@ -92,33 +155,52 @@ fn usual_direction(network: &Network) -> [f64; 3] {
     network.ground.as_ref().map_or_else(first_open, |ground| ground.direction)
 }
 
-fn note_oddities(network: &Network, about: &[Field], modes: &[NormalMode], sink: &mut dyn Sink) {
-    let unstable = modes.iter().filter(|mode| mode.omega < 0.0).count();
-    if unstable > 0 {
+/// `sign` says how the table shows those modes.
+fn note_unstable(count: usize, sign: &str, sink: &mut dyn Sink) {
+    if count > 0 {
         sink.note(Diagnostic::warning(
-            format!("the model is unstable here, in {unstable} of these modes; their omega is minus their rate of growth"),
+            format!("the model is unstable here, in {count} of these modes; {sign}"),
             "`settle = true` looks for a stable place, and takes the modes there",
         ));
     }
+}
+
+/// `uncertain` has an entry for each rigid mode.
+fn note_rigid(
+    network: &Network,
+    about: &[Field],
+    uncertain: impl Iterator<Item = bool>,
+    sink: &mut dyn Sink,
+) {
+    let Some(is_uncertain) = uncertain.reduce(|a, b| a || b) else { return };
+    if is_uncertain {
+        sink.note(Diagnostic::warning(
+            "a mode with omega 0 may not be rigid: the stiffest springs that it moves hide the softest in their rounding",
+            "keep a rigid link within 1e20 times the stiffness of the softest spring",
+        ));
+    }
     let has_weight = network.dimensions > 1 && network.gravity != [0.0; 3] && !network.held.is_empty();
-    if has_weight && about.iter().all(Field::is_zero) && modes.iter().any(|mode| mode.omega == 0.0) {
+    if has_weight && about.iter().all(Field::is_zero) {
         let cure = "gravity stiffens a rope or a pendulum only with `settle = true`";
         sink.note(Diagnostic::note("some modes have no stiffness", cure));
     }
 }
 
 fn table(modes: &[NormalMode], direction: [f64; 3]) -> Report {
-    let row = |(index, mode): (usize, &NormalMode)| {
-        let values = [
-            Some((index + 1) as f64),
-            Some(mode.omega),
-            Some(mode.omega / TAU),
-            (mode.omega > 0.0).then(|| TAU / mode.omega),
-            mode.damping_ratio,
-            Some(mode.mass_fraction(direction)),
-        ];
-        values.map(|value| value.map_or(Cell::Empty, Cell::Number)).into()
+    let values = |mode: &NormalMode| {
+        (mode.omega, mode.omega > 0.0, [mode.damping_ratio, Some(mode.mass_fraction(direction))])
     };
-    let header = ["mode", "omega", "frequency", "period", "damping_ratio", "mass_fraction"];
-    Report { header: header.map(String::from).into(), rows: modes.iter().enumerate().map(row).collect() }
+    numbered(modes.iter().map(values), "mass_fraction")
+}
+
+/// Each mode is its omega, whether it oscillates, and its damping ratio with its value in the `last` column.
+fn numbered(modes: impl Iterator<Item = (f64, bool, [Option<f64>; 2])>, last: &str) -> Report {
+    let mut rows = Vec::new();
+    for (omega, oscillates, [ratio, value]) in modes {
+        let (number, period) = ((rows.len() + 1) as f64, oscillates.then(|| TAU / omega));
+        let values = [Some(number), Some(omega), Some(omega / TAU), period, ratio, value];
+        rows.push(values.map(|value| value.map_or(Cell::Empty, Cell::Number)).into());
+    }
+    let header = ["mode", "omega", "frequency", "period", "damping_ratio", last];
+    Report { header: header.map(String::from).into(), rows }
 }

@@ -56,8 +56,7 @@ impl Analysis {
             let cause = format!("the table would have more than {MOST_CELLS} cells");
             return Err(Diagnostic::new(cause, "give fewer --frequencies or --columns"));
         }
-        self.model.note_missing_slope();
-        self.pass_on_notes(sink);
+        self.note_linearisation(sink);
         let model = &self.model;
         let report = Response::new(&model.network, &model.equilibrium(), drive, direction, &|body| {
             model.names.body(body)

@@ -94,11 +94,16 @@ impl<'a> Freedoms<'a> {
     }
 
     pub(crate) fn assemble(&self, tangent: &Tangent, matrix: &mut Symmetric) {
+        self.entries(tangent, |row, column, entry| matrix.add(row, column, entry));
+    }
+
+    /// Gives `add` each entry of a spring's matrix that joins two unknowns.
+    pub(crate) fn entries(&self, tangent: &Tangent, mut add: impl FnMut(usize, usize, f64)) {
         tangent.entries(|[row_body, row_axis], [column_body, column_axis], entry| {
             if let Some((row, column)) =
                 self.unknown(row_body, row_axis).zip(self.unknown(column_body, column_axis))
             {
-                matrix.add(row, column, entry);
+                add(row, column, entry);
             }
         });
     }

@@ -7,17 +7,20 @@ mod freedoms;
 mod loaded;
 mod modes;
 mod numbers;
+mod poles;
 mod response;
 mod settle;
 mod spectrum;
 pub mod stability;
 #[cfg(test)]
 mod tests;
+mod vibration;
 
 pub use freedoms::Name;
-pub use loaded::stretches_and_tensions;
+pub use loaded::{slack_springs, stretches_and_tensions};
 pub use modes::{NormalMode, mode_count, modes, rayleigh};
 pub use numbers::extremes;
+pub use poles::{MOST_DAMPED_UNKNOWNS, Pole, misleading_ratio, poles};
 pub use response::{Drive, Response};
 pub use settle::settle;
 pub use spectrum::peak_displacement;

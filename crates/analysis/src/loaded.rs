@@ -11,6 +11,8 @@ pub(crate) struct LoadedSpring<'a> {
     pub(crate) tension: f64,
     /// Along the spring, the slope of its law; across it, what its tension gives.
     pub(crate) stiffness: Tangent,
+    /// Whether it has no unstretched length and, but for rounding, no distance. Any movement then lies along it.
+    pub(crate) ends_coincide: bool,
 }
 
 /// Those of each spring, with the bodies at rest at `u`.
@@ -18,39 +20,84 @@ pub fn stretches_and_tensions(network: &Network, u: &[Field]) -> Vec<[f64; 2]> {
     LoadedSpring::all(network, u).iter().map(|spring| [spring.strain.stretch, spring.tension]).collect()
 }
 
+/// The springs at a moving body that are slack at `u`, so that small vibrations about it do not feel them.
+pub fn slack_springs(network: &Network, u: &[Field]) -> Vec<usize> {
+    let moves =
+        |spring: &LoadedSpring| spring.element.bodies().any(|body| network.bodies.mass.get(body) > 0.0);
+    let slack = LoadedSpring::each(network, u).filter(|spring| spring.is_idle() && moves(spring));
+    slack.map(|spring| spring.element.spring).collect()
+}
+
+/// The sum of the sizes of its bodies' displacements.
+fn travel(element: &Element, u: &[Field]) -> f64 {
+    element.bodies().flat_map(|body| u.iter().map(move |field| field.get(body).abs())).sum()
+}
+
 impl<'a> LoadedSpring<'a> {
     /// Every spring, with the bodies displaced by `u`.
     pub(crate) fn all(network: &'a Network, u: &[Field]) -> Vec<Self> {
-        let load = |(element, law): (Element<'a>, SpringLaw<'a>)| {
-            let strain = element.precise_strain(|body, axis| u[axis].get(body));
-            let tension = law.static_tension(strain.stretch);
-            let stiffness = strain.tangent(law.static_slope(strain.stretch), tension);
-            LoadedSpring { element, law, strain, tension, stiffness }
-        };
-        network.elements().zip(network.springs.laws.all()).map(load).collect()
+        Self::each(network, u).collect()
     }
 
-    /// The same for small vibrations, in which a spring that has yielded is elastic again.
+    fn each(network: &'a Network, u: &[Field]) -> impl Iterator<Item = Self> {
+        let load = move |(element, law): (Element<'a>, SpringLaw<'a>)| {
+            let moved = |body, axis: usize| u[axis].get(body);
+            let has_no_length = network.dimensions > 1 && network.springs.length.get(element.spring) == 0.0;
+            // The stretch is then the distance, to the last bit, so that tension over distance tends to the slope.
+            let strain = if has_no_length { element.strain(moved) } else { element.precise_strain(moved) };
+            let ends_coincide = has_no_length && strain.stretch <= 1e-9 * travel(&element, u);
+            let (tension, slope) = (law.static_tension(strain.stretch), law.static_slope(strain.stretch));
+            let mut stiffness = strain.tangent(slope, tension);
+            if ends_coincide && law.static_tension(0.0) == 0.0 {
+                stiffness.across = slope;
+            }
+            LoadedSpring { element, law, strain, tension, stiffness, ends_coincide }
+        };
+        network.elements().zip(network.springs.laws.all()).map(load)
+    }
+
+    /// Every spring for small vibrations, in which one that has yielded is elastic again.
     pub(crate) fn vibrating(
         network: &'a Network,
         u: &[Field],
         name: impl Fn(usize) -> String,
-    ) -> Result<Vec<Self>> {
-        let mut springs = LoadedSpring::all(network, u);
-        for spring in &mut springs {
+    ) -> impl Iterator<Item = Result<Self>> {
+        Self::each(network, u).map(move |mut spring| {
             if spring.law.has_history() {
                 spring.stiffness.along = spring.law.stiffness();
             }
             if !(spring.stiffness.along + spring.stiffness.across + spring.damping(network).along).is_finite()
             {
-                let (described, stretch) = (spring.element.describe(name), spring.strain.stretch);
+                let (described, stretch) = (spring.element.describe(&name), spring.strain.stretch);
                 return Err(Diagnostic::new(
                     format!("{described} has no finite slope at the stretch {stretch}"),
                     "change its law, or set `settle = true` to linearise where it is loaded",
                 ));
             }
-        }
-        Ok(springs)
+            Ok(spring)
+        })
+    }
+
+    /// How much of the stiffness across the spring may come from the rounding of its stretch.
+    pub(crate) fn doubt_across(&self, u: &[Field]) -> f64 {
+        let Some(distance) = self.strain.distance else { return 0.0 };
+        // A stretch that comes from tiny displacements alone keeps its digits, however long the spring is.
+        let is_prestressed = self.element.strain(|_, _| 0.0).stretch != 0.0;
+        let share = if is_prestressed { 1.0 } else { (1e6 * travel(&self.element, u) / distance).min(1.0) };
+        (1e-13 * share * self.stiffness.along.abs()).min(2.0 * self.stiffness.across.abs())
+    }
+
+    /// Whether it has no stiffness here, though a further stretch would give it some.
+    fn is_idle(&self) -> bool {
+        let stretch = self.strain.stretch;
+        let pulls =
+            |more: f64| [-more, more].iter().any(|more| self.law.static_tension(stretch + more).abs() > 0.0);
+        // A tension of the user's own is slack if it is exactly zero on both sides, as a plain power is not.
+        let is_slack = || self.slack(0.0).is_some() || self.law.sides() != Sides::Both || !pulls(1e-12);
+        self.tension == 0.0
+            && self.stiffness.along == 0.0
+            && is_slack()
+            && (-9..=9).any(|power| pulls(libm::exp10(power.into())))
     }
 
     /// How far the spring is from taking load after a further stretch, if it is slack then.
@@ -72,7 +119,7 @@ impl<'a> LoadedSpring<'a> {
             None if self.law.sides() != Sides::Both && self.slack(0.0).is_some() => 0.0,
             None => dashpot,
         };
-        self.strain.tangent(slope, 0.0)
+        self.stiffness.with(slope, if self.ends_coincide { slope } else { 0.0 })
     }
 
     /// The energy that a further stretch stores: Simpson's rule between the law's corners.

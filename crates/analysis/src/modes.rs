@@ -4,8 +4,8 @@ use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Field, Network, Vector, dot};
 
 use crate::freedoms::{Freedoms, Name};
-use crate::loaded::LoadedSpring;
 use crate::numbers::place_of_largest;
+use crate::vibration::{Pair, Vibration};
 
 /// The most modes that follow one of the same frequency, as in the six rigid modes of a solid.
 const REPEATS: usize = 5;
@@ -20,6 +20,8 @@ pub struct NormalMode {
     pub shape: Vec<Field>,
     /// A rigid or unstable mode has none.
     pub damping_ratio: Option<f64>,
+    /// Whether it seems rigid, but the rounding of its stiffest springs could hide its softest.
+    pub is_uncertain: bool,
     /// Along each axis, the sum of mass times shape.
     participation: Vector,
     /// Along each axis, the mass that is free to move.
@@ -60,17 +62,16 @@ pub fn modes(
     let count = count.unwrap_or(usize::MAX).min(freedoms.count());
     let most = bs_linalg::most_eigenvectors(freedoms.count());
     if count > most {
-        let cause = format!("{count} modes are too many to find in a model that has {}", freedoms.count());
+        let cause = format!(
+            "{count} modes are too many: the limit is {most} in a model with {} unknowns",
+            freedoms.count()
+        );
         return Err(Diagnostic::new(cause, format!("ask for the lowest {most} or fewer")));
     }
     if count == 0 {
         return Ok(Vec::new());
     }
-    let vibration = Vibration {
-        springs: LoadedSpring::vibrating(network, about, name)?,
-        masses: freedoms.masses(),
-        freedoms,
-    };
+    let vibration = Vibration::new(freedoms, about, name)?;
     let repeats = |a: &Pair, b: &Pair| b.omega_squared - a.omega_squared <= 1e-11 * a.omega_squared.abs();
     // Modes of one frequency can only be aligned together, so look past the last that is wanted.
     let within_reach = |more: usize| (count + more).min(vibration.freedoms.count()).min(most);
@@ -84,53 +85,7 @@ pub fn modes(
     Ok(found.into_iter().take(count).map(|pair| vibration.describe(pair)).collect())
 }
 
-struct Pair {
-    omega_squared: f64,
-    shape: Vec<f64>,
-}
-
-struct Vibration<'a> {
-    freedoms: Freedoms<'a>,
-    springs: Vec<LoadedSpring<'a>>,
-    masses: Vec<f64>,
-}
-
 impl Vibration<'_> {
-    fn solve(&self, count: usize) -> Result<Vec<Pair>> {
-        let mut matrix = self.freedoms.empty_matrix();
-        self.springs.iter().for_each(|spring| self.freedoms.assemble(&spring.stiffness, &mut matrix));
-        let weights: Vec<f64> = self.masses.iter().map(|mass| mass.sqrt().recip()).collect();
-        matrix = matrix.weighted(&weights);
-        let highest = matrix.norm();
-        if !highest.is_finite() {
-            return Err(Diagnostic::new(
-                "a stiffness divided by a mass overflows",
-                "choose units nearer to one",
-            ));
-        }
-        let pair = |mut shape: Vec<f64>| {
-            shape.iter_mut().zip(&weights).for_each(|(entry, weight)| *entry *= weight);
-            Pair { omega_squared: self.omega_squared(&shape, highest), shape }
-        };
-        let mut found = Vec::from_iter(bs_linalg::lowest_eigenvectors(&matrix, count)?.into_iter().map(pair));
-        found.sort_by(|a, b| a.omega_squared.total_cmp(&b.omega_squared));
-        Ok(found)
-    }
-
-    /// Rayleigh's quotient. Summed spring by spring, it keeps the digits of a low mode
-    /// that the matrix would lose, which is what tells such a mode from a rigid one.
-    fn omega_squared(&self, shape: &[f64], highest: f64) -> f64 {
-        let (mut energy, mut rounding) = (0.0, 1e-19 * highest);
-        let movement = self.freedoms.vectors(shape);
-        for LoadedSpring { stiffness, .. } in &self.springs {
-            energy += stiffness.square(movement);
-            let size = stiffness.along.abs() + stiffness.across.abs();
-            rounding += 1e-13 * stiffness.isotropic(size).square(movement);
-        }
-        let mass: f64 = shape.iter().zip(&self.masses).map(|(x, mass)| mass * x * x).sum();
-        if energy.abs() <= rounding { 0.0 } else { energy / mass }
-    }
-
     /// Any mixture of modes of one frequency is a mode too. This picks the mixtures in which
     /// the first takes all the motion along x, the next all that is left along y, and so on.
     fn align(&self, mut repeated: &mut [Pair]) {
@@ -162,14 +117,7 @@ impl Vibration<'_> {
         sums
     }
 
-    fn modal_damping(&self, shape: &[f64]) -> f64 {
-        let network = self.freedoms.network;
-        let friction = |(&(body, _), x): (&(usize, usize), &f64)| network.bodies.friction.get(body) * x * x;
-        let dashpot = |spring: &LoadedSpring| spring.damping(network).square(self.freedoms.vectors(shape));
-        self.freedoms.owners.iter().zip(shape).map(friction).chain(self.springs.iter().map(dashpot)).sum()
-    }
-
-    fn describe(&self, Pair { omega_squared, mut shape }: Pair) -> NormalMode {
+    fn describe(&self, Pair { omega_squared, mut shape, is_uncertain }: Pair) -> NormalMode {
         let network = self.freedoms.network;
         let sign = shape[place_of_largest(&shape)].signum();
         shape.iter_mut().for_each(|entry| *entry *= sign);
@@ -177,6 +125,7 @@ impl Vibration<'_> {
         NormalMode {
             omega,
             omega_squared,
+            is_uncertain,
             shape: self
                 .freedoms
                 .spread(&shape, &vec![Field::same(0.0, network.body_count()); network.dimensions]),

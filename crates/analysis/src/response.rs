@@ -70,7 +70,7 @@ impl<'a> Response<'a> {
                 "choose a body that is free in the force's direction, or shake this one with --motion",
             ));
         }
-        let springs = LoadedSpring::vibrating(network, about, name)?;
+        let springs = LoadedSpring::vibrating(network, about, name).collect::<Result<Vec<_>>>()?;
         let mut stiffness = freedoms.empty_matrix();
         let mut damping = stiffness.clone();
         for spring in &springs {
@@ -165,7 +165,13 @@ impl<'a> Response<'a> {
         let ground = f64::from(self.drive == Drive::Ground);
         let stretch = |spring: &LoadedSpring| {
             let part = |of: fn(Complex) -> f64| {
-                spring.stiffness.stretch(|body, axis| of(self.displacement(body, axis, u)))
+                let moved = |body, axis| of(self.displacement(body, axis, u));
+                if !spring.ends_coincide {
+                    return spring.stiffness.stretch(moved);
+                }
+                // It has no direction of its own, and is measured along the input's.
+                let along_input = |body, _| (0..3).map(|axis| self.direction[axis] * moved(body, axis)).sum();
+                spring.stiffness.isotropic(1.0).stretch(along_input)
             };
             Complex::new(part(|u| u.re), part(|u| u.im))
         };

@@ -2,11 +2,15 @@
 
 use faer::{Mat, Side};
 
-use crate::{Failure, Symmetric, subspace};
+use crate::blocks::{Eigenpair, eigenpairs};
+use crate::shifted::ShiftedInverse;
+use crate::{Failure, Precise, Symmetric, graded, lanczos, subspace};
 
 /// Up to this size the dense solver is quicker, however few vectors are wanted.
 const ALWAYS_DENSE: usize = 300;
 const LARGEST_DENSE: usize = 6000;
+/// Up to this size subspace iteration, which never stalls, is quick enough.
+const ALWAYS_SUBSPACE: usize = 20_000;
 const MOST_BY_ITERATION: usize = 500;
 /// Bounds the memory of the iteration: the number of vectors times their length.
 const MOST_ENTRIES: usize = 60_000_000;
@@ -17,26 +21,64 @@ pub fn most_eigenvectors(size: usize) -> usize {
 }
 
 /// Orthonormal vectors for the lowest `count` eigenvalues, repeated ones included. The entries must be finite.
-pub fn lowest_eigenvectors(matrix: &Symmetric, count: usize) -> Result<Vec<Vec<f64>>, Failure> {
-    let size = matrix.size();
+pub fn lowest_eigenvectors(mut matrix: Symmetric, count: usize) -> Result<Vec<Vec<f64>>, Failure> {
+    // A norm of one keeps every product within range, whatever the units.
+    let norm = matrix.norm();
+    matrix = matrix.weighted(&vec![if norm > 0.0 { norm.sqrt().recip() } else { 1.0 }; matrix.size()]);
+    let pairs = match is_dense(matrix.size(), count)? {
+        true => dense(&matrix, count)?,
+        false => iterate(&mut ShiftedInverse::new(&matrix, None)?, count, 1e-14)?,
+    };
+    Ok(pairs.into_iter().map(|pair| pair.vector).collect())
+}
+
+/// The same, but eigenvalues are told apart down to the size `floor`, however large the highest is.
+pub fn precise_eigenvectors(mut matrix: Precise, count: usize, floor: f64) -> Result<Vec<Vec<f64>>, Failure> {
+    let scale = matrix.rounded().norm().max(floor).recip();
+    matrix.scale(scale);
+    let (rounded, floor) = (matrix.rounded(), (floor * scale).max(1e-140));
+    let mut inverse = ShiftedInverse::new(&rounded, Some(&matrix))?;
+    let mut pairs = match is_dense(rounded.size(), count)? {
+        true => lowest(graded::resolve(&mut inverse, dense(&rounded, rounded.size())?, floor)?, count),
+        false => iterate(&mut inverse, count, floor)?,
+    };
+    graded::purify(&mut inverse, &mut pairs, floor)?;
+    Ok(pairs.into_iter().map(|pair| pair.vector).collect())
+}
+
+fn is_dense(size: usize, count: usize) -> Result<bool, Failure> {
     if count > most_eigenvectors(size) {
         return Err(Failure::TooLarge);
     }
-    // A norm of one keeps every product within range, whatever the units.
-    let norm = matrix.norm();
-    let matrix = matrix.weighted(&vec![if norm > 0.0 { norm.sqrt().recip() } else { 1.0 }; size]);
-    let vectors = if size <= ALWAYS_DENSE || (size <= LARGEST_DENSE && count > size / 20) {
-        dense(&matrix)?
-    } else {
-        subspace::iterate(&matrix, count)?
-    };
-    Ok((0..count).map(|index| vectors.col_as_slice(index).to_vec()).collect())
+    Ok(size <= ALWAYS_DENSE || (size <= LARGEST_DENSE && count > size / 20))
 }
 
-fn dense(matrix: &Symmetric) -> Result<Mat<f64>, Failure> {
+fn dense(matrix: &Symmetric, count: usize) -> Result<Vec<Eigenpair>, Failure> {
     let mut full = Mat::zeros(matrix.size(), matrix.size());
     for column in 0..matrix.size() {
         matrix.column(column).for_each(|(row, value)| full[(row, column)] = value);
     }
-    Ok(full.self_adjoint_eigen(Side::Lower).or(Err(Failure::NoConvergence))?.U().to_owned())
+    let eigen = full.self_adjoint_eigen(Side::Lower).or(Err(Failure::NoConvergence))?;
+    drop(full);
+    Ok(eigenpairs(eigen.S().column_vector().iter().copied().take(count), &eigen.U().to_owned()))
+}
+
+/// The shift starts `nearest` below zero, or further if it must.
+fn iterate(inverse: &mut ShiftedInverse, count: usize, nearest: f64) -> Result<Vec<Eigenpair>, Failure> {
+    inverse.go_below_spectrum(nearest)?;
+    if inverse.size() > ALWAYS_SUBSPACE {
+        if let Some(known) = lanczos::iterate(inverse, count)? {
+            let pairs = known.values.iter().zip(known.vectors.chunks(inverse.size()));
+            let pairs = pairs.map(|(&value, vector)| Eigenpair { value, vector: vector.to_vec() });
+            return Ok(lowest(pairs.collect(), count));
+        }
+        inverse.go_below_spectrum(nearest)?;
+    }
+    subspace::iterate(inverse, count)
+}
+
+fn lowest(mut pairs: Vec<Eigenpair>, count: usize) -> Vec<Eigenpair> {
+    pairs.sort_by(|a, b| a.value.total_cmp(&b.value));
+    pairs.truncate(count);
+    pairs
 }

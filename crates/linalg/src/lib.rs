@@ -1,19 +1,27 @@
-//! The matrix solves of bodyspring: a thin wrapper that compiles faer once.
+//! The matrix solves and eigenproblems of bodyspring, which compile faer once.
 //!
-//! Nothing here is generic, and everything runs on one thread.
+//! Nothing public here is generic, and everything runs on one thread.
 //!
 //! Internal to bodyspring: these items may change in any release.
 #![doc(hidden)]
 
+mod blocks;
 mod complex_solver;
 mod eigen;
+mod graded;
+mod lanczos;
+mod poles;
+mod precise;
+mod shifted;
 mod solver;
 mod subspace;
 mod symmetric;
 
 use bs_diagnostic::Diagnostic;
 pub use complex_solver::ComplexSolver;
-pub use eigen::{lowest_eigenvectors, most_eigenvectors};
+pub use eigen::{lowest_eigenvectors, most_eigenvectors, precise_eigenvectors};
+pub use poles::poles;
+pub use precise::Precise;
 pub use solver::Solver;
 pub use symmetric::Symmetric;
 

@@ -1,11 +1,13 @@
 //! Real symmetric systems, by a sparse LDLᵀ factorisation.
 
 use faer::dyn_stack::{MemBuffer, MemStack};
+use faer::sparse::SparseColMatRef;
 use faer::sparse::linalg::cholesky::supernodal::SupernodalLdltRef;
 use faer::sparse::linalg::cholesky::{
     LdltRef, SymbolicCholesky, SymbolicCholeskyRaw, SymmetricOrdering, factorize_symbolic_cholesky,
 };
-use faer::{Conj, MatMut, Par, Side};
+use faer::traits::ComplexField;
+use faer::{Conj, MatMut, Par, Side, fx128};
 
 use crate::{Failure, Symmetric};
 
@@ -38,18 +40,19 @@ impl Solver {
 
     /// Factorises `matrix` and counts its negative eigenvalues. A zero pivot gives nothing.
     pub(crate) fn factor(&mut self, matrix: &Symmetric) -> Option<usize> {
-        let room = self.symbolic.factorize_numeric_ldlt_scratch::<f64>(Par::Seq, Default::default());
-        self.symbolic
-            .factorize_numeric_ldlt(
-                &mut self.factor,
-                matrix.view(),
-                Side::Upper,
-                Default::default(),
-                Par::Seq,
-                MemStack::new(&mut MemBuffer::new(room)),
-                Default::default(),
-            )
-            .ok()?;
+        factorise(&self.symbolic, matrix.view(), &mut self.factor)?;
+        self.count_negative_pivots()
+    }
+
+    /// The same for `values` with 32 digits. Only the elimination needs them, so the factors are rounded after it.
+    pub(crate) fn factor_precisely(&mut self, pattern: &Symmetric, values: &[fx128]) -> Option<usize> {
+        let mut factor = vec![fx128::from(0.0); self.factor.len()];
+        factorise(&self.symbolic, SparseColMatRef::new(pattern.pattern(), values), &mut factor)?;
+        self.factor.iter_mut().zip(factor).for_each(|(rounded, value)| *rounded = value.0);
+        self.count_negative_pivots()
+    }
+
+    fn count_negative_pivots(&self) -> Option<usize> {
         let pivots = self.pivots();
         let usable = pivots.iter().all(|&pivot| pivot.is_finite() && pivot != 0.0);
         usable.then(|| pivots.iter().filter(|&&pivot| pivot < 0.0).count())
@@ -73,6 +76,27 @@ impl Solver {
             }
         }
     }
+}
+
+fn factorise<T: ComplexField>(
+    symbolic: &SymbolicCholesky<usize>,
+    matrix: SparseColMatRef<'_, usize, T>,
+    factor: &mut [T],
+) -> Option<()> {
+    let mut room = MemBuffer::new(symbolic.factorize_numeric_ldlt_scratch::<T>(Par::Seq, Default::default()));
+    let (stack, regularisation) = (MemStack::new(&mut room), Default::default());
+    symbolic
+        .factorize_numeric_ldlt(
+            factor,
+            matrix,
+            Side::Upper,
+            regularisation,
+            Par::Seq,
+            stack,
+            Default::default(),
+        )
+        .ok()
+        .map(drop)
 }
 
 pub(crate) fn analyse(matrix: &Symmetric) -> Result<SymbolicCholesky<usize>, Failure> {

@@ -14,18 +14,17 @@ pub struct Symmetric {
 impl Symmetric {
     /// A matrix of zeros with room for the diagonal, the given places and their mirror images.
     pub fn new(size: usize, places: &mut dyn Iterator<Item = [usize; 2]>) -> Self {
-        let mut columns: Vec<Vec<usize>> = (0..size).map(|index| vec![index]).collect();
-        for [row, column] in places {
-            columns[column].push(row);
-            columns[row].push(column);
+        let mut entries: Vec<[u32; 2]> = (0..size as u32).map(|index| [index; 2]).collect();
+        for [row, column] in places.map(|place| place.map(|index| index as u32)) {
+            entries.extend([[column, row], [row, column]]);
         }
-        let (mut starts, mut rows) = (vec![0], Vec::new());
-        for mut column in columns {
-            column.sort_unstable();
-            column.dedup();
-            rows.extend(column);
-            starts.push(rows.len());
+        entries.sort_unstable_by_key(|&[column, row]| u64::from(column) << 32 | u64::from(row));
+        entries.dedup();
+        let mut starts = vec![0];
+        for column in entries.chunk_by(|a, b| a[0] == b[0]) {
+            starts.push(starts[starts.len() - 1] + column.len());
         }
+        let rows: Vec<usize> = entries.iter().map(|&[_, row]| row as usize).collect();
         let values = vec![0.0; rows.len()];
         Symmetric {
             pattern: Rc::new(SymbolicSparseColMat::new_checked(size, size, starts, None, rows)),
@@ -70,15 +69,22 @@ impl Symmetric {
 
     /// Each entry times the weights of its row and its column. The new pattern leaves out zeros.
     pub fn weighted(&self, weights: &[f64]) -> Symmetric {
-        let entries = || {
-            let all =
-                (0..self.size()).flat_map(|at| self.column(at).map(move |(row, value)| (row, at, value)));
-            all.filter(|&(_, _, value)| value != 0.0)
-        };
-        let mut result = Symmetric::new(self.size(), &mut entries().map(|(row, column, _)| [row, column]));
-        entries()
-            .for_each(|(row, column, value)| result.add(row, column, value * weights[row] * weights[column]));
-        result
+        let (mut starts, mut rows, mut values) = (vec![0], Vec::new(), Vec::new());
+        for column in 0..self.size() {
+            for (row, value) in self.column(column) {
+                if row == column || value != 0.0 || self.values[self.slot(column, row)] != 0.0 {
+                    rows.push(row);
+                    values.push(value * weights[row] * weights[column]);
+                }
+            }
+            starts.push(rows.len());
+        }
+        let pattern = SymbolicSparseColMat::new_checked(self.size(), self.size(), starts, None, rows);
+        Symmetric { pattern: Rc::new(pattern), values }
+    }
+
+    pub(crate) fn with_values(&self, values: Vec<f64>) -> Symmetric {
+        Symmetric { pattern: self.pattern.clone(), values }
     }
 
     pub(crate) fn column(&self, index: usize) -> impl Iterator<Item = (usize, f64)> + '_ {
@@ -97,7 +103,7 @@ impl Symmetric {
         SparseColMatRef::new(self.pattern(), &self.values)
     }
 
-    fn slot(&self, row: usize, column: usize) -> usize {
+    pub(crate) fn slot(&self, row: usize, column: usize) -> usize {
         let slots = self.pattern.col_range(column);
         slots.start + self.pattern.row_idx()[slots].binary_search(&row).expect("a place in the pattern")
     }

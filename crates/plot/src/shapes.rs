@@ -107,7 +107,9 @@ pub fn modes(path: &Path, model: &Model, modes: &[NormalMode], title: &str, styl
     }
     let mesh = Mesh::new(model);
     let about = mesh.displaced(&mesh.rest, &gather(&model.equilibrium(), &mesh.bodies), 1.0);
-    let swung = |mode| mesh.displaced(&about, &unit_shape(mode, &mesh.bodies), VISIBLE * mesh.size());
+    // Springs of no length let every body rest in one place.
+    let swing = if mesh.size() > 0.0 { VISIBLE * mesh.size() } else { 1.0 };
+    let swung = |mode| mesh.displaced(&about, &unit_shape(mode, &mesh.bodies), swing);
     let shapes: Vec<Vec<Place>> = shown.iter().map(swung).collect();
     let view = View::new(upright(&model.network), shapes.iter().flatten().chain(&about).copied());
     let bare = || {

@@ -16,6 +16,7 @@ impl Descent<'_> {
             .pose
             .springs
             .iter()
+            .filter(|spring| !spring.ends_coincide)
             .filter_map(|spring| spring.strain.distance)
             .filter(|&size| size > 0.0)
             .reduce(f64::min);

@@ -88,3 +88,81 @@ fn a_soft_mode_beside_a_very_stiff_spring_is_not_taken_for_rigid() {
     rig.spring(GROUND, 0, linear(2.0));
     assert_near(rig.modes(&rig.rest(), None)[0].omega, 1.0, 1e-10);
 }
+
+/// Unit masses and springs from the ground up. Each mass is two halves on a `link`, with a `dummy` mass between.
+fn linked_storeys(storeys: u32, link: f64, dummy: f64) -> Rig {
+    let mut rig = Rig::new(1);
+    for body in 0..3 * storeys {
+        rig.body([0.0; 3]);
+        rig.network.bodies.mass.set(body as usize, if body % 3 == 1 { dummy } else { 0.5 });
+        rig.spring(
+            body.checked_sub(1).unwrap_or(GROUND),
+            body,
+            linear(if body % 3 == 0 { 1.0 } else { link }),
+        );
+    }
+    rig
+}
+
+#[test]
+fn low_modes_keep_their_digits_beside_dummy_masses_and_rigid_links() {
+    // These sizes take the dense solver, subspace iteration and Lanczos's method.
+    for (storeys, count) in [(5, None), (400, Some(5)), (7000, Some(5))] {
+        for (link, dummy) in [(1e13, 1e-13), (1e18, 1e-12), (1e15, 1e-40)] {
+            let rig = linked_storeys(storeys, link, dummy);
+            let expected = (0..5).map(|mode| free_omega(2 * mode + 1, 2 * storeys + 1));
+            assert_omegas(&rig.modes(&rig.rest(), count), expected.collect());
+        }
+    }
+}
+
+#[test]
+fn modes_far_apart_are_each_accurate() {
+    for bodies in [4, 500] {
+        // A chain of tiny masses, beside a free pair and a very slow oscillator.
+        let mut rig = Rig::row(1, bodies, linear(1.0));
+        rig.network.bodies.mass = Field::same(1e-30, bodies as usize);
+        (0..3).for_each(|_| rig.body([0.0; 3]));
+        rig.spring(bodies, bodies + 1, linear(2.0));
+        rig.spring(GROUND, bodies + 2, linear(1e-12));
+        let fast = [1, 2].map(|mode| 1e15 * free_omega(mode, bodies));
+        assert_omegas(&rig.modes(&rig.rest(), Some(6)), [&[0.0, 0.0, 1e-6, 2.0][..], &fast].concat());
+    }
+}
+
+#[test]
+fn a_violently_unstable_mode_does_not_blur_the_slow_ones() {
+    for mass in [1e-9, 1e-15] {
+        let mut rig = Rig::row(1, 600, linear(1.0));
+        rig.body([0.0; 3]);
+        rig.network.bodies.mass.set(600, mass);
+        rig.spring(GROUND, 600, linear(-1.0));
+        let expected = vec![-mass.sqrt().recip(), 0.0, free_omega(1, 600), free_omega(2, 600)];
+        assert_omegas(&rig.modes(&rig.rest(), Some(4)), expected);
+    }
+}
+
+#[test]
+fn a_rigid_bar_at_a_slant_turns_on_a_soft_spring() {
+    let mut rig = Rig::new(2);
+    [[0.0, 0.0, 0.0], [3.0, 4.0, 0.0], [7.0, 1.0, 0.0]].into_iter().for_each(|at| rig.body(at));
+    rig.hold(0, 0..2);
+    rig.hold(2, 0..2);
+    rig.spring(0, 1, linear(1e20));
+    rig.spring(1, 2, linear(9.0));
+    assert_omegas(&rig.modes(&rig.rest(), None), vec![3.0, 1e10]);
+}
+
+#[test]
+fn a_mode_that_rounding_hides_is_marked() {
+    let mut rig = Rig::row(1, 2, linear(1e40));
+    rig.spring(GROUND, 0, linear(2.0));
+    assert!(rig.modes(&rig.rest(), None)[0].is_uncertain);
+}
+
+#[test]
+fn a_long_chain_of_no_length_has_each_of_rouses_modes_three_times() {
+    let mut rig = Rig::row(3, 7000, linear(1.0));
+    rig.set_lengths(0.0);
+    assert_omegas(&rig.modes(&rig.rest(), Some(9)), (0..9).map(|mode| free_omega(mode / 3, 7000)).collect());
+}

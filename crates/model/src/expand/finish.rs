@@ -1,7 +1,7 @@
 //! From the values that entries gave to the bodies and springs of a network.
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::{Bodies, Field, Held, Motion, Signal, Spans, Springs, norm};
+use bs_physics::{Bodies, Field, Held, Laws, Motion, Signal, Spans, Springs, norm};
 
 use super::draft::Draft;
 use super::laws;
@@ -101,9 +101,10 @@ impl Draft<'_> {
         let span: Vec<Field> = at.iter().enumerate().map(|(axis, places)| self.spans(places, axis)).collect();
         let mut length = Field::same(0.0, len);
         if !span.is_empty() {
-            self.check_directions(&span, initial)?;
+            let stated = self.springs.take(LENGTH, UNSET);
+            self.check_directions(&span, initial, &stated, &laws)?;
             let at_rest = (0..len).map(|spring| distance(span.iter().map(|span| span.get(spring)))).collect();
-            length = self.springs.take(LENGTH, UNSET).combine(&at_rest, or);
+            length = stated.combine(&at_rest, or);
         }
         let (ends, stiffest) = (std::mem::take(&mut self.ends), Field::same(f64::INFINITY, len));
         Ok(Springs { ends, laws, dashpot, span, length, stiffest })
@@ -132,23 +133,36 @@ impl Draft<'_> {
         spans.into()
     }
 
-    fn check_directions(&self, span: &[Field], initial: &Motion) -> Result<()> {
+    fn check_directions(
+        &self,
+        span: &[Field],
+        initial: &Motion,
+        stated_lengths: &Field,
+        laws: &Laws,
+    ) -> Result<()> {
         let apart = |(spring, [from, to]): (usize, [u32; 2])| {
             let moved = |u: &Field| u.get(to as usize) - u.get(from as usize);
             distance(span.iter().zip(&initial.u).map(|(span, u)| span.get(spring) + moved(u)))
         };
         let distances: Field = self.ends.iter().enumerate().map(apart).collect();
-        let Some(spring) = distances.first_where(|distance| !distance.is_normal()) else { return Ok(()) };
-        let cause = match distances.get(spring) {
-            0.0 => "has both ends in one place, and so no direction",
-            _ => "is too long to compute with",
+        let is_linear = |spring: usize| laws.get(spring).name() == "linear";
+        let faulty = distances.find(|distance| !distance.is_normal());
+        let Some(spring) = faulty.iter().find(|&spring| {
+            // A linear spring of no length pulls with k times the span, which needs no direction.
+            !(distances.get(spring) == 0.0 && stated_lengths.get(spring) == 0.0 && is_linear(spring))
+        }) else {
+            return Ok(());
         };
-        Err(self.spring_error(
-            spring,
-            "to",
-            cause,
-            "give its bodies their places with at, or give a chain a spacing",
-        ))
+        let cure = "give its bodies their places with at, or give a chain a spacing";
+        Err(match distances.get(spring) {
+            0.0 => self.spring_error(
+                spring,
+                "to",
+                "has both ends in one place, and so no direction",
+                &format!("{cure}; only a linear spring with length = 0 needs none"),
+            ),
+            _ => self.spring_error(spring, "to", "is too long to compute with", cure),
+        })
     }
 
     fn spring_error(&self, spring: usize, key: &str, cause: &str, cure: &str) -> Diagnostic {

@@ -1,0 +1,212 @@
+//! A network linearised for small vibrations, and the solve for its lowest modes.
+//!
+//! The ordinary solve is accurate only beside the highest frequency. Where that may have spoilt a low mode, as
+//! with a dummy mass or a nearly rigid link, the modes are solved again with 32 digits in the matrix.
+
+use bs_diagnostic::{Diagnostic, Result};
+use bs_linalg::{Failure, Precise};
+use bs_physics::{Field, Tangent};
+
+use crate::freedoms::{Freedoms, Name};
+use crate::loaded::LoadedSpring;
+use crate::numbers::{extremes, largest};
+
+pub(crate) struct Pair {
+    pub(crate) omega_squared: f64,
+    /// With unit modal mass.
+    pub(crate) shape: Vec<f64>,
+    pub(crate) is_uncertain: bool,
+}
+
+struct Spring {
+    stiffness: Tangent,
+    /// Along the spring, and across it.
+    dashpots: [f64; 2],
+    /// How much of the stiffness across it may be rounding.
+    doubt: f64,
+}
+
+impl Spring {
+    fn damping(&self) -> Tangent {
+        self.stiffness.with(self.dashpots[0], self.dashpots[1])
+    }
+
+    /// The sizes of those of its stiffnesses that are more than rounding.
+    fn stiffnesses(&self) -> impl Iterator<Item = f64> {
+        let Tangent { along, across, .. } = self.stiffness;
+        [along.abs(), across.abs() - self.doubt].into_iter().filter(|&size| size > 0.0)
+    }
+}
+
+pub(crate) struct Vibration<'a> {
+    pub(crate) freedoms: Freedoms<'a>,
+    pub(crate) masses: Vec<f64>,
+    springs: Vec<Spring>,
+    /// The least stiffness of any spring.
+    softest: f64,
+    /// The ratio of the greatest stiffness to the least, times that of the masses.
+    spread: f64,
+}
+
+impl<'a> Vibration<'a> {
+    pub(crate) fn new(freedoms: Freedoms<'a>, about: &[Field], name: Name) -> Result<Self> {
+        let mut springs = Vec::with_capacity(freedoms.network.spring_count());
+        for spring in LoadedSpring::vibrating(freedoms.network, about, name) {
+            let spring = spring?;
+            let Tangent { along, across, .. } = spring.damping(freedoms.network);
+            let doubt = spring.doubt_across(about);
+            springs.push(Spring { stiffness: spring.stiffness, dashpots: [along, across], doubt });
+        }
+        let masses = freedoms.masses();
+        let [softest, stiffest] = extremes(springs.iter().flat_map(Spring::stiffnesses));
+        let [lightest, heaviest] = extremes(masses.iter().copied());
+        let spread = if stiffest > 0.0 { stiffest / softest * (heaviest / lightest) } else { 1.0 };
+        Ok(Vibration { freedoms, masses, springs, softest, spread })
+    }
+
+    /// The lowest `count` modes, in order.
+    pub(crate) fn solve(&self, count: usize) -> Result<Vec<Pair>> {
+        let mut matrix = self.freedoms.empty_matrix();
+        self.springs.iter().for_each(|spring| self.freedoms.assemble(&spring.stiffness, &mut matrix));
+        let weights: Vec<f64> = self.masses.iter().map(|mass| mass.sqrt().recip()).collect();
+        matrix = matrix.weighted(&weights);
+        let highest = matrix.norm();
+        if !highest.is_finite() {
+            return Err(Diagnostic::new(
+                "a stiffness divided by a mass overflows",
+                "choose units nearer to one",
+            ));
+        }
+        let pair = |shape: Vec<f64>| {
+            let omega_squared = self.omega_squared(&shape, 1e-19 * highest, |spring| spring.stiffness);
+            Pair { omega_squared, shape, is_uncertain: false }
+        };
+        match bs_linalg::lowest_eigenvectors(matrix, count).map(|found| in_order(found, &weights, pair)) {
+            Ok(found) if self.are_resolved(&found, highest) => return Ok(found),
+            Err(failure @ Failure::TooLarge) => return Err(failure.into()),
+            _ => {}
+        }
+        let floor = 1e-6 * self.softest / largest(&self.masses) / self.longest_wave();
+        let found = bs_linalg::precise_eigenvectors(self.precise_matrix(&weights), count, floor)?;
+        Ok(in_order(found, &weights, |shape| self.precise_pair(shape, floor)))
+    }
+
+    /// About the most by which size alone sets the square of the lowest frequency below that of the highest.
+    fn longest_wave(&self) -> f64 {
+        self.masses.len() as f64 * self.masses.len() as f64
+    }
+
+    /// Whether the ordinary solve can be trusted with these modes.
+    fn are_resolved(&self, found: &[Pair], highest: f64) -> bool {
+        // The solve starts below the most unstable mode, and from there much slower ones look alike.
+        let least = -1e-4 * found[0].omega_squared;
+        found.iter().map(|pair| pair.omega_squared.abs()).all(|size| match size {
+            _ if size < least => false,
+            // No mode that has stiffness could be low enough to pass for a rigid one.
+            0.0 => self.spread * self.longest_wave() < 1e16,
+            _ => size > 1e-13 * highest * self.spread.min(1e3),
+        })
+    }
+
+    fn precise_matrix(&self, weights: &[f64]) -> Precise {
+        let mut matrix = Precise::new(self.freedoms.empty_matrix());
+        let mut gradient = Vec::new();
+        for Spring { stiffness, .. } in &self.springs {
+            // The gradient's outer product is formed with all its digits, or the spring would resist turning.
+            gradient.clear();
+            stiffness.gradient(1.0, |body, axis, part| {
+                gradient.extend(self.freedoms.unknown(body, axis).map(|unknown| (unknown, part)));
+            });
+            for &(row, a) in &gradient {
+                for &(column, b) in &gradient {
+                    matrix.add(
+                        row,
+                        column,
+                        &[stiffness.along - stiffness.across, a, b, weights[row], weights[column]],
+                    );
+                }
+            }
+            self.freedoms.entries(&stiffness.isotropic(stiffness.across), |row, column, entry| {
+                matrix.add(row, column, &[entry, weights[row], weights[column]]);
+            });
+        }
+        matrix
+    }
+
+    /// Only the rounding of the springs that a mode itself carries along can make it pass for a rigid one.
+    fn precise_pair(&self, shape: Vec<f64>, floor: f64) -> Pair {
+        let movement = self.freedoms.vectors(&shape);
+        let square_of_travel = |spring: &Spring| {
+            let mut sum = 0.0;
+            spring
+                .stiffness
+                .gradient(1.0, |body, axis, _| sum += movement(body, axis) * movement(body, axis));
+            sum
+        };
+        let mut rounding = 1e-12 * floor;
+        for spring @ Spring { stiffness, .. } in &self.springs {
+            let size = stiffness.along.abs() + stiffness.across.abs();
+            rounding += 10.0 * Precise::ROUNDING * size * square_of_travel(spring);
+            // The rounding of its direction.
+            rounding += stiffness.with(0.0, 1e-24 * size).square(movement);
+        }
+        // A link whose stretch is lost in the rounding of the shape stores no energy to speak of.
+        let omega_squared = self.omega_squared(&shape, rounding, |spring @ Spring { stiffness, .. }| {
+            let is_rigid = stiffness.stretch(movement).abs() <= 1e-14 * square_of_travel(spring).sqrt();
+            if is_rigid { stiffness.with(0.0, stiffness.across) } else { *stiffness }
+        });
+        let is_uncertain = omega_squared == 0.0 && rounding > 0.1 * self.least_energy(&shape);
+        Pair { omega_squared, shape: shape.clone(), is_uncertain }
+    }
+
+    /// About the least that a shape of this size stores if it stretches any spring: the softest, all in series.
+    fn least_energy(&self, shape: &[f64]) -> f64 {
+        let slopes = self.springs.iter().map(|spring| spring.stiffness.along.abs());
+        let [softest, _] = extremes(slopes.filter(|&slope| slope > 0.0));
+        softest * largest(shape) * largest(shape) / shape.len() as f64
+    }
+
+    /// Rayleigh's quotient, or zero if that is within `rounding` and the rounding of the springs. Summed spring by
+    /// spring, it keeps the digits of a low mode that the matrix would lose.
+    fn omega_squared(&self, shape: &[f64], mut rounding: f64, stiffness: impl Fn(&Spring) -> Tangent) -> f64 {
+        let (mut energy, movement) = (0.0, self.freedoms.vectors(shape));
+        for (stiffness, doubt) in self.springs.iter().map(|spring| (stiffness(spring), spring.doubt)) {
+            energy += stiffness.square(movement);
+            let [along, across] = [stiffness.along, stiffness.across].map(|part| 1e-13 * part.abs());
+            rounding += stiffness.with(along, across + doubt).square(movement);
+        }
+        let mass: f64 = shape.iter().zip(&self.masses).map(|(x, mass)| mass * x * x).sum();
+        if energy.abs() <= rounding { 0.0 } else { energy / mass }
+    }
+
+    /// `φᵀCφ`.
+    pub(crate) fn modal_damping(&self, shape: &[f64]) -> f64 {
+        let network = self.freedoms.network;
+        let friction = |(&(body, _), x): (&(usize, usize), &f64)| network.bodies.friction.get(body) * x * x;
+        let dashpot = |spring: &Spring| spring.damping().square(self.freedoms.vectors(shape));
+        self.freedoms.owners.iter().zip(shape).map(friction).chain(self.springs.iter().map(dashpot)).sum()
+    }
+
+    /// `Cφ`.
+    pub(crate) fn damping_forces(&self, shape: &[f64]) -> Vec<f64> {
+        let mut forces = self.freedoms.of_bodies(&self.freedoms.network.bodies.friction);
+        forces.iter_mut().zip(shape).for_each(|(force, x)| *force *= x);
+        for spring in self.springs.iter().filter(|spring| spring.dashpots != [0.0; 2]) {
+            spring.damping().product(self.freedoms.vectors(shape), |body, axis, force| {
+                self.freedoms.unknown(body, axis).into_iter().for_each(|unknown| forces[unknown] += force);
+            });
+        }
+        forces
+    }
+}
+
+/// Turns the eigenvectors of the weighted matrix into modes.
+fn in_order(vectors: Vec<Vec<f64>>, weights: &[f64], pair: impl Fn(Vec<f64>) -> Pair) -> Vec<Pair> {
+    let weigh = |mut shape: Vec<f64>| {
+        shape.iter_mut().zip(weights).for_each(|(entry, weight)| *entry *= weight);
+        shape
+    };
+    let mut found = Vec::from_iter(vectors.into_iter().map(weigh).map(pair));
+    found.sort_by(|a, b| a.omega_squared.total_cmp(&b.omega_squared));
+    found
+}
