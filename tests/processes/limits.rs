@@ -3,8 +3,7 @@
 
 use std::process::Command;
 
-use crate::common::long_run::{assert_in_mid_run, begin, finish};
-use crate::common::{CLIENT, Process, SERVER, Scratch, Server, Signal, WORKER, until};
+use crate::common::{CLIENT, Process, SERVER, Scratch, Server, WORKER, until};
 
 fn limited(scratch: &Scratch, limit: &str, program: &str, args: &[&str]) -> Command {
     scratch.command("prlimit", &[&[limit, program], args].concat())
@@ -34,17 +33,16 @@ fn chain(count: &str) -> String {
 fn a_server_refuses_what_it_cannot_hold_and_other_runs_go_on() {
     let scratch = Scratch::new();
     let server = limited_server(&scratch, "--as=1000000000");
-    let other = begin(&scratch, &server, &[]);
-    other.signal(Signal::STOP);
+    let opening = "ID client\nSYSTEM 1 1 1 2\nTIMESTEP 0.1\nINIT 1 0\n";
+    let mut other = server.dial();
+    other.state(&format!("{opening}TIME 5\n"));
     // A snapshot alone has three numbers of 8 bytes for each body: 2.2 GiB.
     scratch.write("large.toml", chain("1e8"));
     server.client(&["run", "large.toml"]).expect(2).says(&["GiB of memory in the server", "`ulimit -v`"]);
     let text = r#"{"chain": [{"name": "b", "count": 1e8, "mass": 1, "k": 1}]}"#;
     let answer = server.dial().ask(&format!("ID client\nSYSTEM {text}\n"));
     assert!(answer.starts_with("ERROR") && answer.contains("GiB of memory"), "{answer}");
-    assert_in_mid_run(&server);
-    other.signal(Signal::CONT);
-    assert_eq!(finish(&scratch, other), 0);
+    assert_eq!(other.state("TIME 5\n"), server.dial().state(&format!("{opening}TIME 10\n")));
 }
 
 #[test]
@@ -102,6 +100,16 @@ fn a_message_too_large_for_the_server_is_refused() {
     let model = chain("1") + "\nforce = [{ on = \"b1\", value = { file = \"push.npy\", dt = 0.1 } }]";
     scratch.attempt(&model, &server.args(&[])).expect(2).says(&["to receive this model", "`ulimit -d`"]);
     scratch.run(&chain("1"), &server.args(&[]));
+}
+
+#[test]
+fn a_solve_and_one_odd_body_among_equal_ones_are_counted() {
+    let scratch = Scratch::new();
+    let server = limited_server(&scratch, "--as=600000000");
+    let odd = "\nbody = [{ name = 'b5', mass = 2, u0 = 0, v0 = 1, friction = 1, temperature = 1 }]";
+    for model in [format!("settle = true\n{}", chain("3e6")), chain("4e6") + odd] {
+        scratch.attempt(&model, &server.args(&[])).expect(2).says(&["of memory in the server"]);
+    }
 }
 
 #[test]

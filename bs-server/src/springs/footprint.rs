@@ -27,9 +27,10 @@ impl Footprint {
         Ok(self)
     }
 
-    /// For a need that passes.
-    pub(super) fn check(&self, more: Need) -> Result<()> {
-        Footprint { need: self.need, claim: Claim::default() }.and(more).map(drop)
+    /// Claims `bytes` more in the server, for one stage of the set-up.
+    pub(super) fn briefly(&self, bytes: u64) -> Result<Claim> {
+        let stage = Footprint { need: self.need, claim: Claim::default() };
+        Ok(stage.and(Need { server: bytes, workers: 0 })?.claim)
     }
 
     fn refusal(&self, more: Need, left: Memory) -> Diagnostic {

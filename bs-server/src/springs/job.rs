@@ -2,7 +2,8 @@
 
 use bs_diagnostic::{Diagnostic, Place, Result, number_text};
 use bs_model::{
-    Columns, Model, Need, Overrides, Schedule, Setup, Source, memory_needed, memory_to_list_columns,
+    Columns, Model, Overrides, Schedule, Setup, Source, memory_needed, memory_to_list_columns,
+    memory_to_solve,
 };
 use bs_physics::{
     Block, Clock, Column, Field, Method, Motion, RowSteps, Scheme, Selection, Spans, Start, State, Tallies,
@@ -32,9 +33,12 @@ pub(super) fn build(
     known: Option<Setup>,
 ) -> Result<(Model, Columns, Footprint)> {
     let footprint = Footprint::default().and(memory_needed(source).map_err(in_model)?)?;
+    let to_solve = if known.is_some() { 0 } else { memory_to_solve(source).map_err(in_model)? };
+    let solving = footprint.briefly(to_solve)?;
     let mut model = Model::build(source, overrides, known).map_err(in_model)?;
+    drop(solving);
     let listing = memory_to_list_columns(source, overrides.columns.as_deref()).map_err(in_model)?;
-    footprint.check(Need { server: listing, workers: 0 })?;
+    let _listing = footprint.briefly(listing)?;
     let columns = model.columns(overrides).map_err(in_model)?;
     Ok((model, columns, footprint))
 }

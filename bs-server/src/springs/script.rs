@@ -50,7 +50,7 @@ impl Script {
     }
 
     pub(super) fn set_system(&mut self, text: &str, chain: Option<Chain>) -> Result<()> {
-        Footprint::default().check(Need { server: PARSED_BYTES * text.len() as u64, workers: 0 })?;
+        let _parsing = Footprint::default().briefly(PARSED_BYTES * text.len() as u64)?;
         let has_columns =
             serde_json::from_str(text).is_ok_and(|json: Value| json.pointer("/output/columns").is_some());
         let every_displacement = (!has_columns).then(|| vec!["*.u*".to_owned()]);

@@ -12,7 +12,7 @@ use crate::document::Node;
 use crate::scope::Scope;
 use crate::source::Source;
 
-const OF_BODIES: [&str; 5] = ["mass", "u0", "v0", "friction", "temperature"];
+const OF_BODIES: [&str; 8] = ["mass", "u0", "v0", "at", "friction", "temperature", "fixed", "motion"];
 /// A column's name, while the columns are listed.
 const LISTED_COLUMN: u64 = 200;
 
@@ -41,9 +41,12 @@ pub fn memory_needed(source: &Source) -> Result<Need> {
     let axes = dimensions(&root, &scope)? as u64;
     let of_key = |(key, count): (&str, u64)| count * if OF_BODIES.contains(&key) { bodies } else { springs };
     let values: u64 = varying_keys(&root).into_iter().map(of_key).sum();
+    let server = bodies * 48 * axes + springs * (48 * axes - 36) + 16 * values;
+    let workers = bodies * 48 * axes + springs * (60 * axes - 48) + 12 * values;
+    // With many values, the peak comes as a block is sent: its message grows by doubling, beside the copies.
     Ok(Need {
-        server: bodies * 48 * axes + springs * (48 * axes - 36) + 16 * values + extra_bytes,
-        workers: bodies * 48 * axes + springs * (60 * axes - 48) + 12 * values + extra_bytes,
+        server: server.max(36 * values) + extra_bytes,
+        workers: workers.max(28 * values) + extra_bytes,
     })
 }
 
@@ -59,22 +62,39 @@ pub fn memory_to_list_columns(source: &Source, patterns: Option<&[String]>) -> R
     Ok(LISTED_COLUMN * most.min(crate::columns::MOST_COLUMNS as u64))
 }
 
-/// The keys whose values are stored for each body or spring, since they differ, and for how many axes.
+/// What `settle` or a damping `ratio` takes while it is solved. The factor of a thick 3D grid takes more.
+pub fn memory_to_solve(source: &Source) -> Result<u64> {
+    let root = source.root();
+    let scope = Scope::new(&root, None)?;
+    if !scope.flag(&root, "settle")? && root.value.pointer("/damping/ratio").is_none() {
+        return Ok(0);
+    }
+    let Census { bodies, springs, .. } = Census::take(source, &scope)?;
+    let axes = dimensions(&root, &scope)? as u64;
+    let unknowns = (bodies * axes).max(1);
+    let assembly = springs * 48 * (2 * axes).pow(2);
+    // The factor of a plane grid grows as n log n, and that of a chain as n.
+    let fill = if root.entries("grid").next().is_some() { 48 * u64::from(unknowns.ilog2()) } else { 0 };
+    Ok(assembly + unknowns * (150 + fill))
+}
+
+/// The keys whose values are stored for each body or spring, with their number of axes. One that differs is enough.
 fn varying_keys<'a>(root: &Node<'a>) -> BTreeMap<&'a str, u64> {
     let differs = |value: &Value| value.is_array() || value.as_str().is_some_and(varies);
+    let bulk = Vec::from_iter(root.entries("chain").chain(root.entries("grid")));
     let mut keys = BTreeMap::new();
     for entry in ["chain", "grid", "body", "spring"].into_iter().flat_map(|section| root.entries(section)) {
-        let has_wildcard = entry.value["name"].as_str().is_some_and(|name| name.contains('*'));
-        let Some(table) = entry.value.as_object().filter(|table| table.contains_key("count") || has_wildcard)
-        else {
-            continue;
-        };
-        for (key, value) in
-            table.iter().filter(|(key, _)| !["name", "from", "to", "count"].contains(&key.as_str()))
-        {
+        for (key, value) in entry.value.as_object().into_iter().flatten() {
+            if ["name", "from", "to", "count"].contains(&key.as_str()) {
+                continue;
+            }
+            let is_usual =
+                [bulk.first(), bulk.last()].into_iter().flatten().all(|usual| usual.value[key] == *value);
             let count = match value.as_array() {
-                Some(axes) if axes.len() <= 3 => axes.iter().filter(|axis| differs(axis)).count() as u64,
-                _ => u64::from(differs(value)),
+                Some(axes) if axes.len() <= 3 => {
+                    axes.iter().filter(|axis| !is_usual || differs(axis)).count() as u64
+                }
+                _ => u64::from(!is_usual || differs(value)),
             };
             keys.entry(key.as_str()).and_modify(|most| *most = count.max(*most)).or_insert(count);
         }
