@@ -51,6 +51,9 @@ fn run(inverse: &mut ShiftedInverse, known: &mut Known, count: usize, seed: u64)
     let mut basis = Vec::with_capacity(size * most_steps);
     let mut projected = Tridiagonal::default();
     for steps in 1..=most_steps {
+        if bs_diagnostic::is_cancelled() {
+            return Err(Failure::NoConvergence);
+        }
         next.col_as_slice_mut(0).iter_mut().for_each(|x| *x /= length);
         basis.extend_from_slice(next.col_as_slice(0));
         inverse.apply(next.as_mut());
