@@ -9,6 +9,17 @@ use crate::{run, run_in};
 const METHODS: [&str; 3] = ["verlet", "yoshida4", "rk4"];
 
 #[test]
+fn many_pulses_each_give_their_impulse_in_any_order() {
+    // Pulse i is i/1000 strong and 0.013 long, and they come backwards.
+    let model = "body = [{ name = 'b', mass = 1 }]
+        force = [{ on = 'b', count = 1000, value = 'i/1000', start = '10.002 - i/100', end = '10.015 - i/100' }]";
+    for method in ["verlet", "yoshida4", "rk4", "euler"] {
+        let table = run(model, &format!("--step 0.04 --stop 12 --columns b.v --method {method}"));
+        assert_near(table.last("b.v"), 0.013 * 500.5, 1e-9);
+    }
+}
+
+#[test]
 fn a_weight_that_is_let_go_sinks_twice_as_far_as_it_would_hang() {
     let model = "gravity = -10\nchain = [{ name = 'b', count = 1, mass = 2, k = 8, right = 'free' }]";
     let options = "--step 0.001 --stop 5 --every 0.25 --columns b1.u,energy.potential";

@@ -6,6 +6,7 @@ mod common;
 mod baths;
 mod energy;
 mod expressions;
+mod guards;
 mod laws;
 mod loads;
 mod methods;

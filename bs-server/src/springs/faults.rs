@@ -2,7 +2,7 @@
 
 use bs_diagnostic::{Diagnostic, number_text};
 use bs_model::Names;
-use bs_physics::{Cause, Ends, Fault, Scheme};
+use bs_physics::{Cause, Ends, Fault, Flaw, Scheme};
 
 pub(super) fn misfit() -> Diagnostic {
     Diagnostic::failure("a worker's answer does not fit its block", "run the same build on every host")
@@ -21,19 +21,44 @@ pub(super) fn explain(fault: Fault, names: &Names, ends: &Ends, scheme: &Scheme)
             let what = format!("the motion of body {:?} is no longer finite", names.body(body));
             diverged(scheme, fault.step, &what)
         }
-        Cause::TooStiff { spring } => too_stiff(scheme, fault.step, &names.spring(spring, ends)),
+        Cause::Spring { flaw, spring } => flawed(flaw, &names.spring(spring, ends), scheme, fault.step),
     }
 }
 
-fn too_stiff(scheme: &Scheme, at_step: u64, spring: &str) -> Diagnostic {
-    let (step, moment) = (scheme.clock.step(), moment(scheme, at_step));
-    let [step, smaller] = [step, format!("{:.0e}", step / 5.0).parse().unwrap_or(0.0)].map(number_text);
-    let cause = format!("spring {spring:?} has grown too stiff for the step {step}, at {moment}");
-    let cure = format!(
-        "set a smaller step, such as {smaller}. If that fails at about the same time, the motion is running \
-         away: look for a spring that softens without limit"
-    );
-    Diagnostic::failure(cause, cure)
+fn flawed(flaw: Flaw, spring: &str, scheme: &Scheme, at_step: u64) -> Diagnostic {
+    let step = number_text(scheme.clock.step());
+    let fifth = format!("{:.0e}", scheme.clock.step() / 5.0).parse().unwrap_or(0.0);
+    let shorten = format!("set a smaller step, such as {}", number_text(fifth));
+    let (cause, cure) = match flaw {
+        Flaw::TooStiff => (
+            format!("has grown too stiff for the step {step}"),
+            format!(
+                "{shorten}. If that fails at about the same time, the motion is running away: look for a spring \
+                 that softens without limit"
+            ),
+        ),
+        Flaw::PassedPole => (
+            "has passed a pole, where its tension is infinite".into(),
+            format!(
+                "{shorten}. If that fails too, the pole is too weak to turn the motion back, or attracts it"
+            ),
+        ),
+        Flaw::Chatters => (
+            format!(
+                "chatters and feeds energy in, since its tension is too steep in rate for the step {step}"
+            ),
+            format!("{shorten}, or give its bodies more mass"),
+        ),
+        Flaw::InsideOut => (
+            "has turned inside out, as its ends passed through each other".into(),
+            "set its ends further apart, or model a motion along one line in one dimension".into(),
+        ),
+        Flaw::GainsEnergy => (
+            "holds, with its bodies, more energy than the start and the loads can have given".into(),
+            format!("{shorten}: an impact or a swing that lasts only a few steps creates energy"),
+        ),
+    };
+    Diagnostic::failure(format!("spring {spring:?} {cause}, at {}", moment(scheme, at_step)), cure)
 }
 
 fn moment(scheme: &Scheme, step: u64) -> String {

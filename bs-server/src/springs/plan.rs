@@ -248,7 +248,7 @@ impl SpringPlan {
             let Some(fault) = reply.fault else { continue };
             let fits = match fault.cause {
                 Cause::NotFinite { body } => body < whole.bodies.len(),
-                Cause::TooStiff { spring } => spring < whole.springs.len(),
+                Cause::Spring { spring, .. } => spring < whole.springs.len(),
             };
             faults.push(fits.then(|| fault.outside(whole)).ok_or_else(misfit)?);
         }

@@ -14,7 +14,17 @@ pub struct Fault {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Cause {
     NotFinite { body: usize },
-    TooStiff { spring: usize },
+    Spring { flaw: Flaw, spring: usize },
+}
+
+/// In the order in which a step looks for them, so that every split reports the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Flaw {
+    TooStiff,
+    PassedPole,
+    Chatters,
+    InsideOut,
+    GainsEnergy,
 }
 
 impl Fault {
@@ -22,7 +32,7 @@ impl Fault {
     pub fn outside(self, part: &Selection) -> Fault {
         let cause = match self.cause {
             Cause::NotFinite { body } => Cause::NotFinite { body: part.bodies.nth(body) },
-            Cause::TooStiff { spring } => Cause::TooStiff { spring: part.springs.nth(spring) },
+            Cause::Spring { flaw, spring } => Cause::Spring { flaw, spring: part.springs.nth(spring) },
         };
         Fault { cause, ..self }
     }

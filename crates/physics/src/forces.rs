@@ -9,6 +9,9 @@ pub(crate) trait SpringLoop: Send {
     /// Adds to `trial.f`. Returns false if no spring of a plain law can be too stiff.
     fn add_forces(&mut self, network: &Network, trial: &mut Trial) -> bool;
 
+    /// The springs that the last evaluation found under half their length, and perhaps others.
+    fn squeezed(&self) -> &[usize];
+
     /// The names of the code paths that it takes.
     fn paths(&self) -> Vec<&'static str>;
 }

@@ -1,8 +1,11 @@
 //! Bodies, springs and loads, in numbers only. A block is a network too.
 
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use crate::{Ends, Field, Laws, Signal, Spans};
+use crate::shared_records::{self, UsesRecord};
+use crate::{Ends, Field, Laws, Record, Signal, Spans};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Network {
@@ -10,11 +13,25 @@ pub struct Network {
     pub bodies: Bodies,
     pub springs: Springs,
     /// Sorted by body, then axis.
+    #[serde(with = "shared_records")]
     pub held: Vec<Held>,
     pub gravity: [f64; 3],
     pub ground: Option<Ground>,
+    #[serde(with = "shared_records")]
     pub forces: Vec<Force>,
     pub seed: u64,
+    pub expected: Expected,
+}
+
+/// What is known of a whole run before it starts. A zero turns off the test that needs it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Expected {
+    /// The order of its speeds.
+    pub speed: f64,
+    /// More energy than it can ever hold.
+    pub energy: f64,
+    /// The steps between two looks at the energy.
+    pub energy_interval: u64,
 }
 
 /// A body that is held on every axis has zero mass, friction and temperature.
@@ -74,6 +91,18 @@ pub struct Force {
 pub struct Motion {
     pub u: Vec<Field>,
     pub v: Vec<Field>,
+}
+
+impl UsesRecord for Held {
+    fn record(&mut self) -> Option<&mut Arc<Record>> {
+        self.displacement.record()
+    }
+}
+
+impl UsesRecord for Force {
+    fn record(&mut self) -> Option<&mut Arc<Record>> {
+        self.value.record()
+    }
 }
 
 impl Motion {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::Program;
 
 /// Samples at increasing times, linear between them and zero outside them.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub times: Vec<f64>,
     pub values: Vec<f64>,

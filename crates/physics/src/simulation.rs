@@ -1,6 +1,7 @@
 //! A block in motion: the rounds that a worker computes.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 
 use fearless_simd::Level;
 
@@ -9,7 +10,8 @@ use crate::loads::Interval;
 use crate::observe::{Observer, Probes};
 use crate::reference::Trial;
 use crate::{
-    Block, Clock, Fault, Field, Motion, Readings, RowSteps, Selection, Spans, Start, State, Statistics, Watch,
+    Block, Cause, Clock, Expected, Fault, Field, Flaw, Motion, Readings, RowSteps, Selection, Spans, Start,
+    State, Statistics, Watch,
 };
 
 /// With rows closer than this, stopping the whole block for each costs more than following their bodies apart.
@@ -81,9 +83,8 @@ impl Simulation {
             observer.observe(&self.block, &self.state, self.step);
             Fault::not_finite(&self.state, &self.block.owned.bodies, self.step)
         } else {
-            self.kernel
-                .advance(&self.block, &mut self.state, self.step..self.step + steps, &mut observer)
-                .err()
+            let steps = self.step..self.step + steps;
+            advance_guarded(&mut *self.kernel, &self.block, &mut self.state, steps, &mut observer).err()
         };
         self.step += steps;
         Readings { fault, ..observer.readings }
@@ -102,6 +103,28 @@ impl Simulation {
     pub fn statistics(&self) -> Vec<Statistics> {
         self.watch.iter().flat_map(|watch| watch.statistics.clone()).collect()
     }
+}
+
+/// Stops the kernel for each look at the energy.
+fn advance_guarded(
+    kernel: &mut dyn Kernel,
+    block: &Block,
+    state: &mut State,
+    mut steps: Range<u64>,
+    observer: &mut Observer,
+) -> Result<(), Fault> {
+    let Expected { energy, energy_interval, .. } = block.network.expected;
+    while let Some(step) = (steps.start + 1)
+        .checked_next_multiple_of(energy_interval)
+        .filter(|&step| energy > 0.0 && step <= steps.end)
+    {
+        kernel.advance(block, state, steps.start..step, observer)?;
+        if let Some(spring) = block.network.first_too_hot(&block.owned.springs, state) {
+            return Err(Fault { step, cause: Cause::Spring { flaw: Flaw::GainsEnergy, spring } });
+        }
+        steps.start = step;
+    }
+    kernel.advance(block, state, steps, observer)
 }
 
 fn initial_state(Block { network, scheme, .. }: &Block, motion: Motion, whole: &Selection) -> State {

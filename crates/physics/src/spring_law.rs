@@ -85,6 +85,11 @@ impl<'a> SpringLaw<'a> {
         with_law!(self.form, L => slope::<L, f64>(L::coefficients(self.values), self.at_rest(d)))
     }
 
+    /// What it would store at the stretch `d`, if none of that had yielded.
+    pub fn static_energy(self, d: f64) -> f64 {
+        with_law!(self.form, L => L::energy(self.values, self.at_rest(d)))
+    }
+
     /// How far it is from taking load, if it is slack at the stretch `d`.
     pub fn slack(self, d: f64) -> Option<f64> {
         Some(with_law!(self.form, L => L::slack(L::coefficients(self.values), d)))

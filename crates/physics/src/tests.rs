@@ -267,7 +267,7 @@ fn every_path_reports_the_same_fault() {
             block.network.springs.stiffest = Field::same(f64::INFINITY, block.network.spring_count());
         }
         if let Err(fault) = assert_all_levels_agree(&block, 400, case) {
-            causes[usize::from(matches!(fault.cause, Cause::TooStiff { .. }))] += 1;
+            causes[usize::from(matches!(fault.cause, Cause::Spring { .. }))] += 1;
         }
     }
     assert!(causes.iter().all(|&count| count >= 5), "both kinds of fault must occur: {causes:?}");

@@ -27,3 +27,32 @@ pub fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, LinkError> {
         _ => Err(LinkError::Garbled("a message with bytes to spare".into())),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use bs_physics::{Held, Network, Record, Signal};
+
+    use super::*;
+
+    #[test]
+    fn a_record_that_moves_many_bodies_travels_once() {
+        let record =
+            |level| Arc::new(Record { times: (0..9000).map(f64::from).collect(), values: vec![level; 9000] });
+        let records = [record(1.0), record(2.0)];
+        let moved = |body: usize| {
+            let displacement = Signal::Record { record: records[body % 2].clone(), scale: body as f64 };
+            Held { body, axis: 0, displacement }
+        };
+        let network = Network { held: (0..100).map(moved).collect(), ..Network::default() };
+        let bytes = encode(&network);
+        assert!(bytes.len() < 3 * 9000 * size_of::<[f64; 2]>());
+        let arrived: Network = decode(&bytes).unwrap();
+        assert!(arrived == network);
+        let Signal::Record { record, .. } = &arrived.held[0].displacement else {
+            panic!("it has lost its record")
+        };
+        assert_eq!(Arc::strong_count(record), 50);
+    }
+}

@@ -3,6 +3,7 @@
 mod bends;
 mod criterion;
 mod cusp;
+mod expected;
 mod lanczos;
 mod spring_limits;
 mod steepest;
@@ -10,6 +11,7 @@ mod tangents;
 
 pub use criterion::{Limit, Stability};
 pub use cusp::{has_cusp, lacks_slope};
+pub use expected::expected;
 pub use spring_limits::stiffest;
 pub use steepest::{FastestRates, fastest_rates};
 pub use tangents::Tangents;

@@ -124,7 +124,7 @@ fn work(law: SpringLaw, stretch: f64) -> f64 {
     stretch / 12.0 * (at(0.0) + 4.0 * at(0.25) + 2.0 * at(0.5) + 4.0 * at(0.75) + at(1.0))
 }
 
-fn samples(signal: &Signal, start: f64, end: f64) -> (Vec<f64>, f64) {
+pub(super) fn samples(signal: &Signal, start: f64, end: f64) -> (Vec<f64>, f64) {
     let count = match signal {
         Signal::Constant(_) => 1,
         Signal::Expression(_) => SIGNAL_SAMPLES,

@@ -63,6 +63,7 @@ pub(crate) fn expand(source: &Source, scope: Scope) -> Result<(Model, Damped)> {
         ground: root.get("ground").map(|ground| draft.ground(&ground)).transpose()?,
         forces,
         seed: scope.seed,
+        ..Network::default()
     };
     let title = root.get("title").map(|title| title.text().map(String::from)).transpose()?;
     let Draft { names, images, mut notes, reader, .. } = draft;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bs_diagnostic::{Diagnostic, Place, Result};
-use bs_physics::Record;
+use bs_physics::{Record, shared_records};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use serde_json::Value;
 
@@ -21,6 +21,7 @@ pub struct Source {
     /// By the key that names each.
     pub(super) tables: BTreeMap<String, Arc<Sheet>>,
     /// By the place that asks for each.
+    #[serde(serialize_with = "each_once", deserialize_with = "shared_again")]
     pub(super) records: BTreeMap<String, Arc<Record>>,
 }
 
@@ -30,6 +31,14 @@ fn as_text<S: Serializer>(document: &Arc<Value>, serializer: S) -> Result<S::Ok,
 
 fn from_text<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Arc<Value>, D::Error> {
     serde_json::from_str(&String::deserialize(deserializer)?).map(Arc::new).map_err(serde::de::Error::custom)
+}
+
+fn each_once<S: Serializer>(records: &BTreeMap<String, Arc<Record>>, to: S) -> Result<S::Ok, S::Error> {
+    shared_records::serialize(&Vec::from_iter(records.clone()), to)
+}
+
+fn shared_again<'de, D: Deserializer<'de>>(from: D) -> Result<BTreeMap<String, Arc<Record>>, D::Error> {
+    shared_records::deserialize(from).map(BTreeMap::from_iter)
 }
 
 impl Source {

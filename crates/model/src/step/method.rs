@@ -1,6 +1,6 @@
 //! Whether a method can run the model, and whether a step is stable under it.
 
-use bs_analysis::stability::{Limit, Stability, Tangents, stiffest};
+use bs_analysis::stability::{Limit, Stability, Tangents, expected, stiffest};
 use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Field, Method, Rule};
 
@@ -48,6 +48,11 @@ impl Model {
 
     /// Refuses an unstable step, and changes nothing then.
     pub fn use_step(&mut self, method: Method, step: f64) -> Result<()> {
+        self.use_step_until(method, step, None)
+    }
+
+    /// With a time to `stop`, the run's guards also learn which speeds and energies to expect.
+    pub(super) fn use_step_until(&mut self, method: Method, step: f64, stop: Option<f64>) -> Result<()> {
         check(Rule::Positive, "step", step)?;
         let Some(region) = method.properties().stable else {
             self.network.springs.stiffest = Field::same(f64::INFINITY, self.network.spring_count());
@@ -58,10 +63,10 @@ impl Model {
             return Ok(());
         };
         let stability = Stability::new(self.tangents()?, region);
-        match stability.load(step) {
-            Some(load) => self.network.springs.stiffest = stiffest(&stability, step, load),
-            None => return Err(self.unstable(step, &stability.limit())),
-        }
+        let load = stability.load(step).ok_or_else(|| self.unstable(step, &stability.limit()))?;
+        let expected = stop.map(|stop| expected(&stability.tangents, stop, load)).unwrap_or_default();
+        self.network.springs.stiffest = stiffest(&stability, step, load);
+        self.network.expected = expected;
         Ok(())
     }
 

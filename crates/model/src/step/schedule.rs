@@ -74,7 +74,7 @@ impl Model {
             every: every.map_or(Ok(1), |every| steps_between_rows(&every, step.value))?,
             start: self.first_row(stop.value, step.value)?,
         };
-        self.use_step(method, step.value).map_err(|error| error.at(step.place))?;
+        self.use_step_until(method, step.value, Some(stop.value)).map_err(|error| error.at(step.place))?;
         if automatic {
             self.note(format!("the automatic step is {}", number(step.value)), "");
         } else {

@@ -51,6 +51,13 @@ impl Strain {
         self.lengthening_along(self.direction().map(|part| part * self.distance.unwrap_or(1.0)), movement)
     }
 
+    /// How near its ends come to each other during a straight `movement`.
+    pub(crate) fn least_distance(&self, movement: impl Vectors) -> f64 {
+        let movement = self.pair.relative(movement);
+        let share = (-dot(&self.span, &movement) * inverse(dot(&movement, &movement))).clamp(0.0, 1.0);
+        norm(&[0, 1, 2].map(|axis| self.span[axis] + share * movement[axis]))
+    }
+
     /// `|span + movement| - |span|`, without the cancellation.
     pub(super) fn lengthening_along(&self, span: Vector, movement: impl Vectors) -> f64 {
         let movement = self.pair.relative(movement);

@@ -8,7 +8,8 @@ use super::rest::Rest;
 use super::tensions::{Columns, LawPart};
 use crate::Network;
 use crate::elements::inverse;
-use crate::law::is_plain;
+use crate::guard::is_squeezed;
+use crate::law::{Law, Sides, is_plain};
 use crate::laws::with_law;
 use crate::pool::{CHUNK, Pool, Row};
 use crate::reference::Trial;
@@ -19,6 +20,8 @@ pub(super) struct Batch {
     parts: Vec<LawPart>,
     /// Whether it takes the two loops of `fused`.
     is_fused: bool,
+    /// Slack cables may be as short as they like.
+    only_pulls: bool,
     pub(super) needs_rate: bool,
 }
 
@@ -32,6 +35,7 @@ pub(super) struct Scratch {
     columns: Columns,
     /// The columns of one part, where a batch has several.
     part: Columns,
+    pub(super) squeezed: Vec<usize>,
 }
 
 impl Scratch {
@@ -43,6 +47,7 @@ impl Scratch {
         inverse_length: [0.0; CHUNK],
         columns: Columns::ZERO,
         part: Columns::ZERO,
+        squeezed: Vec::new(),
     };
 }
 
@@ -54,7 +59,15 @@ impl Batch {
             && members.has_separate_ends()
             && !needs_rate
             && matches!(&parts[..], [part] if part.form.is_plain());
-        Batch { rest: Rest::new(&network.springs, &members, pool), members, parts, is_fused, needs_rate }
+        let only_pulls = parts.iter().all(|part| with_law!(part.form, L => L::SIDES == Sides::Pulls));
+        Batch {
+            rest: Rest::new(&network.springs, &members, pool),
+            members,
+            parts,
+            is_fused,
+            only_pulls,
+            needs_rate,
+        }
     }
 
     pub(super) fn paths(&self) -> impl Iterator<Item = &'static str> {
@@ -129,7 +142,13 @@ impl Batch {
     ) -> Option<bool> {
         let rest @ [.., rest_lengths] = self.rest.get(pool, &mut scratch.rest, len);
         let mut geometry = Geometry { spans: &mut scratch.span, lengths: &mut scratch.length };
-        geometry.measure::<S, DIMENSIONS>(simd, rest, self.members.sides(trial.u, &mut scratch.gathered));
+        if geometry.measure::<S, DIMENSIONS>(simd, rest, self.members.sides(trial.u, &mut scratch.gathered))
+            && !self.only_pulls
+        {
+            let measured = self.members.springs().zip(geometry.lengths.iter().zip(rest_lengths));
+            let squeezed = measured.filter(|&(_, (&length, &at_rest))| is_squeezed(length, at_rest));
+            scratch.squeezed.extend(squeezed.map(|(spring, _)| spring));
+        }
         if self.is_fused
             && let Some(f) = self.members.separate_ends::<DIMENSIONS>(trial.f)
         {

@@ -39,19 +39,21 @@ macro_rules! across {
 
 impl Geometry<'_> {
     /// For each axis, `rest` has the spans at rest and `u` the displacements of the two ends.
+    /// Returns whether any spring is under half its length.
     #[inline(always)]
     pub(super) fn measure<S: Simd, const DIMENSIONS: usize>(
         &mut self,
         simd: S,
         mut rest: [&[f64]; 4],
         mut u: [[&[f64]; 2]; DIMENSIONS],
-    ) {
+    ) -> bool {
         // Equal lengths spare the loop its bounds checks.
         let len = rest[3].len().min(CHUNK);
         for axis in 0..DIMENSIONS {
             rest[axis] = &rest[axis][..len];
             u[axis] = [&u[axis][0][..len], &u[axis][1][..len]];
         }
+        let (rest_lengths, mut is_any_squeezed) = (&rest[3][..len], false);
         across!(simd, len, |n, shape| {
             let mut square = shape;
             for (axis, [from, to]) in u.iter().enumerate() {
@@ -59,8 +61,11 @@ impl Geometry<'_> {
                 span.store(&mut self.spans[axis][..len], n);
                 square = if axis == 0 { span * span } else { square + span * span };
             }
-            square.root().store(&mut self.lengths[..len], n);
+            let length = square.root();
+            length.store(&mut self.lengths[..len], n);
+            is_any_squeezed |= (shape.load(rest_lengths, n) * 0.5 - length).passes(0.0);
         });
+        is_any_squeezed
     }
 
     /// Adds to `f`, at the two ends on each axis. Returns whether any steepness is past `safe_steepness`.

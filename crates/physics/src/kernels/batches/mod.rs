@@ -45,6 +45,7 @@ impl Batches {
     #[inline(always)]
     fn add_forces_inline<S: Simd>(&mut self, simd: S, network: &Network, trial: &mut Trial) -> bool {
         let (pool, scratch) = (&self.pool, &mut *self.scratch);
+        scratch.squeezed.clear();
         let mut may_be_too_stiff = false;
         for batch in &self.batches {
             may_be_too_stiff |= batch.add_forces(simd, network, trial, pool, scratch);
@@ -60,6 +61,10 @@ impl SpringLoop for Batches {
         let may_be_too_stiff = renumbered.around(trial, needs_rate, |trial| self.dispatch(network, trial));
         self.renumbered = Some(renumbered);
         may_be_too_stiff
+    }
+
+    fn squeezed(&self) -> &[usize] {
+        &self.scratch.squeezed
     }
 
     fn paths(&self) -> Vec<&'static str> {
