@@ -76,4 +76,4 @@ pub use spring_law::SpringLaw;
 pub use state::{Array, Per, State, Tallies};
 
 /// Raised whenever any result changes by a bit. Greetings and checkpoints carry it.
-pub const NUMERICS_VERSION: u32 = 1;
+pub const NUMERICS_VERSION: u32 = 2;
