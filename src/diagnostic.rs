@@ -16,7 +16,7 @@ pub(crate) type Result<T> = std::result::Result<T, Diagnostic>;
 /// assert_eq!((error.kind(), error.line()), (Kind::BadInput, Some(3)));
 /// assert!(error.cure().is_some_and(|cure| cure.contains("mass")));
 /// ```
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub struct Diagnostic(pub(crate) bs_diagnostic::Diagnostic);
 
 /// What a [`Diagnostic`] means for the work.
@@ -74,6 +74,13 @@ impl Diagnostic {
 impl fmt::Display for Diagnostic {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         self.0.fmt(formatter)
+    }
+}
+
+/// As it displays, since this is what a `main` that returns it prints.
+impl fmt::Debug for Diagnostic {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
     }
 }
 

@@ -30,7 +30,8 @@ impl PrivateServer {
         let broken = |error: io::Error| {
             Diagnostic::failure(
                 format_args!("cannot start a server from {}: {error}", executable.display()),
-                "start bs-server by hand, and pass --server",
+                "name bs-server, bs-client, or a program that calls serve_if_asked before it prints anything; \
+                 or start bs-server by hand, and pass --server",
             )
         };
         if is_asked() {

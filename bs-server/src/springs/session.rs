@@ -101,7 +101,10 @@ impl Session {
             }
             (ToServer::Advance { steps, every }, None) => return Ok(Some(Order::Stepped { steps, every })),
             (_, Some(_)) => return Err(Diagnostic::failure("this session already has its model", "")),
-            (_, None) => return Err(Diagnostic::failure("a session starts with a model", "")),
+            (_, None) => {
+                let cure = "start a new run, or resume from an earlier checkpoint";
+                return Err(Diagnostic::failure("the run has failed, or has not begun", cure));
+            }
         }
         Ok(None)
     }
