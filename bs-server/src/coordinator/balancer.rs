@@ -8,7 +8,7 @@ use super::hosts::{Host, HostId};
 use super::layout::{Capacities, Capacity, Decision, Layout, Stakes, decide, loads};
 
 /// A measurement ends at the first of these pairs of rounds and seconds that it has reached.
-const ENOUGH: [(usize, f64); 2] = [(8, 0.5), (3, 2.0)];
+const ENOUGH: [(usize, f64); 2] = [(8, 0.5), (3, 1.0)];
 /// An uneven split may waste this many times the cost of a new one, unless it was made from a guess.
 const PATIENCE: f64 = 4.0;
 /// A host that was left out is tried again after this long, and this many times the cost of a split.
