@@ -25,7 +25,8 @@ pub(super) struct Batch {
     pub(super) needs_rate: bool,
 }
 
-#[repr(align(64))]
+/// In this order, each row starts a cache line.
+#[repr(C, align(64))]
 pub(super) struct Scratch {
     gathered: [Row; 3],
     rest: [Row; 4],
