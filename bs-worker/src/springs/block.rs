@@ -7,8 +7,6 @@ use crate::work::Part;
 
 pub struct SpringBlock {
     simulation: Simulation,
-    dimensions: usize,
-    owned_bodies: usize,
 }
 
 impl Part for SpringBlock {
@@ -19,19 +17,12 @@ impl Part for SpringBlock {
     type Saved = Saved;
 
     fn load(block: Block) -> Self {
-        let (dimensions, owned_bodies) = (block.network.dimensions, block.owned.bodies.len());
-        SpringBlock { simulation: Simulation::new(block), dimensions, owned_bodies }
+        SpringBlock { simulation: Simulation::new(block) }
     }
 
     fn advance(&mut self, next: Next) -> NewState {
         if let Some(bodies) = next.look {
-            // A packed state starts with the displacements and the velocities.
-            let packed = self.simulation.owned();
-            let motion = packed.chunks(self.owned_bodies.max(1)).take(2 * self.dimensions);
-            return NewState {
-                values: motion.flat_map(|axis| bodies.gather(axis)).collect(),
-                ..NewState::default()
-            };
+            return NewState { values: self.simulation.motion_of(&bodies), ..NewState::default() };
         }
         if !next.halo.is_empty() {
             self.simulation.set_halo(&next.halo);

@@ -76,10 +76,8 @@ impl Model {
 
     /// The name of the first whose tension is a program that `passes`.
     pub(crate) fn spring_whose_program(&self, passes: impl Fn(&Program) -> bool) -> Option<String> {
-        let laws = &self.network.springs.laws;
-        // Most springs share a few programs, and none of those passes.
-        laws.programs.iter().find(|program| passes(program))?;
-        laws.first(|law| law.program().is_some_and(&passes)).map(|spring| self.spring_name(spring))
+        let first = self.network.springs.laws.find_by_program(passes).iter().next();
+        first.map(|spring| self.spring_name(spring))
     }
 
     pub(crate) fn note(&mut self, cause: impl Display, cure: impl Display) {

@@ -24,18 +24,14 @@ impl Guard {
         if scheme.method.properties().stable.is_none() {
             return Guard::default();
         }
-        let whose_program = |test: &dyn Fn(&Program) -> bool| {
-            let laws = Some(&network.springs.laws).filter(|laws| laws.programs.iter().any(test));
-            let springs = laws.map(|laws| laws.find(|law| law.program().is_some_and(test)));
-            springs.unwrap_or_default().intersection(owned)
-        };
+        let laws = &network.springs.laws;
+        let dampers =
+            laws.find_by_program(|program| network.expected.speed > 0.0 && program.uses(Program::RATE));
+        let singular = laws.find_by_program(Program::may_have_poles).intersection(owned);
         Guard {
             owned: owned.clone(),
-            dampers: whose_program(&|program| network.expected.speed > 0.0 && program.uses(Program::RATE)),
-            singular: whose_program(&Program::may_have_poles)
-                .iter()
-                .map(|spring| (spring, [0.0; 3]))
-                .collect(),
+            dampers: dampers.intersection(owned),
+            singular: singular.iter().map(|spring| (spring, [0.0; 3])).collect(),
         }
     }
 
@@ -127,12 +123,10 @@ impl Network {
             0.5 * self.bodies.mass.get(body) * speeds.map(|speed| speed * speed).sum::<f64>()
         };
         let springs = self.springs_that_can_heat().intersection(owned);
-        let (mut elements, mut first) =
-            (springs.ranges().flat_map(|range| self.elements_within(range)), None);
-        self.stored_energies(springs.ranges(), state, |stored| {
-            let is_hot = |bodies: f64| first.is_none() && stored + bodies > self.expected.energy;
-            if let Some(hot) = elements.next().filter(|element| is_hot(element.bodies().map(kinetic).sum())) {
-                first = Some(hot.spring);
+        let mut first = None;
+        self.stored_energies(springs.ranges(), state, |element, stored| {
+            if first.is_none() && stored + element.bodies().map(kinetic).sum::<f64>() > self.expected.energy {
+                first = Some(element.spring);
             }
         });
         first

@@ -252,6 +252,15 @@ impl Laws {
         self.runs.iter().flat_map(of_run).collect()
     }
 
+    /// The springs whose tension is a program that passes `test`.
+    pub fn find_by_program(&self, test: impl Fn(&Program) -> bool) -> Spans {
+        // Most springs share a few programs, and none of those passes.
+        if !self.programs.iter().any(&test) {
+            return Spans::default();
+        }
+        self.find(|law| law.program().is_some_and(&test))
+    }
+
     /// The first of `find`.
     pub fn first(&self, test: impl Fn(SpringLaw) -> bool) -> Option<usize> {
         self.find(test).iter().next()

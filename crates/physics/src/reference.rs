@@ -112,10 +112,15 @@ impl Network {
         with_law!(law.form, L => self.tensions::<L>(element.spring, law.values, self.deformation_in::<L>(element, state, t))[1])
     }
 
-    /// Gives `add` the energy that each spring stores.
-    pub(crate) fn stored_energies(&self, springs: impl Ranges, state: &State, mut add: impl FnMut(f64)) {
+    /// Gives `add` each spring, and the energy that it stores.
+    pub(crate) fn stored_energies(
+        &self,
+        springs: impl Ranges,
+        state: &State,
+        mut add: impl FnMut(&Element, f64),
+    ) {
         each_spring!(self, springs, |L, element, values| {
-            add(L::energy(values, self.deformation_in::<L>(&element, state, 0.0)))
+            add(&element, L::energy(values, self.deformation_in::<L>(&element, state, 0.0)))
         });
     }
 

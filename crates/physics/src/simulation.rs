@@ -100,6 +100,13 @@ impl Simulation {
         self.state.pack(&self.block.owned)
     }
 
+    /// The displacements and then the velocities, axis by axis, of the owned bodies that have these `ranks`.
+    pub fn motion_of(&self, ranks: &Spans) -> Vec<f64> {
+        let (bodies, axes) = (self.block.owned.bodies.at_ranks(ranks), self.block.network.dimensions);
+        let motion = self.state.u[..axes].iter().chain(&self.state.v[..axes]);
+        motion.flat_map(|values| bodies.gather(values)).collect()
+    }
+
     pub fn statistics(&self) -> Vec<Statistics> {
         self.watch.iter().flat_map(|watch| watch.statistics.clone()).collect()
     }

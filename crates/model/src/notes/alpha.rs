@@ -3,7 +3,7 @@
 use std::array::from_fn;
 use std::collections::BTreeMap;
 
-use bs_physics::{Field, Force, Program, Sides, Signal, Spans, SpringLaw, norm};
+use bs_physics::{Field, Force, Program, Sides, Signal, Spans, SpringLaw, Vector, dot, norm};
 
 use super::parts::Parts;
 use crate::model::Model;
@@ -15,8 +15,6 @@ const ENERGY_SHARE: f64 = 0.1;
 const IMPULSE_SHARE: f64 = 0.25;
 
 const FORCE_SAMPLES: usize = 499;
-
-type Vector = [f64; 3];
 
 impl Model {
     /// For a run that ends at `stop`.
@@ -163,8 +161,8 @@ struct Part {
 impl Part {
     fn add_body(&mut self, mass: f64, place: Vector, velocity: Vector) {
         self.mass += mass;
-        self.second_moment += mass * dot(place, place);
-        self.kinetic += 0.5 * mass * dot(velocity, velocity);
+        self.second_moment += mass * dot(&place, &place);
+        self.kinetic += 0.5 * mass * dot(&velocity, &velocity);
         add(&mut self.first_moment, mass, place);
         add(&mut self.momentum, mass, velocity);
         add(&mut self.angular_momentum, mass, cross(place, velocity));
@@ -176,9 +174,10 @@ impl Part {
     }
 
     fn drifts(&self) -> bool {
-        let free = |vector: Vector| from_fn(|axis| if self.held[axis] { 0.0 } else { vector[axis] });
+        let free =
+            |vector: Vector| -> Vector { from_fn(|axis| if self.held[axis] { 0.0 } else { vector[axis] }) };
         let momentum = free(self.momentum);
-        0.5 * dot(momentum, momentum) > ENERGY_SHARE * self.kinetic * self.mass
+        0.5 * dot(&momentum, &momentum) > ENERGY_SHARE * self.kinetic * self.mass
             || norm(&free(self.net_impulse)) > IMPULSE_SHARE * norm(&free(self.gross_impulse))
     }
 
@@ -188,9 +187,9 @@ impl Part {
         let mut spin = self.angular_momentum;
         add(&mut spin, -1.0, cross(centre, self.momentum));
         let inertia =
-            self.second_moment - 2.0 * dot(centre, self.first_moment) + self.mass * dot(centre, centre);
+            self.second_moment - 2.0 * dot(&centre, &self.first_moment) + self.mass * dot(&centre, &centre);
         let has_size = inertia > 1e-12 * self.second_moment;
-        !self.cannot_spin && has_size && 0.5 * dot(spin, spin) > ENERGY_SHARE * self.kinetic * inertia
+        !self.cannot_spin && has_size && 0.5 * dot(&spin, &spin) > ENERGY_SHARE * self.kinetic * inertia
     }
 }
 
@@ -200,10 +199,6 @@ fn vector(fields: &[Field], body: usize) -> Vector {
 
 fn add(sum: &mut Vector, factor: f64, vector: Vector) {
     *sum = from_fn(|axis| sum[axis] + factor * vector[axis]);
-}
-
-fn dot(a: Vector, b: Vector) -> f64 {
-    a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
 }
 
 fn cross(a: Vector, b: Vector) -> Vector {

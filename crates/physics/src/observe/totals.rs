@@ -93,7 +93,7 @@ impl Totals {
                 let mut sum: ExactSum = weighed
                     .map(|(axis, body)| -mass(body) * network.gravity[axis] * state.u[axis][body])
                     .collect();
-                network.stored_energies(owned.springs.ranges(), state, |energy| sum.add(energy));
+                network.stored_energies(owned.springs.ranges(), state, |_, energy| sum.add(energy));
                 sum
             }
             Total::Input => of_bodies(INPUT).chain(of_bodies(HEAT)).collect(),
