@@ -105,3 +105,34 @@ fn impacts_may_not_heat_a_run() {
     let resolved = run(rattle, "--step 0.0002 --stop 200 --every 10 --columns energy.total");
     resolved.follows("energy.total", |_| 0.5, 0.02);
 }
+
+#[test]
+fn no_load_or_other_spring_hides_the_heating() {
+    let floor = "{ name = 'stop', from = 'ground', to = 'b', law = 'contact', exponent = 1, k = 3e4 }";
+    let rattle = "{ name = 'stop', from = 'ground', to = 'b', k = 3e4, gap = 0.05 }";
+    let written = "{ name = 'stop', from = 'ground', to = 'b', law = 'expression', tension = '3e4*(d - max(min(d, 0.05), -0.05))' }";
+    let cubic = "{ from = 'ground', to = 'idle', law = 'polynomial', k = 1, k3 = 1 }";
+    for (start, idle, springs, load) in [
+        ("u0 = 1", "", format!("{floor}, {{ from = 'ground', to = 'idle', k = 100 }}"), "gravity = -10"),
+        ("u0 = 1", "", floor.into(), "force = [{ on = 'b', value = -10 }]"),
+        ("u0 = 0", "", rattle.into(), "force = [{ on = 'b', value = '0.1*exp(-t/10)' }]"),
+        ("v0 = 1", ", friction = 1, temperature = 0.01", format!("{rattle}, {cubic}"), ""),
+        ("v0 = 1", "", written.into(), ""),
+    ] {
+        let model = format!(
+            "body = [{{ name = 'b', mass = 1, {start} }}, {{ name = 'idle', mass = 1{idle} }}]
+            spring = [{springs}]\n{load}"
+        );
+        assert_fails(&model, "--step 0.01 --stop 2000 --every 10", &["\"stop\"", "energy", "smaller step"]);
+        let resolved = run(&model, "--step 0.0005 --stop 200 --every 10 --columns b.v");
+        assert!(resolved.column("b.v").iter().all(|v| v.abs() < 5.0));
+    }
+}
+
+#[test]
+fn a_long_fall_is_no_heating() {
+    let rope = "dimensions = 2\ngravity = [0, -10]\nbody = [{ name = 'b1', fixed = true }]
+        chain = [{ name = 'b', count = 2, spacing = 1, mass = 1, law = 'cable', k = 1e4, gap = 99, right = 'free' }]";
+    let fall = run(rope, "--step 0.001 --stop 4 --every 1 --columns b2.uy");
+    fall.follows("b2.uy", |t| -5.0 * t * t, 1e-6);
+}

@@ -5,7 +5,7 @@
 
 use crate::elements::inverse;
 use crate::reference::vectors;
-use crate::{Flaw, Network, Program, Scheme, Sides, Spans, State};
+use crate::{Flaw, Network, Program, Scheme, Sides, Spans, SpringLaw, State};
 
 /// Chatter of up to this share of the model's speeds moves its peaks by a few percent.
 const TOLERATED_CHATTER: f64 = 0.25;
@@ -110,10 +110,11 @@ pub(crate) fn is_squeezed(distance: f64, length: f64) -> bool {
 }
 
 impl Network {
-    /// The springs whose impacts or turns can heat a run that is stable.
+    /// The springs whose impacts, corners or turns can heat a run that is stable.
     pub fn springs_that_can_heat(&self) -> Spans {
         let turns = self.dimensions > 1;
-        self.springs.laws.find(|law| turns || law.sides() != Sides::Both || law.slack(0.0).is_some())
+        let may_be_slack = |law: SpringLaw| law.sides() != Sides::Both || law.slack(0.0).is_some();
+        self.springs.laws.find(|law| turns || may_be_slack(law) || law.program().is_some())
     }
 
     /// The first of them that holds, with its bodies, more energy than the whole run can.

@@ -105,6 +105,11 @@ pub(crate) trait Law {
         Self::STIFFENS
     }
 
+    /// Whether the tension never pushes it further from no stretch, so that it cannot give a run energy.
+    fn restores(values: Numbers<f64>) -> bool {
+        values[..Self::KEYS.len()].iter().all(|&value| value >= 0.0)
+    }
+
     /// The history that a step which ends `at` this deformation leaves.
     #[inline(always)]
     fn next_history<V: Real>(_coefficients: Numbers<V>, at: Deformation<V>) -> Numbers<V> {

@@ -63,6 +63,11 @@ impl<'a> SpringLaw<'a> {
         with_law!(self.form, L => L::stiffens(self.values))
     }
 
+    /// See `Law::restores`. It says nothing of a `program`.
+    pub fn restores(self) -> bool {
+        with_law!(self.form, L => L::restores(self.values))
+    }
+
     /// The key `k`. A law that has none gives its slope at rest, leaving out any jump there.
     #[inline]
     pub fn stiffness(self) -> f64 {

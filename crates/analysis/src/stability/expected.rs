@@ -1,7 +1,8 @@
 //! The speeds and the energy that a run's start and loads can explain. Its guards compare with these.
 
-use bs_physics::{Expected, Network, Program, Sides, Signal, norm};
+use bs_physics::{Expected, Program, Signal, norm};
 
+use super::most_energy::most_energy;
 use super::steepest::samples;
 use super::tangents::{Tangents, at_start};
 
@@ -58,50 +59,4 @@ fn peak_integral(signal: &Signal, start: f64, end: f64) -> f64 {
         peak = peak.max(integral.abs());
     }
     peak
-}
-
-/// A true bound, or none. A load's impulse I on a mass m raises the root of the energy by at most I/sqrt(2m).
-fn most_energy(&Tangents { network, initial, .. }: &Tangents, stop: f64) -> Option<f64> {
-    if network.springs_that_can_heat().is_empty() || !is_passive(network) {
-        return None;
-    }
-    let mass = &network.bodies.mass;
-    let springs = at_start(network, initial, 0..network.spring_count());
-    let stored: f64 = springs.map(|spring| spring.law.static_energy(spring.strain.stretch)).sum();
-    let kinetic =
-        initial.v.iter().flat_map(|v| v.iter().zip(mass.iter())).map(|(v, mass)| 0.5 * mass * v * v);
-    let mut root = (stored + kinetic.sum::<f64>()).sqrt();
-    let shaking =
-        network.ground.as_ref().map_or(Some(0.0), |ground| most_impulse(&ground.acceleration, 0.0, stop))?;
-    root += (norm(&network.gravity) * stop + shaking) * (0.5 * mass.iter().sum::<f64>()).sqrt();
-    for force in &network.forces {
-        let inverse_masses: f64 = force.bodies.iter().map(|body| 0.5 / mass.get(body)).sum();
-        root +=
-            most_impulse(&force.value, force.start.max(0.0), force.end.min(stop))? * inverse_masses.sqrt();
-    }
-    Some(root * root)
-}
-
-/// Whether only its loads can give it energy. Laws that stiffen on both sides may have wells, and are watched instead.
-fn is_passive(network: &Network) -> bool {
-    let laws = &network.springs.laws;
-    let may_give = laws.first(|law| {
-        (law.stiffens() && law.sides() == Sides::Both) || law.numbers().any(|(_, value)| value < 0.0)
-    });
-    may_give.is_none()
-        && laws.stiffness().first_where(|k| k < 0.0).is_none()
-        && network.bodies.temperature.is_zero()
-        && network.held.iter().all(|held| matches!(held.displacement, Signal::Constant(_)))
-}
-
-/// None for an expression, whose pulses samples may miss.
-fn most_impulse(signal: &Signal, start: f64, end: f64) -> Option<f64> {
-    match signal {
-        Signal::Constant(value) => Some(value.abs() * (end - start).max(0.0)),
-        Signal::Expression(_) => None,
-        Signal::Record { record, scale } => {
-            let pieces = record.times.windows(2).zip(record.values.windows(2));
-            Some(scale.abs() * pieces.map(|(t, y)| (t[1] - t[0]) * y[0].abs().max(y[1].abs())).sum::<f64>())
-        }
-    }
 }

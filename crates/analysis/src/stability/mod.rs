@@ -3,10 +3,13 @@
 mod bends;
 mod criterion;
 mod cusp;
+mod enclosure;
 mod expected;
 mod lanczos;
+mod most_energy;
 mod spring_limits;
 mod steepest;
+mod supports;
 mod tangents;
 
 pub use criterion::{Limit, Stability};

@@ -51,6 +51,10 @@ impl<const HAS_SQUARE: bool> Law for Powers<HAS_SQUARE> {
         k2 != 0.0 || k3 != 0.0
     }
 
+    fn restores([k, k2, k3, ..]: Numbers<f64>) -> bool {
+        k >= 0.0 && k2 == 0.0 && k3 >= 0.0
+    }
+
     /// The slope less `k`; in the cubic form, a third of that.
     #[inline(always)]
     fn steepness<V: Real>(coefficients @ [_, k3, ..]: Numbers<V>, at: Deformation<V>) -> V {

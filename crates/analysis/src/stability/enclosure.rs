@@ -1,0 +1,91 @@
+//! Bounds on an expression over a whole range, by interval arithmetic. Samples would miss a narrow pulse.
+
+use bs_physics::{Binary, Op, Program, Unary};
+
+/// The least and the greatest value.
+pub(super) type Bounds = [f64; 2];
+
+const UNKNOWN: Bounds = [f64::NEG_INFINITY, f64::INFINITY];
+
+/// For an expression in one variable, which lies within `variable`.
+pub(super) fn enclose(program: &Program, variable: Bounds) -> Bounds {
+    let mut stack = Vec::new();
+    for op in program.ops() {
+        let mut pop = || stack.pop().unwrap_or(UNKNOWN);
+        let bounds = match *op {
+            Op::Constant(value) => [value; 2],
+            Op::Variable(_) => variable,
+            Op::Unary(unary) => through(unary, pop()),
+            Op::Binary(binary) => {
+                let right = pop();
+                combined(pop(), binary, right)
+            }
+        };
+        stack.push(bounds);
+    }
+    stack.pop().unwrap_or(UNKNOWN)
+}
+
+pub(super) fn size([least, most]: Bounds) -> f64 {
+    least.abs().max(most.abs())
+}
+
+fn around(values: impl IntoIterator<Item = f64>) -> Bounds {
+    let widen =
+        |[least, most]: Bounds, x: f64| if x.is_nan() { UNKNOWN } else { [least.min(x), most.max(x)] };
+    values.into_iter().fold([f64::INFINITY, f64::NEG_INFINITY], widen)
+}
+
+/// Where a function that turns only at zero has its extremes.
+fn ends_and_zero([least, most]: Bounds) -> [f64; 3] {
+    [least, most, 0.0f64.max(least).min(most)]
+}
+
+fn through(unary: Unary, x: Bounds) -> Bounds {
+    match unary {
+        Unary::Sin if size(x) < 1.5 => x.map(libm::sin),
+        Unary::Sin | Unary::Cos => [-1.0, 1.0],
+        Unary::Tan => UNKNOWN,
+        _ => around(ends_and_zero(x).map(|x| unary.apply(x))),
+    }
+}
+
+fn combined(a: Bounds, binary: Binary, b: Bounds) -> Bounds {
+    let holds_zero = |[least, most]: Bounds| least <= 0.0 && 0.0 <= most;
+    match binary {
+        Binary::Divide if holds_zero(b) => UNKNOWN,
+        Binary::Power if (holds_zero(a) && b[0] < 0.0) || (a[0] < 0.0 && b[0] != b[1]) => UNKNOWN,
+        Binary::Remainder => around([0.0, b[0], b[1]]),
+        Binary::Equal | Binary::NotEqual => [0.0, 1.0],
+        Binary::Atan2 => [-std::f64::consts::PI, std::f64::consts::PI],
+        _ => around(ends_and_zero(a).into_iter().flat_map(|a| ends_and_zero(b).map(|b| binary.apply(a, b)))),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use bs_physics::uniform;
+
+    use super::*;
+
+    #[test]
+    fn no_value_lies_outside_its_bounds() {
+        use {Binary::*, Unary::*};
+        let binaries = [Add, Subtract, Multiply, Divide, Remainder, Power, Less, Equal, Min, Atan2, Hypot];
+        let unaries = [Negate, Abs, Sign, Sqrt, Exp, Ln, Sin, Cos, Tan, Acos, Cosh, Tanh, Floor];
+        let mut finite = 0;
+        for case in 0..4000 {
+            let random = |n| uniform(1, [case, n]);
+            let unary = |n| Op::Unary(unaries[(random(n) * unaries.len() as f64) as usize]);
+            let binary = Op::Binary(binaries[case as usize % binaries.len()]);
+            let program = Program::new(vec![Op::Variable(0), unary(0), Op::Variable(0), unary(1), binary]);
+            let (first, width) = (6.0 * random(2) - 3.0, 2.0 * random(3));
+            let bounds @ [least, most] = enclose(&program, [first, first + width]);
+            finite += usize::from(size(bounds).is_finite());
+            for value in (0..=16).map(|n| program.evaluate(&[first + width * f64::from(n) / 16.0])) {
+                assert!(value.is_nan() || (least <= value && value <= most), "{program:?} from {first}");
+            }
+        }
+        assert!(finite > 2000);
+    }
+}
