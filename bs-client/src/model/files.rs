@@ -84,7 +84,7 @@ impl Files {
         }
         let mut notes = Vec::new();
         let read = records::read(&self.path(&file), &options, &mut notes);
-        notes.extend(read.iter().filter_map(|loaded| double_conversion(request, &loaded.info)));
+        notes.extend(read.iter().filter_map(|loaded| double_conversion(request, loaded)));
         sink.notes(notes);
         let LoadedRecord { record, info } = read?;
         let record = Arc::new(record);
@@ -93,16 +93,23 @@ impl Files {
     }
 }
 
-/// Other programs need a record in g multiplied by gravity, so users do that here too.
-fn double_conversion(request: &RecordRequest, info: &RecordInfo) -> Option<Diagnostic> {
+/// Other programs need a record in g multiplied by gravity, and one in gal by 0.01, so users do that here too.
+fn double_conversion(
+    request: &RecordRequest,
+    LoadedRecord { record, info }: &LoadedRecord,
+) -> Option<Diagnostic> {
     const GRAVITY_IN_USUAL_UNITS: [f64; 5] = [9.81, 981.0, 9810.0, 386.1, 32.2];
-    let is_gravity =
-        |scale: &f64| GRAVITY_IN_USUAL_UNITS.iter().any(|g| (scale.abs() / g - 1.0).abs() < 0.005);
-    let scale = request.scale.filter(is_gravity).filter(|_| info.unit.as_deref() == Some("g"))?;
+    let (scale, unit) = (request.scale?, info.unit.as_deref()?);
+    let is_near = |a: f64, b: f64| (a.abs() / b - 1.0).abs() < 0.005;
+    let applied = record.values.iter().fold(0.0, |peak, value| value.abs().max(peak)) / info.peak.abs();
+    let is_gravity = unit == "g" && GRAVITY_IN_USUAL_UNITS.iter().any(|&g| is_near(scale, g));
+    let repeats = is_near(scale, applied) && !is_near(applied, 1.0);
+    if !is_gravity && !repeats {
+        return None;
+    }
     let cause = format!(
-        "{} is already converted from g to {}/s2, and scale = {} multiplies it again",
+        "{} is already converted from {unit} to the model's units, and scale = {} multiplies it again",
         request.file.escape_debug(),
-        request.length_unit,
         number_text(scale)
     );
     Some(Diagnostic::note(cause, "leave scale out unless that is meant"))

@@ -27,25 +27,29 @@ pub(super) fn choose(file: &RecordFile, mut channels: Vec<Channel>) -> Result<Ch
         None => 0,
         Some(column) => find(&channels, column.trim()).ok_or_else(|| match count {
             1 => file.refuse(None, "it holds one series, so there are no columns", "leave column out"),
-            _ => file.refuse(
-                None,
-                format!(
-                    "column {column:?} is not just one of its {count} channels of {}",
-                    held.unwrap_or(wanted)
-                ),
-                &format!("give the number or the direction of one: {}", choices()),
-            ),
+            _ => {
+                let named = if named(&channels, column.trim()).is_empty() { "no" } else { "more than one" };
+                let held = held.unwrap_or(wanted);
+                let cure =
+                    format!("give the number or the direction of one of its {count} channels: {}", choices());
+                file.refuse(None, format!("it has {named} channel {column:?} of {held}"), &cure)
+            }
         })?,
     };
     Ok(channels.swap_remove(index))
 }
 
-/// `90` finds `90 Deg`, unless there is a channel 90. `ns` finds `N-S`.
-fn find(channels: &[Channel], column: &str) -> Option<usize> {
+/// `90` finds `90 Deg`, and `ns` finds `N-S`.
+fn named(channels: &[Channel], column: &str) -> Vec<usize> {
     let plain = |name: &str| name.to_lowercase().replace(['-', ' '], "").trim_end_matches("deg").to_owned();
     let is_named = |&index: &usize| channels[index].name.as_deref().map(plain) == Some(plain(column));
+    (0..channels.len()).filter(is_named).collect()
+}
+
+/// A channel's number goes before a direction in degrees.
+fn find(channels: &[Channel], column: &str) -> Option<usize> {
     let numbered = column.parse::<usize>().ok().filter(|number| (1..=channels.len()).contains(number));
-    match (numbered, &Vec::from_iter((0..channels.len()).filter(is_named))[..]) {
+    match (numbered, &named(channels, column)[..]) {
         (Some(number), _) => Some(number - 1),
         (None, &[index]) => Some(index),
         (None, _) => None,

@@ -178,6 +178,13 @@ fn each_channel_is_found_by_number_and_by_direction() {
 }
 
 #[test]
+fn a_direction_that_the_file_lacks_is_refused_with_those_it_has() {
+    assert_refused(&afad(), "column=up", "it has no channel \"up\" of acceleration");
+    assert_refused(&afad(), "column=up", "1 (N-S), 2 (E-W), 3 (U-D)");
+    assert_refused(&geonet(true, 1.0).replace("S74E", "S16W"), "column=S16W", "more than one channel");
+}
+
+#[test]
 fn the_note_on_a_default_channel_names_its_direction() {
     for (text, unit, directions) in files() {
         let notes = assert_reads(&text, "", 1, unit);
