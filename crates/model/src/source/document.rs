@@ -90,8 +90,22 @@ impl Source {
         }
         let scope = Scope::new(&self.root(), None)?;
         let mut changed = numbers.iter().filter_map(|name| self.root().get("parameters")?.get(name));
-        changed
-            .try_for_each(|node| if node.value.is_string() { scope.number(&node).map(drop) } else { Ok(()) })
+        changed.try_for_each(|node| match node.value.is_string() {
+            true => scope.number(&node).map(drop).map_err(|error| self.with_cure_for_text(node.key(), error)),
+            false => Ok(()),
+        })
+    }
+
+    /// A parameter that stands in braces was probably set to a text, which its default of a number rules out.
+    fn with_cure_for_text(&self, name: &str, error: Diagnostic) -> Diagnostic {
+        if !self.document.to_string().contains(&format!("{{{name}}}")) {
+            return error;
+        }
+        let cure = format!(
+            "{name} takes only numbers, as its default is one; for text, put that default in quotes \
+             under [parameters], as in {name} = \"1\""
+        );
+        Diagnostic { cure, ..error }
     }
 
     /// Whether a fault at `place` lies in the value that `set` gave to `name`.
