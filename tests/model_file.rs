@@ -176,6 +176,43 @@ fn a_records_scale_is_shown_and_a_second_conversion_is_remarked_on() {
     assert!(with(9.81).contains("already converted") && !with(2.0).contains("already converted"));
 }
 
+/// What `check` says of a chain that is shaken by a record in gal, whose peak is at t = 3.
+fn shaken_in_gal(keys: &str, stop: f64) -> String {
+    let model = format!("time.stop = {stop}\nground.acceleration = {{ file = \"a.csv\", {keys} }}\n{CHAIN}");
+    check(&[("m.toml", &model), ("a.csv", "time,acc (gal)\n0,0\n1,25\n1.5,0\n2,95\n3,-100\n3.5,0\n")], &[]).1
+}
+
+#[test]
+fn a_second_conversion_from_gal_is_remarked_on() {
+    for (scale, is_noted) in [(0.01, true), (-0.01, true), (1.0, false), (0.1, false)] {
+        let said = shaken_in_gal(&format!("scale = {scale}"), 4.0);
+        assert_eq!(said.contains("already converted"), is_noted, "{said}");
+    }
+}
+
+#[test]
+fn a_run_that_stops_before_the_peak_is_remarked_on() {
+    let said = shaken_in_gal("scale = 1", 1.5);
+    assert!(said.contains("peak at 3, and meets only 25% of that peak; stop = 3.5 "), "{said}");
+    for (keys, stop) in [("scale = 1", 2.0), ("scale = 1", 3.0), ("scale = 0", 1.5)] {
+        assert!(!shaken_in_gal(keys, stop).contains("the run stops"));
+    }
+}
+
+#[test]
+fn text_for_a_parameter_that_is_a_number_is_refused_with_the_cure() {
+    let with = |default: &str, setting| {
+        let scratch = Scratch::new();
+        let ground = "ground.acceleration = { file = 'a.csv', column = '{ch}', unit = 'g' }";
+        scratch.write("m.toml", &format!("parameters = {{ ch = {default}, k = 1 }}\n{ground}\n{CHAIN}"));
+        scratch.write("a.csv", "time,N00E,N90E\n0,0,0\n0.02,1,2\n0.04,0,0\n");
+        scratch.client(&["check", "m.toml", "--set", setting])
+    };
+    with("2", "ch=N90E").expect(2).says(&["in quotes", "ch = \"1\""]);
+    with("'2'", "ch=N90E").expect(0);
+    with("2", "k=N90E").expect(2).says(&["define it under"]);
+}
+
 #[test]
 fn the_name_of_an_example_is_not_a_file() {
     Scratch::new().client(&["run", "three-bodies"]).expect(2).says(&["bs-client example three-bodies >"]);

@@ -54,6 +54,8 @@ pub struct Model {
     pub notes: Vec<Diagnostic>,
     /// The bodies to whose friction Rayleigh's `alpha` adds.
     pub(crate) dragged: Spans,
+    /// The springs that can yield, and to whose dashpot Rayleigh's `beta` adds.
+    pub(crate) damped_yielding: Spans,
     pub(crate) source: Source,
     pub(crate) scope: Scope,
 }

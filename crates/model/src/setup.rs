@@ -103,7 +103,7 @@ impl Model {
         bs_analysis::mode_count(&self.network)
     }
 
-    fn lowest_modes(&self, count: usize) -> Result<Vec<NormalMode>> {
+    pub(crate) fn lowest_modes(&self, count: usize) -> Result<Vec<NormalMode>> {
         let too_few = |found| {
             Diagnostic::new(format!("there is no mode {count}: the model has {found}"), "ask for a lower one")
         };
@@ -144,6 +144,7 @@ impl Model {
         };
         if beta != 0.0 {
             self.note_damped_impacts(&damped.springs);
+            self.find_damped_yielding(&damped.springs);
         }
         let network = &mut self.network;
         if alpha != 0.0 {

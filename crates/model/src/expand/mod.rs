@@ -79,6 +79,7 @@ pub(crate) fn expand(source: &Source, scope: Scope) -> Result<(Model, Damped)> {
             setup: Setup::default(),
             notes,
             dragged: Spans::default(),
+            damped_yielding: Spans::default(),
             source: source.clone(),
             scope,
         },

@@ -3,5 +3,7 @@
 
 mod alpha;
 mod parts;
+mod records;
+mod sliding;
 mod springs;
 mod sums;

@@ -2,6 +2,7 @@
 
 use bs_physics::{Field, Sides, SpringLaw};
 
+use super::sliding::hardening;
 use crate::model::Model;
 use crate::words::{number, rounded};
 
@@ -43,8 +44,6 @@ impl Model {
 
     /// With a negative `hardening` the line after yielding goes on falling, through zero.
     pub(crate) fn note_softening(&mut self) {
-        let hardening =
-            |law: SpringLaw| law.numbers().find(|(key, _)| key.name == "hardening").map_or(0.0, |key| key.1);
         let laws = &self.network.springs.laws;
         let softening = laws.find(|law| hardening(law) < 0.0);
         let each = softening.ranges().flat_map(|springs| springs.clone().zip(laws.within(springs)));

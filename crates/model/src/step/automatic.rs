@@ -53,7 +53,7 @@ impl Model {
     }
 
     /// Each signal, and the times between which it acts.
-    fn signals(&self) -> impl Iterator<Item = (&Signal, [f64; 2])> {
+    pub(crate) fn signals(&self) -> impl Iterator<Item = (&Signal, [f64; 2])> {
         let network = &self.network;
         let always = network
             .held

@@ -5,8 +5,9 @@ use std::f64::consts::TAU;
 use bs_analysis::stability::{has_cusp, lacks_slope};
 use bs_analysis::stretches_and_tensions;
 use bs_diagnostic::Diagnostic;
-use bs_physics::{Method, Program, Sides, SpringLaw};
+use bs_physics::{Method, Program, Sides, Spans, SpringLaw};
 
+use super::corners::{Corner, corners};
 use super::round;
 use crate::model::Model;
 use crate::words::{number, quoted, rounded};
@@ -18,6 +19,9 @@ const AMPLE_ROWS_IN_A_PERIOD: f64 = 10.0;
 /// A tension is probed at rest, and at a stretch that hides none of its terms.
 const STRETCHES: [f64; 2] = [0.0, 0.37];
 
+/// Past this many tensions, an even sample of them is searched for corners.
+const MOST_SEARCHED: usize = 64;
+
 impl Model {
     pub(super) fn note_pitfalls(&mut self, method: Method, step: f64) {
         let notes = [
@@ -28,6 +32,16 @@ impl Model {
             self.rattle(),
         ];
         notes.into_iter().flatten().for_each(|note| self.note(note.cause, note.cure));
+    }
+
+    /// The automatic step needs none of these: it follows the fastest mode, and each corner within reach.
+    pub(super) fn note_given_step(&mut self, method: Method, step: f64) {
+        if method == Method::Euler {
+            return;
+        }
+        if let Some(note) = self.short_expression_impact(step).or_else(|| self.coarse_for_every_mode(step)) {
+            self.note(note.cause, note.cure);
+        }
     }
 
     /// For a report that linearises the model.
@@ -74,10 +88,30 @@ impl Model {
         if 2.0 * stiffness.largest() * step * step <= mass.least_positive() {
             return None;
         }
+        self.short_impact_among(&slack, |spring| stiffness.get(spring), step)
+    }
+
+    fn short_expression_impact(&self, step: f64) -> Option<Diagnostic> {
+        let lightest = self.network.bodies.mass.least_positive();
+        self.searched_tensions().find_map(|tension| {
+            let corners = corners(tension, [0.0; 3], Program::STRETCH);
+            let slope = corners.iter().filter_map(Corner::impact_slope).reduce(f64::max);
+            let slope = slope.filter(|slope| 2.0 * slope * step * step > lightest)?;
+            self.short_impact_among(&self.springs_with(tension), |_| slope, step)
+        })
+    }
+
+    fn short_impact_among(
+        &self,
+        springs: &Spans,
+        slope: impl Fn(usize) -> f64,
+        step: f64,
+    ) -> Option<Diagnostic> {
+        let mass = &self.network.bodies.mass;
         let mut impacts =
-            slack.ranges().flat_map(|springs| self.network.elements_within(springs)).map(|element| {
+            springs.ranges().flat_map(|springs| self.network.elements_within(springs)).map(|element| {
                 let masses = element.bodies().map(|body| mass.get(body)).filter(|&mass| mass > 0.0);
-                (element.spring, (stiffness.get(element.spring) * masses.map(f64::recip).sum::<f64>()).sqrt())
+                (element.spring, (slope(element.spring) * masses.map(f64::recip).sum::<f64>()).sqrt())
             });
         let (spring, omega) = impacts.find(|&(_, omega)| omega * step > 1.0)?;
         let cause = format!(
@@ -120,30 +154,71 @@ impl Model {
     }
 
     fn chatter(&self) -> Option<Diagnostic> {
-        let spring = self.spring_whose_tension(|tension| lacks_slope(tension))?;
-        let cure = match self.spring_whose_tension(|tension| has_cusp(tension)) {
-            Some(other) if other == spring => {
-                "it is better smoothed, as in rate*(rate^2 + v^2)^((a - 1)/2) for the power a, with a small speed v"
+        let (spring, rate, is_cusp) = match self.spring_whose_tension(|tension| lacks_slope(tension)) {
+            Some(spring) => {
+                let is_cusp =
+                    self.spring_whose_tension(|tension| has_cusp(tension)).as_ref() == Some(&spring);
+                (spring, 0.0, is_cusp)
             }
-            _ => {
-                "for dry friction that sticks, use law = \"bilinear\" with the friction force as yield, a stiff k and rayleigh = false"
+            None => {
+                let (spring, corner) =
+                    STRETCHES.iter().find_map(|&d| self.find_corner(d, Program::RATE, Corner::is_upright))?;
+                (spring, corner.place, !corner.jumps())
             }
         };
+        let cure = if is_cusp {
+            "it is better smoothed, as in rate*(rate^2 + v^2)^((a - 1)/2) for the power a, with a small speed v"
+        } else if rate == 0.0 {
+            "for dry friction that sticks, use law = \"bilinear\" with the friction force as yield, a stiff k and rayleigh = false"
+        } else {
+            "for dry friction on a belt, give the belt a body with a motion, and join it by law = \"bilinear\" \
+             with the friction force as yield, a stiff k and rayleigh = false"
+        };
         let cause = format!(
-            "the tension of spring {spring} has no finite slope at rate 0, so it chatters and creeps near rest \
-             at any step"
+            "the tension of spring {spring} has no finite slope at rate {}, so it chatters and creeps near {} \
+             at any step",
+            number(rounded(rate, 6)),
+            if rate == 0.0 { "rest" } else { "that rate" }
         );
         Some(Diagnostic::note(cause, cure))
     }
 
     fn rattle(&self) -> Option<Diagnostic> {
-        let spring = self.spring_whose_program(|program| program.jumps_at([0.0; 3], Program::STRETCH))?;
+        let at_zero = self.spring_whose_program(|program| program.jumps_at([0.0; 3], Program::STRETCH));
+        let (spring, d) = at_zero.map(|spring| (spring, 0.0)).or_else(|| {
+            let (spring, corner) = self.find_corner(0.0, Program::STRETCH, Corner::jumps)?;
+            Some((spring, rounded(corner.place, 6)))
+        })?;
+        let cause = format!(
+            "the tension of spring {spring} jumps at d = {}, where a body rattles and gains energy at any step",
+            number(d)
+        );
         Some(Diagnostic::note(
-            format!(
-                "the tension of spring {spring} jumps at d = 0, where a body rattles and gains energy at any step"
-            ),
+            cause,
             "it is better smoothed, as in tanh(d/w) for sign(d), with a small length w",
         ))
+    }
+
+    /// The first corner in `variable` that passes `test`, at rest at the stretch `d`, and the name of its spring.
+    fn find_corner<'a>(
+        &'a self,
+        d: f64,
+        variable: u8,
+        test: impl Fn(&Corner<'a>) -> bool,
+    ) -> Option<(String, Corner<'a>)> {
+        self.searched_tensions().find_map(|tension| {
+            let corner = corners(tension, [0.0, d, 0.0], variable).into_iter().find(&test)?;
+            Some((self.spring_name(self.springs_with(tension).iter().next()?), corner))
+        })
+    }
+
+    fn searched_tensions(&self) -> impl Iterator<Item = &Program> {
+        let programs = &self.network.springs.laws.programs;
+        programs.iter().step_by(programs.len().div_ceil(MOST_SEARCHED).max(1))
+    }
+
+    fn springs_with(&self, tension: &Program) -> Spans {
+        self.network.springs.laws.find_by_program(|program| std::ptr::eq(program, tension))
     }
 
     fn upright_at_equilibrium(&self) -> Option<String> {

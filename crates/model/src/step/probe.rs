@@ -3,10 +3,10 @@
 //! Samples of the whole expression would miss a narrow pulse. But its parts, such as `t - 5`, change sign where
 //! the pulse is. So the times at which any part switches are found first, and the whole is examined around those.
 
-use std::f64::consts::FRAC_PI_2;
-
 use bs_analysis::extremes;
-use bs_physics::{Binary, Op, Program, Unary};
+use bs_physics::Program;
+
+use super::switches::parts;
 
 const SAMPLES: usize = 61;
 const MOST_SWITCHES_OF_A_PART: usize = 8;
@@ -104,7 +104,7 @@ impl Probe<'_> {
     /// In order: the start, the times at which a part of the expression switches, and the end.
     fn landmarks(&self) -> Vec<f64> {
         let (mut found, mut spent) = (Vec::new(), 0);
-        for part in parts(self.program) {
+        for part in parts(self.program, Program::TIME) {
             let beside = found.iter().flat_map(|t| [t - self.instant, t + self.instant]);
             let mut times =
                 Vec::from_iter(self.samples().chain(beside).chain([self.start + self.instant, self.end]));
@@ -132,39 +132,5 @@ impl Probe<'_> {
             *(if evaluate(part, middle) == state { &mut before } else { &mut after }) = middle;
         }
         after
-    }
-}
-
-/// For each operation that depends on time, a program that is constant except where something happens to it.
-fn parts(program: &Program) -> impl Iterator<Item = Program> + '_ {
-    let mut starts = Vec::new();
-    program.ops().iter().enumerate().filter_map(move |(end, &op)| {
-        match op {
-            Op::Constant(_) | Op::Variable(_) => {
-                starts.push(end);
-                return None;
-            }
-            Op::Binary(_) => drop(starts.pop()),
-            Op::Unary(_) => {}
-        }
-        let operands = &program.ops()[*starts.last()?..end];
-        operands
-            .contains(&Op::Variable(Program::TIME))
-            .then(|| Program::new([operands, &indicator(op)].concat()))
-    })
-}
-
-/// What takes the place of `op` in its part.
-fn indicator(op: Op) -> Vec<Op> {
-    use Binary::*;
-    let (floor, positive) = (Op::Unary(Unary::Floor), [Op::Constant(0.0), Op::Binary(Greater)]);
-    match op {
-        Op::Binary(Less | LessOrEqual | Greater | GreaterOrEqual | Equal | NotEqual | Min | Max) => {
-            vec![Op::Binary(Greater)]
-        }
-        Op::Binary(Remainder) => vec![Op::Binary(Divide), floor],
-        Op::Unary(Unary::Floor | Unary::Ceil | Unary::Round) => vec![op],
-        Op::Unary(Unary::Sin | Unary::Cos) => vec![Op::Constant(FRAC_PI_2), Op::Binary(Divide), floor],
-        _ => [&[op][..], &positive].concat(),
     }
 }

@@ -79,9 +79,12 @@ impl Model {
             self.note(format!("the automatic step is {}", number(step.value)), "");
         } else {
             self.note_coarseness(step.value, stop.value);
+            self.note_given_step(method, step.value);
         }
         self.note_pitfalls(method, step.value);
         self.note_drag(stop.value);
+        self.note_viscous_sliding(stop.value);
+        self.note_missed_peak(stop.value);
         Ok(schedule)
     }
 
@@ -96,9 +99,11 @@ impl Model {
         let method = self.method(&overrides)?;
         if let Some(step) = self.given_step(&overrides)? {
             self.use_step(method, step.value).map_err(|error| error.at(step.place))?;
+            self.note_given_step(method, step.value);
             self.note_pitfalls(method, step.value);
         }
         self.note_drag(0.0);
+        self.note_viscous_sliding(0.0);
         Ok(None)
     }
 

@@ -29,7 +29,7 @@ fn an_impact_that_is_over_too_soon_is_remarked_on() {
         };
         noted_only_for_the_first("impact on spring \"b1-b2\"", [5.1e5, 4.9e5].map(pair));
     }
-    assert_eq!(notes(&oscillator("step = 0.001, stop = 1", "mass = 1", "k = 1.9e6", "")), "");
+    assert!(!notes(&oscillator("step = 0.001, stop = 1", "mass = 1", "k = 1.9e6", "")).contains("impact"));
 }
 
 #[test]
@@ -270,5 +270,103 @@ fn a_running_sum_that_starts_before_the_rows_is_remarked_on() {
     for sum in ["bob.heat", "energy.input", "energy.dissipated"] {
         noted_only_for_the_first(&format!("{sum} is counted from t = 0"), [with(sum, 0.5), with(sum, 0.0)]);
         noted_only_for_the_first("is counted from", [with(sum, 0.5), with("energy.total", 0.5)]);
+    }
+}
+
+#[test]
+fn beta_on_a_sliding_spring_is_remarked_on() {
+    let words = "resists its sliding";
+    for (body, more) in [
+        ("v0 = -1", ""),
+        ("u0 = 0.5", ""),
+        ("u0 = 0", "gravity = -2"),
+        ("u0 = 0", "ground.acceleration = '3*sin(6*t)'"),
+        ("u0 = 0", "force = [{ on = 'bob', value = 2 }]"),
+        ("motion = 'sin(t)'", ""),
+    ] {
+        let with = |keys| {
+            let (body, spring) =
+                (format!("mass = 1, {body}"), format!("law = 'bilinear', yield = 1, {keys}"));
+            oscillator("stop = 3", &body, &spring, &format!("damping.beta = 0.002\n{more}"))
+        };
+        for innocent in ["k = 1e4, rayleigh = false", "k = 100", "k = 1e4, hardening = 1"] {
+            noted_only_for_the_first(words, ["k = 1e4", innocent].map(with));
+        }
+    }
+    let pushed = |value| {
+        let more = format!("damping.beta = 0.002\nforce = [{{ on = 'bob', value = {value} }}]");
+        oscillator("stop = 3", "mass = 1", "law = 'bilinear', k = 1e4, yield = 1", &more)
+    };
+    noted_only_for_the_first("120 times its yield force at a speed of 6", [2.0, 0.9].map(pushed));
+}
+
+#[test]
+fn yielding_storeys_under_ordinary_damping_get_no_note() {
+    for (count, hardening) in [(1, 0.0), (3, 0.05), (20, 0.0)] {
+        let building = format!(
+            "time = {{ stop = 20, step = 0.001 }}\ndamping.ratio = 0.05\nground.acceleration = '3*sin(6*t)'
+            [[chain]]\nname = 'f'\ncount = {count}\nmass = 1000\nright = 'free'
+            law = 'bilinear'\nk = 1e6\nyield = '1500*(n + 1 - i)'\nhardening = {hardening}"
+        );
+        assert_eq!(notes(&building), "", "{count}");
+    }
+}
+
+#[test]
+fn a_jump_away_from_zero_is_remarked_on() {
+    for (words, jump) in [
+        ("no finite slope at rate 0.1,", "sign(rate - 0.1)"),
+        ("on a belt", "2*(rate > -30)"),
+        ("for the power a", "sign(rate - 2)*abs(rate - 2)^0.3"),
+        ("jumps at d = 0.1,", "sign(d - 0.1)"),
+        ("jumps at d = 4,", "(abs(d - 5) < 1)"),
+        ("jumps at d = -2e-9,", "(d > -2e-9)"),
+    ] {
+        assert!(notes(&damper(jump)).contains(words), "{jump}: {}", notes(&damper(jump)));
+    }
+    for sound in [
+        "tanh((rate - 0.1)/0.001)",
+        "abs(rate - 0.1)",
+        "(rate - 0.1)*abs(rate - 0.1)",
+        "clamp(10*rate, -1, 1)",
+        "(d > 0.1)*(100*d - 10 + rate)",
+        "sign(d)*max(abs(d) - 0.3, 0)",
+        "1000 + max(d - 0.7, 0)^1.5",
+        "-0.1*(d > 0.5)",
+    ] {
+        assert!(!notes(&damper(sound)).contains("at any step"), "{sound}");
+    }
+}
+
+#[test]
+fn an_impact_that_is_written_as_an_expression_is_remarked_on() {
+    let with = |tension, step| {
+        let spring = format!("law = 'expression', tension = '{tension}'");
+        oscillator(&format!("stop = 3, step = {step}"), "mass = 1, v0 = -1", &spring, "")
+    };
+    for tension in ["1e4*min(d + 0.1, 0)", "1e4*min(d, 0)", "d + (d < -2)*(1e4*(d + 2) + rate)"] {
+        noted_only_for_the_first("an impact on", [with(tension, "0.015"), with(tension, "0.009")]);
+    }
+    // The automatic step leaves out a stop that is beyond reach.
+    let far = "d + 1e6*min(d + 50, 0)";
+    noted_only_for_the_first("an impact on", [with(far, "0.015"), with(far, "'auto'")]);
+}
+
+#[test]
+fn a_step_that_is_coarse_for_the_slowest_mode_is_remarked_on() {
+    let chain = |step, keys| {
+        format!(
+            "time = {{ stop = 1, step = {step} }}\nchain = [{{ name = 'f', mass = 1, right = 'free', {keys} }}]"
+        )
+    };
+    let coarse = || chain(0.02, "count = 1, k = 6000");
+    assert!(notes(&coarse()).contains("only 4 steps in the model's longest period, 0.0811"));
+    for sound in [
+        chain(0.008, "count = 1, k = 6000"),
+        chain(0.02, "count = 2, k = [6000, 10]"),
+        chain(0.02, "count = 2, k = [10, 3000]"),
+        chain(0.02, "count = 1, k = 6000, law = 'bilinear', yield = 1"),
+    ] {
+        noted_only_for_the_first("longest period", [coarse(), sound]);
     }
 }
