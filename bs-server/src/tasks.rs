@@ -50,14 +50,12 @@ pub(crate) struct Tasks<S> {
     free: Vec<usize>,
     issued: usize,
     cancelled: bool,
-    /// Hears the number of a task that keeps ending its worker, and why. Without it, such a task fails the run.
-    pub(crate) on_abandoned: Option<fn(&mut S, usize, &str)>,
 }
 
 impl<S: Supervisor> Tasks<S> {
     pub(crate) fn new(supervisor: S, workers: usize) -> Self {
         let free = (0..workers).rev().collect();
-        Tasks { supervisor, numbers: vec![0; workers], free, issued: 0, cancelled: false, on_abandoned: None }
+        Tasks { supervisor, numbers: vec![0; workers], free, issued: 0, cancelled: false }
     }
 }
 
@@ -86,13 +84,6 @@ impl<S: Supervisor> Work for Tasks<S> {
             self.cancelled = self.supervisor.collect(self.numbers[part], output)?.is_break();
         }
         Ok(Effect::Unchanged)
-    }
-
-    fn abandon(&mut self, part: usize, reason: &str) -> bool {
-        let Some(tell) = self.on_abandoned else { return false };
-        tell(&mut self.supervisor, self.numbers[part], reason);
-        self.free.push(part);
-        true
     }
 
     fn is_idle(&self) -> bool {

@@ -8,6 +8,9 @@ use bs_model::{Names, Overrides, Schedule, Setup, Source};
 use bs_physics::{Motion, State, Statistics};
 use serde::{Deserialize, Serialize};
 
+use crate::cases::{Results, SweepModel};
+use crate::parcel::Parcel;
+
 /// The name of our own program in a greeting.
 pub const SPRINGS: &str = "springs";
 pub const MOST_WORKERS_IN_A_RUN: usize = 1024;
@@ -61,7 +64,7 @@ pub struct RunRequest {
 
 #[derive(Serialize, Deserialize)]
 pub struct SweepRequest {
-    pub overrides: Overrides,
+    pub model: SweepModel,
     pub workers: WorkerCount,
     pub cases: usize,
 }
@@ -93,9 +96,9 @@ pub enum ToServer {
     /// Answered by `Motion`: of these bodies, or of all.
     Look { bodies: Option<Vec<usize>> },
     /// Answered by `SweepReady`.
-    Sweep(SweepRequest),
-    /// Answered by `CaseDone`, in any order.
-    Case { number: usize, source: Source },
+    Sweep(Box<SweepRequest>),
+    /// Answered by any number of `Cases`, in any order.
+    Cases(Parcel),
     /// `SYSTEM s m s ...`
     #[serde(skip)]
     Chain(Chain),
@@ -156,8 +159,8 @@ pub enum FromServer {
     Motion(Motion),
     /// Cases may follow.
     SweepReady { workers: usize },
-    /// The case's column names, with their statistics.
-    CaseDone { number: usize, outcome: Result<Vec<(String, Statistics)>, Diagnostic> },
+    /// With how many cases the client should have out from now on.
+    Cases { results: Results, window: usize },
     /// The server is to shut down, and waits a little for this run's last checkpoint.
     Closing,
 }

@@ -169,3 +169,57 @@ fn a_saved_sweep_is_drawn_with_its_failed_cases() {
         assert!(scratch.read("t.svg").contains(&format!("failed: {failed} cases")), "{cases}");
     }
 }
+
+#[test]
+fn each_kind_of_note_is_told_once_for_its_first_case() {
+    let scratch = Scratch::new();
+    // An impact is too short once sqrt(k/mass)*step passes 1.
+    let model = r#"parameters = { k = 1, drag = 0 }
+        time = { step = 0.01, stop = 0.05 }
+        body = [{ name = "a", mass = 1, friction = "drag" }]
+        spring = [{ name = "s", from = "ground", to = "a", law = "contact", k = "k", gap = 0.1, exponent = 1 }]"#;
+    let notes = |workers| {
+        sweep(&scratch, model, &format!("--vary drag=0,300 --vary k=500:30000:500 --workers {workers}"))
+            .expect(0)
+            .stderr
+    };
+    let told = notes(1);
+    let [impact, friction] = Vec::from_iter(told.lines())[..] else { panic!("{told}") };
+    assert!(impact.starts_with("note: in case 21 (drag=0, k=10500), an impact on spring"), "{impact}");
+    assert!(friction.starts_with("note: in case 61 (drag=300, k=500), friction"), "{friction}");
+    assert_same(&notes(3), &told);
+}
+
+#[test]
+fn small_large_and_solved_cases_each_give_the_summary_of_their_own_run() {
+    let scratch = Scratch::new();
+    scratch.write("record.csv", "t,acc (g)\n0,0\n0.1,0.1\n0.2,0\n");
+    for (keys, column) in [("", "energy.total"), ("settle = true\ndamping.ratio = 1e-4", "mode1.energy")] {
+        let model = format!(
+            r#"{keys}
+            parameters = {{ N = 1, level = 1 }}
+            gravity = -1
+            time = {{ step = 0.01, stop = 0.3 }}
+            output.columns = ["b2.u", "{column}"]
+            ground.acceleration = {{ file = "record.csv", scale = "level" }}
+            chain = [{{ name = "b", count = "N", mass = "1 + i/n", k = 9 }}]"#
+        );
+        let done = sweep(&scratch, &model, "--vary level=1,2 --vary N=3,4,20000,5 --workers 1").expect(0);
+        let table = Table::parse(&done.stdout);
+        for (row, (level, count)) in table.text("level").into_iter().zip(table.text("N")).enumerate() {
+            let options = format!("--set level={level} --set N={count} --workers 1");
+            let summary = scratch.summary(&model, &words(&options));
+            for name in ["b2.u", column] {
+                let swept = table.column(&format!("{name}.rms"))[row];
+                assert_eq!(summary["columns"][name]["rms"].as_f64(), Some(swept), "{options}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_value_at_fault_is_named_wherever_its_case_falls() {
+    let table = Table::parse(&sweep(&Scratch::new(), PLUCKED, "--vary k=soft,1,soft").expect(1).stdout);
+    let errors = table.text("error");
+    assert!(errors[0].starts_with("k=soft: ") && errors[0] == errors[2], "{errors:?}");
+}

@@ -16,13 +16,15 @@ fn slow_model() -> String {
     )
 }
 
-/// Returns the client and its run's id, once the server is at work on it.
+/// Returns the client and its run's id, once the server or a worker is at work on it.
 fn set_up_slowly(scratch: &Scratch, server: &Server, command: &[&str]) -> (Process, String) {
     scratch.write("slow.toml", slow_model());
     let mut client = scratch.start(CLIENT, &server.args(&[command, &["slow.toml"]].concat()));
     let id = until("the server works on it", || {
         assert!(client.is_running(), "{}", client.stderr());
-        server.status()["runs"][0]["id"].as_u64().filter(|_| is_busy(server.process.pid()))
+        let workers = server.workers().into_iter().map(|worker| worker.2);
+        let is_at_work = workers.chain([server.process.pid()]).any(is_busy);
+        server.status()["runs"][0]["id"].as_u64().filter(|_| is_at_work)
     });
     (client, id.to_string())
 }

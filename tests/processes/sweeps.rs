@@ -123,7 +123,6 @@ fn an_interrupt_keeps_rows_that_were_early_and_a_resume_runs_them_again() {
         .write("cases.csv", "long,N\n0,1\n1,1\n0,2\n0,2\n0,2\n0,2\n0,2\n0,2\n0,2\n0,2\n0,2\n0,2\n0,2\n0,2\n");
     let options = format!("--cases cases.csv --out t.csv --workers 2 --server {}", server.address);
     let client = start(&scratch, &options);
-    // The last cases were sent only when the client had the outcomes of earlier ones.
     until("all but one case are done", || server.step().filter(|&done| done == 13));
     client.signal(Signal::INT);
     client.finish().expect(130).says(&["--resume"]);
@@ -176,4 +175,39 @@ fn a_sweep_gets_no_advice_that_is_meant_for_a_run() {
     assert!(
         !client.finish().expect(1).says(&["lost the server", "--resume"]).stderr.contains("--checkpoint")
     );
+}
+
+#[test]
+fn a_long_case_has_its_notes_told_before_it_ends() {
+    let scratch = scratch_with(MODEL);
+    let client = start(&scratch, "--vary long=1 --step auto");
+    until("the note comes", || {
+        client.stderr().contains("in case 1 (long=1), the automatic step").then_some(())
+    });
+}
+
+#[test]
+fn a_batch_that_keeps_losing_its_worker_is_run_case_by_case() {
+    // Each case is short, and a batch of them lasts long enough to be seen.
+    let model = r#"parameters.k = 1
+        time = { step = 0.01, stop = 1000 }
+        ground.acceleration.file = "record.csv"
+        chain = [{ name = "b", count = 2, mass = 1, law = "expression", tension = "k*sin(d) + sin(t*d)/99" }]"#;
+    let scratch = scratch_with(model);
+    scratch.write("record.csv", "t,acc (g)\n0,0\n1,0.01\n2,0\n");
+    let server = Server::start(&scratch, &[]);
+    let options = format!("--vary k=1:48:1 --workers 1 --server {}", server.address);
+    let whole = sweep(&scratch, &options).expect(0).stdout;
+    let mut client = start(&scratch, &options);
+    // From then on, a new worker is sent the record as it starts.
+    until("a batch is done", || server.step().filter(|&done| done > 0));
+    let mut killed = BTreeSet::new();
+    until("four workers are killed", || {
+        for (.., pid) in server.workers().into_iter().filter(|worker| is_busy(worker.2)) {
+            send_signal(pid, Signal::KILL);
+            killed.insert(pid);
+        }
+        (killed.len() == 4 || !client.is_running()).then_some(())
+    });
+    assert_same(&client.finish().expect(0).stdout, &whole);
 }

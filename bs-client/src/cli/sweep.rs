@@ -38,7 +38,7 @@ pub(crate) struct Args {
     resume: bool,
     #[command(flatten)]
     overrides: OverrideArgs,
-    /// How many cases run at once: a number, or auto for one on each core of the hosts
+    /// How many workers run the cases: a number, or auto for one on each core of the hosts
     #[arg(long, value_name = "HOW MANY", default_value = "auto")]
     workers: WorkerCount,
     #[command(flatten)]
@@ -112,7 +112,7 @@ fn resume(table: &mut SweepTable, study: &mut Study, plotted: &mut Option<Vec<Ve
     table.resume(|KeptRow { case, files, figures, error }| {
         if case >= study.case_count() {
             return Err("it has more rows than the sweep has cases".into());
-        } else if study.files_digest(case, &mut Console) != files {
+        } else if study.files_digest(case, error.is_some(), &mut Console) != files {
             return Err(format!("a table or a record has changed since its row {} was computed", case + 1));
         }
         tally.add(error.map(|error| Diagnostic::failure(error, "")).as_ref());
@@ -155,7 +155,7 @@ impl Monitor {
                 ended => break ended.map(drop),
             }
         };
-        while let Some(row) = sweep.leftover_row() {
+        while let Some(row) = sweep.leftover_row(self) {
             self.record(row, &mut sweep.study);
         }
         ran
@@ -163,7 +163,10 @@ impl Monitor {
 
     fn record(&mut self, row: CaseRow, study: &mut Study) {
         let cells = if self.written.is_ok() {
-            let files = self.table.is_saved().then(|| study.files_digest(row.case, &mut Vec::new()));
+            let files = self
+                .table
+                .is_saved()
+                .then(|| study.files_digest(row.case, row.outcome.is_err(), &mut Vec::new()));
             self.table.add(row, files.unwrap_or_default())
         } else {
             self.table.columns.cells(row)

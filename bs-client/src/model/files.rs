@@ -1,13 +1,13 @@
 //! The tables and records that a model names, each read once.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bs_diagnostic::{Diagnostic, Result, number_text};
 use bs_formats::read_sheet;
 use bs_formats::records::{self, LoadedRecord, Quantity, RecordInfo, RecordOptions};
-use bs_model::{Measure, RecordRequest, Sheet, TableRequest};
+use bs_model::{Attachment, Measure, RecordRequest, Sheet, TableRequest};
 use bs_physics::Record;
 
 use crate::sink::Sink;
@@ -19,6 +19,8 @@ pub(crate) struct Files {
     pub(super) paths: BTreeSet<PathBuf>,
     tables: Vec<(PathBuf, Arc<Sheet>)>,
     pub(crate) records: Vec<KnownRecord>,
+    /// Of some of those, by address.
+    fingerprints: HashMap<usize, String>,
 }
 
 #[derive(Clone)]
@@ -41,9 +43,18 @@ impl Files {
         let cells = self.tables.iter().map(|(_, sheet)| sheet.lines.len() * sheet.columns.len());
         let samples = self.records.iter().map(|known| 2 * known.record.values.len());
         if cells.chain(samples).sum::<usize>() > MOST_NUMBERS {
+            let count = self.tables.len() + self.records.len();
             self.tables.retain(|(_, sheet)| Arc::strong_count(sheet) > 1);
             self.records.retain(|known| Arc::strong_count(&known.record) > 1);
+            if self.tables.len() + self.records.len() < count {
+                self.fingerprints.clear();
+            }
         }
+    }
+
+    /// `file` is one that was read here, and has not been forgotten.
+    pub(crate) fn fingerprint(&mut self, file: &Attachment) -> String {
+        self.fingerprints.entry(file.address()).or_insert_with(|| file.fingerprint()).clone()
     }
 
     pub(super) fn path(&mut self, file: &str) -> PathBuf {

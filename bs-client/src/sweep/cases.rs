@@ -18,7 +18,7 @@ pub struct SweepOptions {
     /// Each parameter with its values. The last changes fastest.
     pub vary: Vec<(String, Vec<String>)>,
     pub overrides: Overrides,
-    /// How many cases run at once.
+    /// How many workers run the cases.
     pub workers: WorkerCount,
 }
 
@@ -85,9 +85,14 @@ impl Cases {
         self.table.iter().flat_map(|table| table.values(rest)).chain(values).collect()
     }
 
-    /// The names with their values. It is an error if the case's row of the table is at fault.
+    /// It is an error if the case's row of the table is at fault.
+    pub(super) fn check(&self, case: usize) -> Result<()> {
+        self.table.iter().try_for_each(|table| table.check(case / (self.count / table.row_count())))
+    }
+
+    /// The names with their values, if the case passes `check`.
     pub(super) fn settings(&self, case: usize) -> Result<Vec<(String, String)>> {
-        self.table.iter().try_for_each(|table| table.check(case / (self.count / table.row_count())))?;
+        self.check(case)?;
         Ok(self.names.iter().cloned().zip(self.values(case)).collect())
     }
 }

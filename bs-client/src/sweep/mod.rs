@@ -1,32 +1,39 @@
 //! A model run once for each of many cases, whose rows come in order.
 
 mod cases;
+mod notes;
 mod study;
+mod window;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_formats::output::CaseRow;
+use bs_formats::output::{CaseFigures, CaseRow};
 use bs_physics::Statistics;
 use bs_protocol::text::one_line;
-use bs_protocol::{FromServer, SweepRequest, ToServer};
+use bs_protocol::{Figures, FromServer, Packer, Results, SweepRequest, ToServer};
 
 pub use self::cases::SweepOptions;
+use self::notes::Notes;
 pub use self::study::Study;
+use self::window::Window;
 use crate::connection::{Connection, Server, out_of_turn};
 use crate::sink::{Sink, Wish};
 
 /// No case starts while the outcomes that wait for an earlier one have this `weight`.
 const MOST_EARLY: usize = 1 << 18;
+/// Cases whose files are slow to read do not wait for a message to fill.
+const LONGEST_PACKING: Duration = Duration::from_millis(50);
 const LOST_CURE: &str = "start again; a sweep that was given --out goes on with --resume";
 
-/// A case's columns, with their statistics.
-type Outcome = Result<Vec<(String, Statistics)>>;
+type Outcome = Result<CaseFigures>;
 
 /// About its size in memory, in columns.
 fn weight(outcome: &Outcome) -> usize {
-    4 + outcome.as_ref().map_or(0, Vec::len)
+    4 + outcome.as_ref().map_or(0, |case| case.figures.len())
 }
 
 /// How the cases so far have ended.
@@ -67,8 +74,9 @@ pub struct Sweep {
     pub tally: Tally,
     /// None once no case is out or still to be sent.
     connection: Option<Connection>,
-    /// How many cases may be out.
-    window: usize,
+    files: Packer,
+    window: Window,
+    notes: Notes,
     out: usize,
     sent: usize,
     /// Outcomes that have yet to enter the tally, by case.
@@ -86,13 +94,15 @@ impl Sweep {
         if let cases @ 1.. = study.case_count() - tally.cases {
             let connection = connection.insert(Connection::open(server, &study.file.document, sink)?);
             connection.lost_cure = LOST_CURE;
-            let request = SweepRequest { overrides: study.overrides.clone(), workers: study.workers, cases };
-            connection.send(&ToServer::Sweep(request))?;
+            let request = SweepRequest { model: study.model(), workers: study.workers, cases };
+            connection.send(&ToServer::Sweep(Box::new(request)))?;
         }
         Ok(Sweep {
             study,
             connection,
-            window: 0,
+            files: Packer::default(),
+            window: Window::default(),
+            notes: Notes::default(),
             out: 0,
             sent: tally.cases,
             early: BTreeMap::new(),
@@ -110,6 +120,7 @@ impl Sweep {
                 return Err(Diagnostic::interrupted());
             }
             let case = self.tally.cases;
+            self.tell_notes(case, sink);
             if !self.is_holding && !self.held.is_empty() {
                 return Ok(self.held_row());
             } else if self.is_holding
@@ -137,9 +148,14 @@ impl Sweep {
     }
 
     /// Ends a sweep that was cut short, and gives one more of its finished rows. There may be gaps between them.
-    pub(crate) fn leftover_row(&mut self) -> Option<CaseRow> {
+    pub(crate) fn leftover_row(&mut self, sink: &mut dyn Sink) -> Option<CaseRow> {
         self.connection = None;
+        self.tell_notes(usize::MAX, sink);
         self.held_row().or_else(|| self.take_row(*self.early.keys().next()?))
+    }
+
+    fn tell_notes(&mut self, last: usize, sink: &mut dyn Sink) {
+        self.notes.tell(last, |case| self.study.case_name(case), sink);
     }
 
     /// A mistake that every case shares with the model as it stands is bad input, and not a failed case.
@@ -167,45 +183,85 @@ impl Sweep {
     }
 
     fn row(&self, case: usize, outcome: Outcome) -> CaseRow {
-        let figures = |(name, column): (String, Statistics)| (name, [column.peak, column.rms(), column.last]);
-        let outcome = outcome.map(|columns| columns.into_iter().map(figures).collect());
         let outcome = outcome.map_err(|error| one_line(&error.to_string()));
         CaseRow { case, inputs: self.study.inputs(case), outcome }
     }
 
-    /// Sends one case, or else waits briefly for one answer.
+    /// Sends some cases, or else waits briefly for one answer.
     fn exchange(&mut self, sink: &mut dyn Sink) -> Result<()> {
-        let connection = self.connection.as_mut().ok_or_else(Diagnostic::interrupted)?;
-        let has_room = self.out < self.window && self.early_weight < MOST_EARLY;
-        let (case, outcome) = if has_room && self.sent < self.study.case_count() {
-            let number = self.sent;
+        let room = self.window.room(self.out, self.tally.cases).min(self.study.case_count() - self.sent);
+        if room > 0 && self.early_weight < MOST_EARLY {
+            return self.send(room, sink);
+        }
+        match self.connection()?.poll(sink)? {
+            Some(FromServer::SweepReady { workers }) => self.window = Window::new(workers),
+            Some(FromServer::Cases { results, window }) => {
+                self.window.size = window;
+                self.receive(results)?;
+            }
+            Some(_) => return Err(out_of_turn()),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn connection(&mut self) -> Result<&mut Connection> {
+        self.connection.as_mut().ok_or_else(Diagnostic::interrupted)
+    }
+
+    /// Up to `count` cases in one message.
+    fn send(&mut self, count: usize, sink: &mut dyn Sink) -> Result<()> {
+        let began = Instant::now();
+        for number in self.sent..self.sent + count {
             self.sent += 1;
-            match self.study.source(number, sink) {
-                Ok(source) => {
+            match self.study.variant(number, sink) {
+                Ok(case) => {
+                    self.files.add(&case);
                     self.out += 1;
-                    return connection.send(&ToServer::Case { number, source });
                 }
-                Err(error) => (number, Err(error)),
+                Err(error) => self.finish(number, Err(error)),
             }
-        } else {
-            let is_out =
-                |case| (self.tally.cases..self.sent).contains(&case) && !self.early.contains_key(&case);
-            match connection.poll(sink)? {
-                Some(FromServer::CaseDone { number, outcome }) if is_out(number) => {
-                    self.out -= 1;
-                    (number, outcome.map_err(|failure| connection.explain(failure)))
-                }
-                Some(FromServer::SweepReady { workers }) => {
-                    // Enough ahead that no worker waits for the client.
-                    self.window = 2 * workers + 4;
-                    return Ok(());
-                }
-                Some(_) => return Err(out_of_turn()),
-                None => return Ok(()),
+            if self.files.is_full() || began.elapsed() > LONGEST_PACKING {
+                break;
             }
-        };
+        }
+        let parcel = self.files.finish();
+        self.window.add_files(self.sent, parcel.new_bytes());
+        self.connection()?.send(&ToServer::Cases(parcel))
+    }
+
+    fn receive(&mut self, Results { notes, headers, outcomes }: Results) -> Result<()> {
+        for (case, notes) in notes {
+            self.check_is_out(case)?;
+            self.notes.add(case, notes);
+        }
+        let headers = Vec::from_iter(headers.into_iter().map(Arc::<[String]>::from));
+        for (case, outcome) in outcomes {
+            self.check_is_out(case)?;
+            self.out -= 1;
+            let outcome = match outcome {
+                Ok(Figures { header, columns }) => {
+                    let names = headers.get(header).ok_or_else(out_of_turn)?.clone();
+                    let figures = |column: &Statistics| [column.peak, column.rms(), column.last];
+                    Ok(CaseFigures { names, figures: columns.iter().map(figures).collect() })
+                }
+                Err(failure) => Err(match self.study.fault_in_values(case) {
+                    Some(fault) => fault,
+                    None => self.connection()?.explain(failure),
+                }),
+            };
+            self.finish(case, outcome);
+        }
+        Ok(())
+    }
+
+    fn check_is_out(&self, case: usize) -> Result<()> {
+        let is_out = (self.tally.cases..self.sent).contains(&case) && !self.early.contains_key(&case);
+        if is_out { Ok(()) } else { Err(out_of_turn()) }
+    }
+
+    fn finish(&mut self, case: usize, outcome: Outcome) {
         self.early_weight += weight(&outcome);
         self.early.insert(case, outcome);
-        Ok(())
     }
 }

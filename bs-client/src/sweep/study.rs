@@ -2,9 +2,9 @@
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::output::{Cell, Fingerprint};
-use bs_model::{Overrides, Source};
+use bs_model::{Attachments, Overrides, Source};
 use bs_physics::NUMERICS_VERSION;
-use bs_protocol::WorkerCount;
+use bs_protocol::{SweepModel, Variant, WorkerCount};
 use ring::digest::{Context, SHA256};
 
 use super::cases::{Cases, SweepOptions};
@@ -14,8 +14,11 @@ use crate::sink::Sink;
 pub struct Study {
     pub(crate) file: ModelFile,
     pub(super) cases: Cases,
-    pub(super) overrides: Overrides,
+    overrides: Overrides,
     pub(super) workers: WorkerCount,
+    files_vary: bool,
+    /// Those of every case, once they are read, unless they vary.
+    common_files: Option<Attachments>,
 }
 
 impl Study {
@@ -27,7 +30,10 @@ impl Study {
             return Err(Diagnostic::new(cause, "give --workers a number, or auto"));
         }
         let overrides = Overrides { without_rows: true, ..options.overrides };
-        Ok(Study { file, cases, overrides, workers: options.workers })
+        // A setting may make one parameter depend on another.
+        let mut set = file.written.clone();
+        let files_vary = set.set(file.settings()).is_err() || set.files_may_depend_on(&cases.names);
+        Ok(Study { file, cases, overrides, workers: options.workers, files_vary, common_files: None })
     }
 
     /// Of the varied values.
@@ -48,7 +54,42 @@ impl Study {
         self.cases.values(case).into_iter().map(cell).collect()
     }
 
-    pub(super) fn source(&mut self, case: usize, sink: &mut dyn Sink) -> Result<Source> {
+    /// A case in words. They count from 1, as the rows do.
+    pub(super) fn case_name(&self, case: usize) -> String {
+        let values = self.names().iter().zip(self.cases.values(case));
+        let values = Vec::from_iter(values.map(|(name, value)| format!("{name}={}", value.escape_debug())));
+        format!("case {} ({})", case + 1, values.join(", "))
+    }
+
+    pub(super) fn model(&self) -> SweepModel {
+        SweepModel {
+            source: self.file.written.clone(),
+            settings: self.file.settings().to_vec(),
+            varied: self.names().to_vec(),
+            overrides: self.overrides.clone(),
+        }
+    }
+
+    /// Where all cases have the same files, it leaves the values for a worker to check. See `fault_in_values`.
+    pub(super) fn variant(&mut self, case: usize, sink: &mut dyn Sink) -> Result<Variant> {
+        self.cases.check(case)?;
+        let files = match &self.common_files {
+            Some(files) => files.clone(),
+            None => self.source(case, sink)?.attachments(),
+        };
+        if !self.files_vary && self.common_files.is_none() {
+            self.common_files = Some(files.clone());
+        }
+        Ok(Variant { number: case, values: self.cases.values(case), files, solved: None })
+    }
+
+    /// For a case that has failed: the error that `variant` did not look for, which names the value at fault.
+    pub(super) fn fault_in_values(&mut self, case: usize) -> Option<Diagnostic> {
+        self.common_files.as_ref()?;
+        self.source(case, &mut Vec::new()).err()
+    }
+
+    fn source(&mut self, case: usize, sink: &mut dyn Sink) -> Result<Source> {
         let source = self.file.source(&self.cases.settings(case)?, sink);
         self.file.files.forget_unused();
         source
@@ -101,11 +142,14 @@ impl Study {
         sections.chain(others.map(|(name, digest)| (name.to_owned(), digest))).collect()
     }
 
-    /// A digest of what the case's tables and records hold. It is empty if there are none, or they cannot be read.
-    pub(crate) fn files_digest(&mut self, case: usize, sink: &mut dyn Sink) -> String {
-        let source = self.file.has_files().then(|| self.source(case, sink).ok()).flatten();
-        let files = |source: Source| source.fingerprint().into_values().filter(|part| part.file.is_some());
-        source.map(|source| digest(files(source).map(|part| part.text))).unwrap_or_default()
+    /// A digest of what the case's tables and records hold. It is empty if there are none, or if the case is refused
+    /// before they are read.
+    pub(crate) fn files_digest(&mut self, case: usize, has_failed: bool, sink: &mut dyn Sink) -> String {
+        if !self.file.has_files() || has_failed && self.fault_in_values(case).is_some() {
+            return String::new();
+        }
+        let Ok(Variant { files, .. }) = self.variant(case, sink) else { return String::new() };
+        digest(files.iter().map(|(_, file)| self.file.files.fingerprint(file)))
     }
 
     /// Expands the model as it stands, with no varied value.

@@ -68,7 +68,7 @@ impl Server {
         };
         let first = client.messages.next().await;
         if let Some(Ok(ToServer::Sweep(request))) = first {
-            let ended = sweep::serve(&self.shared, &mut client, request).await;
+            let ended = sweep::serve(&self.shared, &mut client, *request).await;
             ended.unwrap_or_else(|error| client.outbox.refuse(error));
         } else {
             let closing = matches!(first, Some(Ok(ToServer::System(_)))).then(|| self.closing.subscribe());

@@ -2,7 +2,6 @@
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_model::Need;
-use bs_physics::{Method, Network, Per, Scheme, Selection, Spans, State};
 use bs_protocol::{Memory, size_text};
 
 use crate::ledger::Claim;
@@ -41,22 +40,5 @@ impl Footprint {
         let left = Memory { free: left.free + self.need.server, ..left };
         let cure = "lower its count, provide more memory, or wait for any other runs to end";
         Diagnostic::new(cause, cure).detail(format_args!("the server has {}", left.describe()))
-    }
-}
-
-/// What the method, the columns and the state beyond the motion add to a model's need.
-pub(super) fn need_of_run(network: &Network, scheme: &Scheme, columns: usize) -> Need {
-    let [bodies, springs] = [network.body_count(), network.spring_count()].map(|count| count as u64);
-    let one_of_each = Selection { bodies: Spans::all(1), springs: Spans::all(1) };
-    let layout = State::zeros(network, scheme.tallies, &one_of_each);
-    let numbers: u64 =
-        layout.named().map(|(_, per, _)| if matches!(per, Per::Body) { bodies } else { springs }).sum();
-    let coordinates = network.dimensions as u64 * bodies;
-    let sums_and_history = 8 * (numbers - 3 * coordinates);
-    let stages = if scheme.method == Method::Verlet { 0 } else { 80 * coordinates };
-    let columns = columns as u64;
-    Need {
-        server: 3 * sums_and_history + 600 * columns,
-        workers: 4 * sums_and_history + stages + 250 * columns,
     }
 }

@@ -1,17 +1,18 @@
 //! A model with all that is asked of one run of it, and the blocks that workers load.
 
-use bs_diagnostic::{Diagnostic, Place, Result, number_text};
+use bs_diagnostic::{Diagnostic, Result, number_text};
 use bs_model::{
     Columns, Model, Overrides, Schedule, Setup, Source, memory_needed, memory_to_list_columns,
-    memory_to_solve,
+    memory_to_solve, need_of_run,
 };
 use bs_physics::{
     Block, Clock, Column, Field, Method, Motion, RowSteps, Scheme, Selection, Spans, Start, State, Tallies,
     Totals, Watch,
 };
 use bs_protocol::Snapshot;
+use bs_worker::springs::in_model;
 
-use super::footprint::{Footprint, need_of_run};
+use super::footprint::Footprint;
 use super::split::Piece;
 
 pub(super) struct Job {
@@ -43,11 +44,6 @@ pub(super) fn build(
     Ok((model, columns, footprint))
 }
 
-/// An error with no place of its own lies in the model as a whole.
-fn in_model(error: Diagnostic) -> Diagnostic {
-    error.at(Place::of(&[]))
-}
-
 impl Job {
     /// With no steps to take yet.
     pub(super) fn new(
@@ -60,7 +56,7 @@ impl Job {
         let Columns { names, columns, modes } = columns;
         let scheme = Scheme { method, clock: Clock::new(step), tallies: Tallies::for_columns(&columns) };
         Ok(Job {
-            footprint: footprint.and(need_of_run(&model.network, &scheme, columns.len()))?,
+            footprint: footprint.and(need_of_run(&model.network, &scheme, columns.len(), modes.len()))?,
             scheme,
             model,
             totals: Totals::for_columns(&columns, modes),

@@ -1,11 +1,13 @@
 //! Masses and springs on the coordinator.
 //!
 //! `client` hides how a client spells its messages, and `application` passes them to a `session` or a `sweep`.
-//! A session makes a `job` of the model, and a `plan` runs the job's `split` in rounds.
+//! A session makes a `job` of the model, and a `plan` runs the job's `split` in rounds. A sweep
+//! hands its cases to the workers in `batches`.
 //!
 //! Internal to bodyspring: these items may change in any release.
 
 mod application;
+mod batches;
 mod cli;
 mod client;
 mod faults;

@@ -7,10 +7,10 @@ use std::time::Duration;
 use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Block, Cause, Clock, Fault, Field, RowSteps, Statistics, step_cost};
 use bs_protocol::{FromServer, MOST_STEPS, NewState, Next, Reached, Saved, Snapshot};
-use bs_worker::springs::{SpringBlock, total_columns};
+use bs_worker::springs::{SpringBlock, diverged, explain, total_columns};
 use tokio::task::block_in_place;
 
-use super::faults::{diverged, explain, misfit};
+use super::faults::misfit;
 use super::job::Job;
 use super::look::Look;
 use super::split::{Piece, Split};

@@ -1,29 +1,28 @@
-//! A case of a sweep, as a task.
+//! The stepping of a sweep's cases.
 
 use bs_physics::{Block, Column, Fault, RowSteps, Simulation, Statistics};
-use serde::{Deserialize, Serialize};
 
 use super::totals::total_columns;
-use crate::work::Task;
 
 /// Bounds the rows that are held at once.
 const STEPS_AT_ONCE: u64 = 1024;
 
 /// A whole model as one watched block, to be run to its last row.
-#[derive(Serialize, Deserialize)]
-pub struct Case {
-    pub block: Block,
-    pub rows: RowSteps,
-    pub columns: Vec<Column>,
+pub(super) struct Case {
+    pub(super) block: Block,
+    pub(super) rows: RowSteps,
+    pub(super) columns: Vec<Column>,
 }
 
 /// The statistics of each column.
-pub type CaseResult = Result<Vec<Statistics>, Fault>;
+pub(super) type CaseResult = Result<Vec<Statistics>, Fault>;
 
-impl Task for Case {
-    const NAME: &str = "case";
-    type Output = CaseResult;
+/// The results are in the order of the cases, and each has the bits that its case has alone.
+pub(super) fn run_together(cases: Vec<Case>) -> Vec<CaseResult> {
+    cases.into_iter().map(Case::run).collect()
+}
 
+impl Case {
     fn run(self) -> CaseResult {
         let Case { block, rows, columns } = self;
         let totals = block.totals.clone();

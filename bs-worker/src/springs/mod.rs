@@ -1,9 +1,12 @@
-//! Masses and springs as a worker sees them: a block of a run, a whole case of a sweep, or one body of a text chain.
+//! Masses and springs as a worker sees them: a block of a run, whole cases of a sweep, or one body of a text chain.
 //!
 //! Internal to bodyspring: these items may change in any release.
 
+mod batch;
 mod block;
 mod case;
+mod faults;
+mod prepared;
 mod text_worker;
 mod totals;
 
@@ -12,15 +15,17 @@ use std::process::ExitCode;
 use bs_protocol::SPRINGS;
 use clap::Parser;
 
+pub use self::batch::CaseRunner;
 pub use self::block::SpringBlock;
-pub use self::case::{Case, CaseResult};
+pub use self::faults::{diverged, explain};
+pub use self::prepared::in_model;
 pub use self::totals::total_columns;
 use crate::cli::Cli;
 use crate::os::report;
 use crate::program::Program;
 
 pub fn program() -> Program {
-    Program::new(SPRINGS).part::<SpringBlock>().task::<Case>()
+    Program::new(SPRINGS).part::<SpringBlock>().part::<CaseRunner>()
 }
 
 /// The `main` of `bs-worker`.

@@ -19,10 +19,10 @@ mod words;
 
 pub use columns::Columns;
 pub use document::parse_json;
-pub use expand::{Need, memory_needed, memory_to_list_columns, memory_to_solve};
+pub use expand::{Need, memory_needed, memory_to_list_columns, memory_to_solve, need_of_run};
 pub use model::{Model, Overrides, Setup};
 pub use names::{Names, matches};
 pub use schema::json_schema;
-pub use source::{Cell, Measure, Part, RecordRequest, Sheet, Source, TableRequest};
+pub use source::{Attachment, Attachments, Cell, Measure, Part, RecordRequest, Sheet, Source, TableRequest};
 pub use step::Schedule;
 pub use words::rounded;

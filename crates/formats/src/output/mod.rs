@@ -16,5 +16,5 @@ pub use reread::reread_rows;
 pub use rows::{Mark, RowWriter};
 pub use state::write_state;
 pub use stream::{awaiting_reader, is_awaiting_reader};
-pub use sweep::{CaseRow, Fingerprint, KeptRow, SweepColumns, SweepTable, journal_path};
+pub use sweep::{CaseFigures, CaseRow, Fingerprint, KeptRow, SweepColumns, SweepTable, journal_path};
 pub use target::{check_targets, has_extension, is_stream};

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Add;
 
 use bs_diagnostic::Result;
+use bs_physics::{Method, Network, Per, Scheme, Selection, Spans, State};
 use serde_json::Value;
 
 use super::census::{Census, dimensions, varies};
@@ -76,6 +77,24 @@ pub fn memory_to_solve(source: &Source) -> Result<u64> {
     // The factor of a plane grid grows as n log n, and that of a chain as n.
     let fill = if root.entries("grid").next().is_some() { 48 * u64::from(unknowns.ilog2()) } else { 0 };
     Ok(assembly + unknowns * (150 + fill))
+}
+
+/// What the method, the columns and the state beyond the motion add to a model's need.
+pub fn need_of_run(network: &Network, scheme: &Scheme, columns: usize, modes: usize) -> Need {
+    let [bodies, springs] = [network.body_count(), network.spring_count()].map(|count| count as u64);
+    let one_of_each = Selection { bodies: Spans::all(1), springs: Spans::all(1) };
+    let layout = State::zeros(network, scheme.tallies, &one_of_each);
+    let numbers: u64 =
+        layout.named().map(|(_, per, _)| if matches!(per, Per::Body) { bodies } else { springs }).sum();
+    let coordinates = network.dimensions as u64 * bodies;
+    let sums_and_history = 8 * (numbers - 3 * coordinates);
+    let stages = if scheme.method == Method::Verlet { 0 } else { 80 * coordinates };
+    let shapes = 8 * modes as u64 * coordinates;
+    let columns = columns as u64;
+    Need {
+        server: 3 * sums_and_history + 4 * shapes + 600 * columns,
+        workers: 4 * sums_and_history + stages + 3 * shapes + 250 * columns,
+    }
 }
 
 /// The keys whose values are stored for each body or spring, with their number of axes. One that differs is enough.

@@ -75,6 +75,20 @@ impl Source {
         Ok((tables.collect::<Result<_>>()?, records.collect::<Result<_>>()?))
     }
 
+    /// Whether any of the values that decide which files are read, and how, passes `test`.
+    pub(super) fn any_file_key(&self, test: impl Fn(&Node) -> bool) -> bool {
+        let root = self.root();
+        let keys = |(node, _): (Node<'_>, _)| {
+            node.value.as_object().is_some_and(|keys| {
+                keys.keys()
+                    .filter(|key| *key != "scale")
+                    .filter_map(|key| node.get(key))
+                    .any(|node| test(&node))
+            })
+        };
+        table_nodes(&root).any(|node| test(&node)) || record_nodes(&root).any(keys)
+    }
+
     pub fn attach_table(&mut self, request: &TableRequest, sheet: Arc<Sheet>) {
         self.tables.insert(request.place.key(), sheet);
     }

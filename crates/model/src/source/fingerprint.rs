@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use bs_physics::Record;
 use serde_json::Value;
 
-use super::{Cell, Sheet, Source};
+use super::{Attachment, Cell, Sheet, Source};
 use crate::words::digest;
 
 /// Keys that change no number. A file counts by what it holds, wherever it lies.
@@ -60,14 +60,27 @@ impl Source {
         let (tables, records) = self.wanted_files().unwrap_or_default();
         let tables = tables.into_iter().filter_map(|table| {
             let key = table.place.key();
-            Some((sheet_digest(self.tables.get(&key)?), key, table.file))
+            Some((Attachment::Table(self.tables.get(&key)?.clone()), key, table.file))
         });
         let records = records.into_iter().filter_map(|record| {
             let key = record.place.key();
-            Some((record_digest(self.records.get(&key)?), key, record.file))
+            Some((Attachment::Record(self.records.get(&key)?.clone()), key, record.file))
         });
-        let part = |(digest, key, file)| (key, Part { text: format!("{digest:016x}"), file: Some(file) });
+        let part = |(held, key, file): (Attachment, _, _)| {
+            (key, Part { text: held.fingerprint(), file: Some(file) })
+        };
         tables.chain(records).map(part).collect()
+    }
+}
+
+impl Attachment {
+    /// The text of its part.
+    pub fn fingerprint(&self) -> String {
+        let digest = match self {
+            Attachment::Table(sheet) => sheet_digest(sheet),
+            Attachment::Record(record) => record_digest(record),
+        };
+        format!("{digest:016x}")
     }
 }
 

@@ -1,11 +1,13 @@
 //! A model as it was written, with its files inlined and its generators unexpanded.
 
+mod attachment;
 mod document;
 mod files;
 mod fingerprint;
 mod sheet;
 mod varying;
 
+pub use attachment::{Attachment, Attachments};
 pub use document::Source;
 pub use files::{Measure, RecordRequest, TableRequest};
 pub use fingerprint::Part;

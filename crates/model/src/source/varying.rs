@@ -35,10 +35,7 @@ impl Source {
 
     /// Whether other values of the `varied` parameters might give other columns. `patterns` are those of `--columns`.
     pub fn columns_may_depend_on(&self, varied: &[String], patterns: Option<&[String]>) -> bool {
-        let patterns = match patterns {
-            Some(patterns) => Some(patterns.concat()),
-            None => self.document.pointer("/output/columns").map(Value::to_string),
-        };
+        let patterns = self.column_patterns(patterns);
         if patterns.is_some_and(|patterns| !patterns.contains(['*', '{'])) {
             return false;
         }
@@ -48,6 +45,26 @@ impl Source {
             columns.filter(|(heading, _)| Sheet::holds_names(heading)).flat_map(|(_, cells)| cells);
         names.any(|cell| matches!(cell, Cell::Text(text) if mentions(text, &changing)))
             || naming_key_mentions(&self.document, &changing)
+    }
+
+    /// Whether other values of the `varied` parameters might name other files, or read them in another way.
+    pub fn files_may_depend_on(&self, varied: &[String]) -> bool {
+        let changing = self.words_that_change_with(varied);
+        self.any_file_key(|node| node.value.as_str().is_some_and(|text| mentions(text, &changing)))
+    }
+
+    /// Whether any case might need a settled state, or modes. `patterns` are those of `--columns`.
+    pub fn may_need_solves(&self, patterns: Option<&[String]>) -> bool {
+        let names_modes = |text: String| text.contains("mode") || text.contains(".energy");
+        self.document.get("settle").is_some_and(|settle| *settle != false)
+            || self.document.pointer("/damping/ratio").is_some()
+            || self.column_patterns(patterns).is_some_and(names_modes)
+    }
+
+    fn column_patterns(&self, given: Option<&[String]>) -> Option<String> {
+        given
+            .map(<[String]>::concat)
+            .or_else(|| self.document.pointer("/output/columns").map(Value::to_string))
     }
 
     fn parameter_values(&self) -> impl Iterator<Item = (&String, &Value)> {

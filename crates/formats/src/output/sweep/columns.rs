@@ -1,6 +1,7 @@
 //! The columns of a sweep, which grow whenever a case has one that no earlier case had.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use crate::output::report::{Cell, Report};
 
@@ -10,8 +11,15 @@ pub struct CaseRow {
     pub case: usize,
     /// The varied values.
     pub inputs: Vec<Cell>,
-    /// The peak, rms and last value of each of the model's columns, or the error in one line.
-    pub outcome: Result<Vec<(String, [f64; 3])>, String>,
+    /// The error is in one line.
+    pub outcome: Result<CaseFigures, String>,
+}
+
+pub struct CaseFigures {
+    /// Of the model's columns. Rows that share the list are placed faster.
+    pub names: Arc<[String]>,
+    /// The peak, rms and last value of each.
+    pub figures: Vec<[f64; 3]>,
 }
 
 pub struct SweepColumns {
@@ -19,11 +27,13 @@ pub struct SweepColumns {
     /// The model's columns, in the order in which the cases had them.
     pub(super) results: Vec<String>,
     places: HashMap<String, usize>,
+    /// The names that the last row had, and the place of each.
+    latest: (Arc<[String]>, Vec<usize>),
 }
 
 impl SweepColumns {
     pub fn new(inputs: Vec<String>) -> SweepColumns {
-        SweepColumns { inputs, results: Vec::new(), places: HashMap::new() }
+        SweepColumns { inputs, results: Vec::new(), places: HashMap::new(), latest: Default::default() }
     }
 
     /// How many cells come before `error`.
@@ -48,10 +58,16 @@ impl SweepColumns {
     /// The row's cells up to its last figure, and then its error.
     pub fn cells(&mut self, CaseRow { inputs: mut cells, outcome, .. }: CaseRow) -> Vec<Cell> {
         let error = outcome.as_ref().err().cloned().map_or(Cell::Empty, Cell::Text);
-        for (name, figures) in outcome.unwrap_or_default() {
-            let place = self.place(name);
-            cells.resize(cells.len().max(place + figures.len()), Cell::Empty);
-            cells[place..][..figures.len()].clone_from_slice(&figures.map(Cell::Number));
+        if let Ok(CaseFigures { names, figures }) = outcome {
+            if !Arc::ptr_eq(&names, &self.latest.0) {
+                let places = names.iter().map(|name| self.place(name.clone())).collect();
+                self.latest = (names, places);
+            }
+            cells.reserve(FIGURES.len() * figures.len() + 1);
+            for (&place, figures) in self.latest.1.iter().zip(figures) {
+                cells.resize(cells.len().max(place + figures.len()), Cell::Empty);
+                cells[place..][..figures.len()].clone_from_slice(&figures.map(Cell::Number));
+            }
         }
         cells.push(error);
         cells

@@ -7,7 +7,7 @@ mod saved;
 mod spelling;
 mod table;
 
-pub use columns::{CaseRow, SweepColumns};
+pub use columns::{CaseFigures, CaseRow, SweepColumns};
 pub use journal::{Fingerprint, journal_path};
 pub use saved::KeptRow;
 pub use table::SweepTable;

@@ -1,0 +1,62 @@
+//! Why a run cannot go on, in words.
+
+use bs_diagnostic::{Diagnostic, number_text};
+use bs_model::Names;
+use bs_physics::{Cause, Ends, Fault, Flaw, Scheme};
+
+pub fn diverged(scheme: &Scheme, step: u64, what: &str) -> Diagnostic {
+    let cause = format!("the run diverged at {}: {what}", moment(scheme, step));
+    let cure = "try a smaller step; if that changes nothing, look for a spring that softens without limit, \
+                or an expression that is not defined there";
+    Diagnostic::failure(cause, cure)
+}
+
+pub fn explain(fault: Fault, names: &Names, ends: &Ends, scheme: &Scheme) -> Diagnostic {
+    match fault.cause {
+        Cause::NotFinite { body } => {
+            let what = format!("the motion of body {:?} is no longer finite", names.body(body));
+            diverged(scheme, fault.step, &what)
+        }
+        Cause::Spring { flaw, spring } => flawed(flaw, &names.spring(spring, ends), scheme, fault.step),
+    }
+}
+
+fn flawed(flaw: Flaw, spring: &str, scheme: &Scheme, at_step: u64) -> Diagnostic {
+    let step = number_text(scheme.clock.step());
+    let fifth = format!("{:.0e}", scheme.clock.step() / 5.0).parse().unwrap_or(0.0);
+    let shorten = format!("set a smaller step, such as {}", number_text(fifth));
+    let (cause, cure) = match flaw {
+        Flaw::TooStiff => (
+            format!("has grown too stiff for the step {step}"),
+            format!(
+                "{shorten}. If that fails at about the same time, the motion is running away: look for a spring \
+                 that softens without limit"
+            ),
+        ),
+        Flaw::PassedPole => (
+            "has passed a pole, where its tension is infinite".into(),
+            format!(
+                "{shorten}. If that fails too, the pole is too weak to turn the motion back, or attracts it"
+            ),
+        ),
+        Flaw::Chatters => (
+            format!(
+                "chatters and feeds energy in, since its tension is too steep in rate for the step {step}"
+            ),
+            format!("{shorten}, or give its bodies more mass"),
+        ),
+        Flaw::InsideOut => (
+            "has turned inside out, as its ends passed through each other".into(),
+            "set its ends further apart, or model a motion along one line in one dimension".into(),
+        ),
+        Flaw::GainsEnergy => (
+            "holds, with its bodies, more energy than the start and the loads can have given".into(),
+            format!("{shorten}: an impact or a swing that lasts only a few steps creates energy"),
+        ),
+    };
+    Diagnostic::failure(format!("spring {spring:?} {cause}, at {}", moment(scheme, at_step)), cure)
+}
+
+fn moment(scheme: &Scheme, step: u64) -> String {
+    format!("step {step} (t = {})", number_text(scheme.clock.time(step)))
+}
