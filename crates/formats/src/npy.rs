@@ -3,19 +3,25 @@
 use std::io::{self, Write};
 
 pub(crate) const SIGNATURE: &[u8] = b"\x93NUMPY";
+const SAVE_AGAIN: &str = "copy it again, or save it again with numpy.save";
 
-/// The width, and the values row by row. The error is a cause, to follow the file's name.
-pub(crate) fn read(file: &[u8]) -> Result<(usize, Vec<f64>), String> {
-    let (header, data) = split(file).ok_or("its .npy header is damaged")?;
+/// The width, and the values row by row. The error is a cause, to follow the file's name, and a cure.
+pub(crate) fn read(file: &[u8]) -> Result<(usize, Vec<f64>), (String, &'static str)> {
+    let (header, data) = split(file).ok_or(("its .npy header is damaged".into(), SAVE_AGAIN))?;
     let field = |key: &str| Some(header.split_once(key)?.1.trim_start_matches(['\'', '"', ':', ' ']));
     let kind = field("descr").and_then(|rest| rest.split(['\'', '"']).next()).unwrap_or_default();
-    let (size, convert) = element(kind).ok_or("it does not hold plain numbers")?;
-    let (rows, width) = field("shape").and_then(shape).ok_or("it is neither a vector nor a matrix")?;
+    let (size, convert) = element(kind).ok_or_else(|| unsupported(kind))?;
+    let (rows, width) = field("shape").and_then(shape).ok_or((
+        "it is neither a vector nor a matrix".into(),
+        "save an array with one axis or two; squeeze() drops those of length 1",
+    ))?;
     if rows == 0 {
-        return Err("it has no rows of data".into());
+        return Err(("it has no rows of data".into(), "check that it is the right file"));
     }
     let data = rows.checked_mul(width).and_then(|count| data.get(..count.checked_mul(size)?));
-    let data = data.ok_or_else(|| format!("it is cut short of the {rows} rows that its header promises"))?;
+    let data = data.ok_or_else(|| {
+        (format!("it is cut short of the {rows} rows that its header promises"), SAVE_AGAIN)
+    })?;
     let by_column = field("fortran_order").is_some_and(|rest| rest.starts_with("True"));
     let value = |index: usize| {
         let place = if by_column { index % width * rows + index / width } else { index };
@@ -27,6 +33,16 @@ pub(crate) fn read(file: &[u8]) -> Result<(usize, Vec<f64>), String> {
         convert(u64::from_le_bytes(bytes))
     };
     Ok((width, (0..rows * width).map(value).collect()))
+}
+
+fn unsupported(kind: &str) -> (String, &'static str) {
+    let (what, cure) = match kind.trim_start_matches(['<', '>', '|']).chars().next() {
+        Some('[') => ("named fields", "save numpy.column_stack of the fields that you need"),
+        Some('c') => ("complex numbers", "save array.real, or abs(array)"),
+        Some('f') => ("floats of neither 32 nor 64 bits", "save array.astype(float)"),
+        _ => ("values that are not plain numbers", "save array.astype(float)"),
+    };
+    (format!("it holds {what}"), cure)
 }
 
 fn split(file: &[u8]) -> Option<(&str, &[u8])> {
@@ -60,7 +76,11 @@ fn element(kind: &str) -> Option<(usize, Conversion)> {
 
 fn shape(text: &str) -> Option<(usize, usize)> {
     let (inside, _) = text.strip_prefix('(')?.split_once(')')?;
-    let lengths = inside.split(',').map(str::trim).filter(|length| !length.is_empty());
+    // Python 2 wrote a long integer as `8L`.
+    let lengths = inside
+        .split(',')
+        .map(|length| length.trim().trim_end_matches('L'))
+        .filter(|length| !length.is_empty());
     match lengths.map(|length| length.parse().ok()).collect::<Option<Vec<usize>>>()?[..] {
         [rows] => Some((rows, 1)),
         [rows, width] if width > 0 => Some((rows, width)),

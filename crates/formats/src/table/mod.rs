@@ -60,8 +60,7 @@ impl Table {
     }
 
     pub(crate) fn from_npy(path: &Path, bytes: &[u8]) -> Result<Table> {
-        let cure = "save a matrix of floats with numpy.save";
-        let (width, values) = npy::read(bytes).map_err(|cause| refusal(path, None, cause, cure))?;
+        let (width, values) = npy::read(bytes).map_err(|(cause, cure)| refusal(path, None, cause, cure))?;
         Ok(Table::from_numbers(path, Vec::new(), width, values))
     }
 
@@ -216,7 +215,10 @@ impl Table {
                 let cure = "fill it in, or take out the row if the file was cut here";
                 return self.refuse(row, format!("{name} has no value"), cure);
             }
-            let cure = "mend the value, or start the line with # if it is a remark";
+            let cure = match self.source.text.is_empty() {
+                true => "replace the value, or leave its row out of the array",
+                false => "mend the value, or start the line with # if it is a remark",
+            };
             self.refuse(row, format!("{} in {name} is not a number", shown(&text)), cure)
         })
     }

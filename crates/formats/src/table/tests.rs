@@ -155,6 +155,28 @@ fn npy_matrices_are_read_in_either_order() {
     }
 }
 
+#[test]
+fn npy_files_of_python_2_are_read() {
+    let file = npy_file("{'descr': '|u1', 'fortran_order': False, 'shape': (2L, 2L), }", [1, 2, 3, 4]);
+    assert_eq!(texts(&Table::from_npy(Path::new("f"), &file).unwrap()), ["1|2", "3|4"]);
+}
+
+#[test]
+fn a_refused_npy_file_gets_the_cure_for_its_own_fault() {
+    for (kind, shape, cure) in [
+        ("'<f2'", "(1,)", "astype(float)"),
+        ("'<c8'", "(1,)", "array.real"),
+        ("[('t', '<f4'), ('a', '<f4')]", "(1,)", "column_stack"),
+        ("'<f8'", "(1, 1, 1)", "squeeze()"),
+        ("'<f8'", "(2,)", "copy it again"),
+        ("'<f8'", "(1,)", "out of the array"),
+    ] {
+        let file = npy_file(&format!("{{'descr': {kind}, 'shape': {shape}, }}"), f64::NAN.to_le_bytes());
+        let error = Table::from_npy(Path::new("f"), &file).and_then(|table| table.number(0, 0)).unwrap_err();
+        assert!(error.cure.contains(cure), "{error}");
+    }
+}
+
 fn matrices() -> impl Strategy<Value = Vec<Vec<f64>>> {
     let value =
         prop_oneof![-1e4..1e4, prop::num::f64::NORMAL, (-9999..9999).prop_map(|n| f64::from(n) / 100.0)];

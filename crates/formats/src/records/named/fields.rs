@@ -61,6 +61,7 @@ pub(super) fn pairs(file: &RecordFile, header: Preamble, rows: &[Line], width: u
 }
 
 /// A column for each of the named channels. Up to `spare` rows beyond a header's count are samples too.
+/// Below a channel that is shorter than the others, its column holds blanks or zeros.
 pub(super) fn columns(
     file: &RecordFile,
     headers: Vec<(&str, Preamble)>,
@@ -68,21 +69,60 @@ pub(super) fn columns(
     width: Option<usize>,
     spare: usize,
 ) -> Result<Vec<Channel>> {
-    let table = table(file, rows, width)?;
+    let counts = Vec::from_iter(
+        headers.iter().map(|(_, header)| header.count.as_ref().map_or(usize::MAX, |count| count.value)),
+    );
+    let longest = counts.iter().copied().max().unwrap_or(0);
+    let fill = |(row, &(text, _)): (usize, &Line)| {
+        let has_ended = |column: usize| counts[column] <= row && counts[column] < longest;
+        with_zeros_for_blanks(text, width?, counts.len(), has_ended)
+    };
+    let filled = Vec::from_iter(rows.iter().enumerate().map(fill));
+    let rows = Vec::from_iter(
+        rows.iter().zip(&filled).map(|(&(text, line), filled)| (filled.as_deref().unwrap_or(text), line)),
+    );
+    let table = table(file, &rows, width)?;
     let (named, found) = (headers.len(), table.usual_row_width());
     if named != found {
         let cause = format!("the header names {named} channels, but the rows hold {found}");
         return Err(table.refuse(0, cause, FETCH_AGAIN));
     }
     let read = |(column, (name, mut header)): (usize, (&str, Preamble))| {
+        let is_padding = |&row: &usize| counts[column] < longest && table.get(row, column) == Some(0.0);
+        let length =
+            table.row_count() - (counts[column]..table.row_count()).rev().take_while(is_padding).count();
         if let Some(count) = &mut header.count {
-            count.value = table.row_count().clamp(count.value, count.value.saturating_add(spare));
+            count.value = length.clamp(count.value, count.value.saturating_add(spare));
         }
         let record = RecordTable { file, table: &table, header: &[], preamble: header.clone() };
-        let values = record.column(column).and_then(|values| record.counted(values, true));
+        let values = record.column(column).and_then(|mut values| {
+            values.truncate(length);
+            record.counted(values, true)
+        });
         Channel { name: Some(name.into()), header, times: None, values }
     };
     Ok(headers.into_iter().enumerate().map(read).collect())
+}
+
+/// The row with a zero in each blank field of a channel that has ended. None if it needs none, or is not in fields.
+fn with_zeros_for_blanks(
+    row: &str,
+    width: usize,
+    columns: usize,
+    has_ended: impl Fn(usize) -> bool,
+) -> Option<String> {
+    let (text, end) = row.split_at(row.trim_end().len());
+    let is_in_fields =
+        text.is_ascii() && text.len().is_multiple_of(width) && (1..=columns).contains(&(text.len() / width));
+    if !is_in_fields || !(0..columns).any(&has_ended) {
+        return None;
+    }
+    let zero = format!("{}0.", " ".repeat(width.saturating_sub(2)));
+    let field = |column: usize| match text.get(column * width..(column + 1) * width).unwrap_or_default() {
+        blank if blank.trim().is_empty() && has_ended(column) => zero.as_str(),
+        field => field,
+    };
+    Some((0..columns).map(field).chain([end]).collect())
 }
 
 /// Whether the line closes a channel. Files of either format are found with either mark.

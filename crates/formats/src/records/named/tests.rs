@@ -274,6 +274,35 @@ fn quirks_of_published_files() {
 }
 
 #[test]
+fn unam_channels_may_differ_in_length() {
+    let whole = unam(COUNT);
+    let header = whole.strip_suffix(&three_columns(|value| format!("{value:10.5}"))).unwrap();
+    for counts in [[23, 23, 20], [4, 23, 23], [23, 9, 5], [22, 21, 23]] {
+        for padding in ["", "0.00000"] {
+            let field = |row: usize, column: usize| match row < counts[column] {
+                true => format!("{:10.5}", samples(column + 1)[row]),
+                false => format!("{padding:>10}"),
+            };
+            let row =
+                |row| String::from_iter((0..3).map(|column| field(row, column))).trim_end().to_owned() + "\n";
+            let stating = |[a, b, c]: [usize; 3]| {
+                header.replace("/23/23/23", &format!("/{a}/{b}/{c}"))
+                    + &String::from_iter((0..COUNT).map(row))
+            };
+            for (number, count) in (1..).zip(counts) {
+                let (loaded, _) = load_with_notes(&stating(counts), &format!("column={number}")).unwrap();
+                let expected = Vec::from_iter(samples(number)[..count].iter().map(|value| value * 0.01));
+                assert_eq!(loaded.record.values, expected, "{counts:?} {padding:?}");
+            }
+            if padding.is_empty() {
+                assert_refused(&stating([23; 3]), "column=1", "");
+            }
+        }
+    }
+    assert_refused(&whole.replace("/23/23/23", "/23/9/23"), "column=2", "the header promises");
+}
+
+#[test]
 fn titles_may_stand_above_the_count_and_the_interval() {
     let bare = rows(&samples(1), 1, |value| value.to_string());
     let timed = rows(&timed(1), 2, |value| format!("{value} "));
