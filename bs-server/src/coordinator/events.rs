@@ -17,7 +17,7 @@ pub(crate) trait Work {
     fn next_request(&mut self) -> Result<Option<(usize, Vec<u8>)>>;
     fn collect(&mut self, part: usize, answer: Vec<u8>) -> Result<Effect>;
     fn request_snapshot(&mut self) {}
-    /// The part's request has ended one worker after another. Returns whether the work goes on without its answer.
+    /// The part's request has ended one worker or host after another. Returns whether the work goes on without its answer.
     fn abandon(&mut self, _part: usize, _reason: &str) -> bool {
         false
     }

@@ -1,6 +1,6 @@
 //! The coordinator against a simulated cluster, under seeded schedules of faults.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::ops::ControlFlow;
 use std::time::Duration;
 
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Action, Coordinator, Event, Host, HostId, Message, Outlook, Work, WorkerKind};
 use crate::rounds::{DivisiblePlan, Rounds};
-use crate::tasks::{InOrder, Tasks};
+use crate::tasks::{InOrder, Supervisor, Tasks};
 use crate::{Error, Plan};
 
 #[derive(Clone, Copy)]
@@ -415,4 +415,106 @@ fn tasks_come_back_once_and_in_order_or_fail_cleanly() {
         assert_eq!(outputs, Vec::from_iter((0..30).map(|n| mix(0, n))), "seed {seed}");
         Ok(recoveries)
     }));
+}
+
+/// One host, which comes back whenever a request that `is_fatal` brings it down. Its workers take turns, and a
+/// request to compute is answered only when nothing else is left to do. Returns how often the host went down.
+fn on_a_host_that_stays(
+    work: &mut impl Work,
+    are_workers_missed_first: bool,
+    mut is_fatal: impl FnMut(&[u8]) -> bool,
+) -> Result<u64, Diagnostic> {
+    let host = |id| Host::new(id, "lab".into(), 4);
+    let mut coordinator = Coordinator::new(work.parts(), vec![host(0)], WorkerKind::Ours { first_id: 1 }, 1);
+    let (mut processes, mut losses) = (BTreeMap::new(), 0);
+    let (mut quick, mut slow) = (VecDeque::new(), VecDeque::new());
+    while losses < 1000 {
+        match coordinator.next_action(work, Duration::ZERO)? {
+            Some(Action::Start { epoch, host, .. }) if host == losses => {
+                processes.insert(epoch, Process::default());
+                quick.push_back(Event::Connected { epoch });
+            }
+            Some(Action::Send { epoch, message }) if processes.contains_key(&epoch) && is_fatal(&message) => {
+                let missed = std::mem::take(&mut processes).into_keys().filter(|_| are_workers_missed_first);
+                quick = missed.map(|epoch| Event::Lost { epoch, reason: "silent".into() }).collect();
+                quick.extend([Event::HostLost(losses), Event::HostJoined(host(losses + 1))]);
+                slow.clear();
+                losses += 1;
+            }
+            Some(Action::Send { epoch, message }) => {
+                let Some(process) = processes.get_mut(&epoch) else { continue };
+                let queue = if is_load(&message) { &mut quick } else { &mut slow };
+                queue.push_back(Event::Answer { epoch, message: process.answer(&message) });
+            }
+            Some(_) => {}
+            None if work.is_idle() => return Ok(losses),
+            None => {
+                let event = quick.pop_front().or_else(|| slow.pop_front()).expect("it waits for ever");
+                coordinator.handle(work, event, Duration::ZERO)?;
+            }
+        }
+    }
+    panic!("it is tried for ever");
+}
+
+fn is_load(request: &[u8]) -> bool {
+    matches!(decode_start(request).unwrap(), (ToWorker::Load { .. }, _))
+}
+
+/// Hands out the cells 0 to 11.
+#[derive(Default)]
+struct Dozen {
+    issued: u64,
+    abandoned: Vec<usize>,
+    done: usize,
+}
+
+impl Supervisor for Dozen {
+    type Task = Cell;
+
+    fn next(&mut self) -> Option<Cell> {
+        let cell = (self.issued < 12).then_some(Cell(self.issued))?;
+        self.issued += 1;
+        Some(cell)
+    }
+
+    fn collect(&mut self, number: usize, output: u64) -> Result<ControlFlow<()>, Error> {
+        assert_eq!(output, mix(0, number as u64));
+        self.done += 1;
+        Ok(ControlFlow::Continue(()))
+    }
+}
+
+#[test]
+fn only_the_tasks_that_bring_down_their_host_are_dropped() {
+    for fatal in [vec![0], vec![3], vec![1, 2, 9]] {
+        for are_workers_missed_first in [false, true] {
+            let mut tasks = Tasks::new(Dozen::default(), 4);
+            tasks.on_abandoned = Some(|dozen, number, _| dozen.abandoned.push(number));
+            let requests = Vec::from_iter(fatal.iter().map(|&n| encode(&(ToWorker::Next, Cell(n as u64)))));
+            let is_fatal = |request: &[u8]| requests.iter().any(|fatal| fatal == request);
+            let losses = on_a_host_that_stays(&mut tasks, are_workers_missed_first, is_fatal).unwrap();
+            tasks.supervisor.abandoned.sort_unstable();
+            assert_eq!((&tasks.supervisor.abandoned, tasks.supervisor.done), (&fatal, 12 - fatal.len()));
+            assert!(losses <= 5 * fatal.len() as u64, "{losses}");
+        }
+    }
+}
+
+#[test]
+fn a_run_that_brings_down_its_host_fails() {
+    for is_in_loading in [false, true] {
+        let mut rounds = Rounds::new(Ring::new(3, 3, 12));
+        let error = on_a_host_that_stays(&mut rounds, false, |request| is_load(request) == is_in_loading);
+        assert!(error.unwrap_err().cause.contains("its host went down 5 times; the last was \"lab\""));
+    }
+}
+
+#[test]
+fn a_run_that_gets_further_outlasts_any_number_of_hosts() {
+    let mut rounds = Rounds::new(Ring::new(3, 3, 12));
+    let mut seen = BTreeSet::new();
+    let is_new = |request: &[u8]| !is_load(request) && seen.insert(request.to_vec());
+    assert!(on_a_host_that_stays(&mut rounds, false, is_new).unwrap() >= 12);
+    assert_eq!(rounds.plan.rows, rounds.plan.reference());
 }

@@ -11,6 +11,7 @@ mod balancer;
 mod events;
 #[cfg(test)]
 mod fault_tests;
+mod host_losses;
 mod hosts;
 mod layout;
 
@@ -22,6 +23,7 @@ use bs_diagnostic::{Diagnostic, Result};
 
 use self::balancer::{Balancer, Timing};
 pub(crate) use self::events::{Action, Divisible, Effect, Event, Message, Outlook, Work};
+use self::host_losses::HostLosses;
 pub(crate) use self::hosts::{Fit, HOST_WAIT, Host, HostId, LOCAL, no_host, waiting_for_a_host};
 
 pub(crate) const WORKER_WAIT: Duration = Duration::from_secs(30);
@@ -65,8 +67,11 @@ struct Part {
     /// The requests that have changed it since the last snapshot.
     log: Vec<Message>,
     unanswered: Option<Message>,
+    /// Whether its present worker has been sent that request.
+    is_sent: bool,
     /// The hosts of the workers lost since it last got further, but for those that went down with their host.
     losses: Vec<HostId>,
+    host_losses: HostLosses,
     has_been_ready: bool,
     /// The host that a new split meant it for.
     home: Option<HostId>,
@@ -82,6 +87,11 @@ impl Part {
 
     fn is_ready(&self) -> bool {
         matches!(self.worker, Some(Worker { phase: Phase::Ready, .. }))
+    }
+
+    fn forget_losses(&mut self) {
+        self.losses.clear();
+        self.host_losses = HostLosses::default();
     }
 }
 
@@ -100,6 +110,8 @@ pub(crate) struct Coordinator {
     actions: VecDeque<Action>,
     pub(crate) recoveries: usize,
     recovering: bool,
+    /// Whether requests may be held back, so that a suspect part has its host to itself.
+    has_suspects: bool,
     /// How long the run has stood still for snapshots.
     pub(crate) snapshot_time: Duration,
 }
@@ -135,6 +147,7 @@ impl Coordinator {
     pub(crate) fn next_action(&mut self, work: &mut impl Work, now: Duration) -> Result<Option<Action>> {
         if self.actions.is_empty() {
             self.start_moves(work);
+            self.send_held_requests();
             while let Some((index, request)) = work.next_request()? {
                 self.parts[index].unanswered = Some(Arc::new(request));
                 self.parts[index].asked_at = now;
@@ -189,7 +202,7 @@ impl Coordinator {
                 self.hosts.push(host);
                 self.place_all();
             }
-            Event::HostLost(host) => self.lose_host(host),
+            Event::HostLost(host) => self.lose_host(work, host)?,
             Event::Drain(host, draining) => self.drain(host, draining),
             Event::Move { part, host } => {
                 if self.parts.get(part).is_some_and(|part| part.host() != Some(host)) {
@@ -234,9 +247,10 @@ impl Coordinator {
             }
             return Ok(());
         }
-        let Some(request) = part.unanswered.take_if(|_| matches!(phase, Phase::Ready)) else {
+        let Some(request) = part.unanswered.take_if(|_| part.is_sent) else {
             return self.replace(epoch, "it answered when nothing was asked");
         };
+        part.is_sent = false;
         part.took = now.saturating_sub(part.asked_at);
         match work.collect(index, message)? {
             Effect::Unchanged => {}
@@ -253,13 +267,17 @@ impl Coordinator {
                 self.snapshots.plan_next(now);
             }
         }
-        self.parts[index].losses.clear();
+        self.parts[index].forget_losses();
         Ok(())
     }
 
     fn send_unanswered(&mut self, index: usize) {
-        let Part { worker, unanswered, .. } = &self.parts[index];
+        if self.parts[index].is_sent || self.must_hold_request(index) {
+            return;
+        }
+        let Part { worker, unanswered, is_sent, .. } = &mut self.parts[index];
         if let (Some(Worker { epoch, phase: Phase::Ready, .. }), Some(request)) = (worker, unanswered) {
+            *is_sent = true;
             self.actions.push_back(Action::Send { epoch: *epoch, message: request.clone() });
         }
     }
@@ -271,7 +289,7 @@ impl Coordinator {
         let is_fatal = part.losses.len() >= MOST_RECOVERIES && part.is_ready() && part.unanswered.is_some();
         if is_fatal && work.abandon(index, reason) {
             part.unanswered = None;
-            part.losses.clear();
+            part.forget_losses();
             self.retire(index);
             self.place_all();
         }
@@ -322,6 +340,7 @@ impl Coordinator {
 
     fn recover(&mut self, index: usize, reason: &str) {
         let (name, _) = self.name_and_cure(index);
+        self.parts[index].note_lost_worker();
         self.retire(index);
         self.recoveries += usize::from(!self.recovering);
         self.recovering = true;
@@ -340,7 +359,7 @@ impl Coordinator {
         }
         for part in self.parts.iter_mut().filter(|part| part.unanswered.is_none() && part.is_ready()) {
             // It has got as far as it was asked to.
-            part.losses.clear();
+            part.forget_losses();
         }
         for index in 0..self.parts.len() {
             let Some(Worker { epoch, phase: Phase::Starting { waited }, .. }) = &mut self.parts[index].worker
@@ -386,18 +405,21 @@ impl Coordinator {
 
     fn retire(&mut self, index: usize) {
         let Some(Worker { epoch, host: id, .. }) = self.parts[index].worker.take() else { return };
+        self.parts[index].is_sent = false;
         self.by_epoch.remove(&epoch);
         self.balancer.restart();
         self.hosts.iter_mut().filter(|host| host.id == id).for_each(|host| host.workers -= 1);
         self.actions.push_back(Action::Stop { epoch });
     }
 
-    fn lose_host(&mut self, id: HostId) {
+    fn lose_host(&mut self, work: &mut impl Work, id: HostId) -> Result<()> {
         self.parts_on(id).into_iter().for_each(|index| self.recover(index, "its host is lost"));
         // A host's workers may be missed before it is.
         self.parts.iter_mut().for_each(|part| part.losses.retain(|&host| host != id));
+        self.count_host_loss(work, id)?;
         self.hosts.retain(|host| host.id != id);
         self.place_all();
+        Ok(())
     }
 
     /// The host has neither started this part's worker nor said why. That counts against the part only when no
