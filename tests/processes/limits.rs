@@ -107,8 +107,61 @@ fn a_solve_and_one_odd_body_among_equal_ones_are_counted() {
     let scratch = Scratch::new();
     let server = limited_server(&scratch, "--as=600000000");
     let odd = "\nbody = [{ name = 'b5', mass = 2, u0 = 0, v0 = 1, friction = 1, temperature = 1 }]";
-    for model in [format!("settle = true\n{}", chain("3e6")), chain("4e6") + odd] {
-        scratch.attempt(&model, &server.args(&[])).expect(2).says(&["of memory in the server"]);
+    scratch.attempt(&(chain("4e6") + odd), &server.args(&[])).expect(2).says(&["of memory in the server"]);
+    let settled = format!("settle = true\n{}", chain("2e6"));
+    scratch.attempt(&settled, &server.args(&[])).expect(2).says(&["more memory for its matrices"]);
+}
+
+/// A solid block of 22 bodies a side, after the `keys`. Any order of elimination leaves dense fronts of about
+/// 3 * 22^2 unknowns, so its factor takes hundreds of megabytes, where the model takes a few.
+fn block(keys: &str) -> String {
+    format!(
+        r#"{keys}
+        dimensions = 3
+        time = {{ step = 0.1, stop = 0.2 }}
+        grid = [{{ name = "g", count = [22, 22, 22], spacing = 1, mass = 1, k = 1, diagonals = true }}]
+        body = [{{ name = "g1_1_1", fixed = true }}]"#
+    )
+}
+
+#[test]
+fn factors_that_do_not_fit_are_refused_and_the_server_goes_on() {
+    let scratch = Scratch::new();
+    let server = limited_server(&scratch, "--data=330000000");
+    let refusal = ["MiB more memory for the factors of its matrix", "`ulimit -d`"];
+    for (keys, columns) in
+        [("settle = true", "g2_2_2.ux"), ("damping.ratio = 0.05", "g2_2_2.ux"), ("", "mode9.energy")]
+    {
+        scratch.attempt(&block(keys), &server.args(&["--columns", columns])).expect(2).says(&refusal);
+    }
+    scratch.run(&block(""), &server.args(&["--columns", "g2_2_2.ux"]));
+}
+
+#[test]
+fn a_report_whose_solve_does_not_fit_is_refused() {
+    let scratch = Scratch::new();
+    scratch.write("block.toml", block(""));
+    // Pivoting lets a sheet's complex factors grow to 20 times the size of its symmetric one.
+    scratch.write(
+        "sheet.toml",
+        block("")
+            .replace("[22, 22, 22]", "[100, 100]")
+            .replace("dimensions = 3", "dimensions = 2")
+            .replace("g1_1_1", "g1_1"),
+    );
+    // A dense matrix of 5000^2 doubles is 200 MB, and 400 vectors of 100,000 are 320 MB.
+    scratch.write("dense.toml", chain("5000"));
+    scratch.write("long.toml", chain("1e5"));
+    for (command, purpose) in [
+        ("modes block.toml --count 3", "the factors"),
+        ("settle block.toml", "the factors"),
+        ("response sheet.toml --ground --frequencies 1 --columns g2_2.ux", "the factors"),
+        ("modes dense.toml --count 1000", "its modes"),
+        ("modes long.toml --count 400", "its modes"),
+    ] {
+        let args = Vec::from_iter(command.split(' '));
+        let report = Process::start(limited(&scratch, "--data=330000000", CLIENT, &args));
+        report.finish().expect(2).says(&[&format!("more memory for {purpose}"), "`ulimit -d`"]);
     }
 }
 

@@ -9,9 +9,9 @@ use bs_protocol::{FromWorker, ToWorker, decode, decode_start, encode};
 use bs_worker::{Part, Task};
 use serde::{Deserialize, Serialize};
 
-use super::{Action, Coordinator, Event, Host, HostId, Message, Outlook, Work, WorkerKind};
+use super::{Action, Coordinator, Effect, Event, Host, HostId, Message, Outlook, Work, WorkerKind};
 use crate::rounds::{DivisiblePlan, Rounds};
-use crate::tasks::{InOrder, Supervisor, Tasks};
+use crate::tasks::{InOrder, Tasks};
 use crate::{Error, Plan};
 
 #[derive(Clone, Copy)]
@@ -461,27 +461,50 @@ fn is_load(request: &[u8]) -> bool {
     matches!(decode_start(request).unwrap(), (ToWorker::Load { .. }, _))
 }
 
-/// Hands out the cells 0 to 11.
+/// The cells 0 to 11 as tasks for four workers. Like a sweep, it can do without some.
 #[derive(Default)]
 struct Dozen {
+    out: [Option<u64>; 4],
     issued: u64,
-    abandoned: Vec<usize>,
-    done: usize,
+    abandoned: Vec<u64>,
+    done: u64,
 }
 
-impl Supervisor for Dozen {
-    type Task = Cell;
-
-    fn next(&mut self) -> Option<Cell> {
-        let cell = (self.issued < 12).then_some(Cell(self.issued))?;
-        self.issued += 1;
-        Some(cell)
+impl Work for Dozen {
+    fn parts(&self) -> usize {
+        self.out.len()
     }
 
-    fn collect(&mut self, number: usize, output: u64) -> Result<ControlFlow<()>, Error> {
-        assert_eq!(output, mix(0, number as u64));
+    fn load(&self, _: usize) -> Result<Vec<u8>, Diagnostic> {
+        Ok(encode(&ToWorker::Load { kind: Cell::NAME.into() }))
+    }
+
+    fn next_request(&mut self) -> Result<Option<(usize, Vec<u8>)>, Diagnostic> {
+        let Some(part) = self.out.iter().position(Option::is_none).filter(|_| self.issued < 12) else {
+            return Ok(None);
+        };
+        let cell = *self.out[part].insert(self.issued);
+        self.issued += 1;
+        Ok(Some((part, encode(&(ToWorker::Next, Cell(cell))))))
+    }
+
+    fn collect(&mut self, part: usize, answer: Vec<u8>) -> Result<Effect, Diagnostic> {
+        assert_eq!(answer, encode(&(FromWorker::NewState, mix(0, self.out[part].take().unwrap()))));
         self.done += 1;
-        Ok(ControlFlow::Continue(()))
+        Ok(Effect::Unchanged)
+    }
+
+    fn abandon(&mut self, part: usize, _: &str) -> bool {
+        self.abandoned.extend(self.out[part].take());
+        true
+    }
+
+    fn is_idle(&self) -> bool {
+        self.out.iter().all(Option::is_none)
+    }
+
+    fn completed(&self) -> u64 {
+        self.done
     }
 }
 
@@ -489,13 +512,12 @@ impl Supervisor for Dozen {
 fn only_the_tasks_that_bring_down_their_host_are_dropped() {
     for fatal in [vec![0], vec![3], vec![1, 2, 9]] {
         for are_workers_missed_first in [false, true] {
-            let mut tasks = Tasks::new(Dozen::default(), 4);
-            tasks.on_abandoned = Some(|dozen, number, _| dozen.abandoned.push(number));
-            let requests = Vec::from_iter(fatal.iter().map(|&n| encode(&(ToWorker::Next, Cell(n as u64)))));
+            let mut tasks = Dozen::default();
+            let requests = Vec::from_iter(fatal.iter().map(|&n| encode(&(ToWorker::Next, Cell(n)))));
             let is_fatal = |request: &[u8]| requests.iter().any(|fatal| fatal == request);
             let losses = on_a_host_that_stays(&mut tasks, are_workers_missed_first, is_fatal).unwrap();
-            tasks.supervisor.abandoned.sort_unstable();
-            assert_eq!((&tasks.supervisor.abandoned, tasks.supervisor.done), (&fatal, 12 - fatal.len()));
+            tasks.abandoned.sort_unstable();
+            assert_eq!((&tasks.abandoned, tasks.done), (&fatal, 12 - fatal.len() as u64));
             assert!(losses <= 5 * fatal.len() as u64, "{losses}");
         }
     }

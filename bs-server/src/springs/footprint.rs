@@ -42,3 +42,20 @@ impl Footprint {
         Diagnostic::new(cause, cure).detail(format_args!("the server has {}", left.describe()))
     }
 }
+
+/// From now on, each solve in this process claims its memory, and is refused if there is too little.
+pub fn limit_solves() {
+    bs_diagnostic::limit_reservations(|bytes, purpose| {
+        let mut claim = Claim::default();
+        if bytes >= NEGLIGIBLE {
+            claim.grow(bytes).map_err(|left| solve_refusal(bytes, purpose, left))?;
+        }
+        Ok(Box::new(claim))
+    });
+}
+
+fn solve_refusal(bytes: u64, purpose: &str, left: Memory) -> Diagnostic {
+    let cause = format!("solving this model needs about {} more memory for {purpose}", size_text(bytes));
+    let cure = "use fewer bodies or modes, provide more memory, or wait for any other runs to end";
+    Diagnostic::new(cause, cure).detail(format_args!("the process that solves it has {}", left.describe()))
+}

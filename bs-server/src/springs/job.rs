@@ -2,8 +2,7 @@
 
 use bs_diagnostic::{Diagnostic, Result, number_text};
 use bs_model::{
-    Columns, Model, Overrides, Schedule, Setup, Source, memory_needed, memory_to_list_columns,
-    memory_to_solve, need_of_run,
+    Columns, Model, Overrides, Schedule, Setup, Source, memory_needed, memory_to_list_columns, need_of_run,
 };
 use bs_physics::{
     Block, Clock, Column, Field, Method, Motion, RowSteps, Scheme, Selection, Spans, Start, State, Tallies,
@@ -12,7 +11,7 @@ use bs_physics::{
 use bs_protocol::Snapshot;
 use bs_worker::springs::in_model;
 
-use super::footprint::Footprint;
+use super::footprint::{Footprint, limit_solves};
 use super::split::Piece;
 
 pub(super) struct Job {
@@ -33,11 +32,9 @@ pub(super) fn build(
     overrides: &Overrides,
     known: Option<Setup>,
 ) -> Result<(Model, Columns, Footprint)> {
+    limit_solves();
     let footprint = Footprint::default().and(memory_needed(source).map_err(in_model)?)?;
-    let to_solve = if known.is_some() { 0 } else { memory_to_solve(source).map_err(in_model)? };
-    let solving = footprint.briefly(to_solve)?;
     let mut model = Model::build(source, overrides, known).map_err(in_model)?;
-    drop(solving);
     let listing = memory_to_list_columns(source, overrides.columns.as_deref()).map_err(in_model)?;
     let _listing = footprint.briefly(listing)?;
     let columns = model.columns(overrides).map_err(in_model)?;

@@ -29,4 +29,5 @@ mod workers;
 
 pub use bs_worker::os::check_memory;
 pub use cli::{INTERRUPTED, main, serve_if_asked};
+pub use footprint::limit_solves;
 pub use private::PrivateServer;

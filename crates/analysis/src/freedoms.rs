@@ -1,6 +1,6 @@
 //! The unknowns of a solve: each axis of each body that is free to move.
 
-use bs_diagnostic::{Diagnostic, Result};
+use bs_diagnostic::{Diagnostic, Reservation, Result, reserve};
 use bs_linalg::Symmetric;
 use bs_physics::{Field, Network, Tangent, Vectors};
 
@@ -16,6 +16,15 @@ pub(crate) struct Freedoms<'a> {
     numbers: Vec<[Option<u32>; 3]>,
     /// The body and the axis of each unknown.
     pub(crate) owners: Vec<(usize, usize)>,
+    _memory: Reservation,
+}
+
+/// What a solve holds beside its factors and eigenvectors, which `bs_linalg` reserves. The figures are measured
+/// peaks of chains and grids, rounded up.
+fn bytes_to_assemble(network: &Network) -> usize {
+    let (bodies, springs, axes) = (network.body_count(), network.spring_count(), network.dimensions);
+    let entries = (bodies + 2 * springs) * axes * axes;
+    400 * springs + 48 * entries + 100 * bodies * axes
 }
 
 impl<'a> Freedoms<'a> {
@@ -33,6 +42,7 @@ impl<'a> Freedoms<'a> {
                 "use fewer bodies, or `run` the model, which needs no matrix",
             ));
         }
+        let _memory = reserve(bytes_to_assemble(network), "its matrices")?;
         let (mut numbers, mut owners) = (vec![[None; 3]; network.body_count()], Vec::new());
         for (body, numbers) in numbers.iter_mut().enumerate() {
             for (axis, number) in numbers.iter_mut().enumerate().take(network.dimensions) {
@@ -42,7 +52,7 @@ impl<'a> Freedoms<'a> {
                 }
             }
         }
-        Ok(Freedoms { network, numbers, owners })
+        Ok(Freedoms { network, numbers, owners, _memory })
     }
 
     pub(crate) fn count(&self) -> usize {

@@ -36,7 +36,10 @@ fn travel(element: &Element, u: &[Field]) -> f64 {
 impl<'a> LoadedSpring<'a> {
     /// Every spring, with the bodies displaced by `u`.
     pub(crate) fn all(network: &'a Network, u: &[Field]) -> Vec<Self> {
-        Self::each(network, u).collect()
+        // Growing by doubling could take twice the memory that was reserved.
+        let mut springs = Vec::with_capacity(network.spring_count());
+        springs.extend(Self::each(network, u));
+        springs
     }
 
     fn each(network: &'a Network, u: &[Field]) -> impl Iterator<Item = Self> {

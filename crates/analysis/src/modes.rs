@@ -1,6 +1,7 @@
 //! The undamped normal modes of small vibrations.
 
 use bs_diagnostic::{Diagnostic, Result};
+use bs_linalg::Failure;
 use bs_physics::{Field, Network, Vector, dot};
 
 use crate::freedoms::{Freedoms, Name};
@@ -75,11 +76,15 @@ pub fn modes(
     let repeats = |a: &Pair, b: &Pair| b.omega_squared - a.omega_squared <= 1e-11 * a.omega_squared.abs();
     // Modes of one frequency can only be aligned together, so look past the last that is wanted.
     let within_reach = |more: usize| (count + more).min(vibration.freedoms.count()).min(most);
-    let mut found = vibration.solve(within_reach(1)).or_else(|_| vibration.solve(count))?;
+    let look_past = |more: usize| match vibration.solve(within_reach(more)) {
+        Err(Failure::Refused(refusal)) => Err(refusal),
+        outcome => Ok(outcome.ok()),
+    };
+    let mut found = look_past(1)?.map_or_else(|| vibration.solve(count), Ok)?;
     if found.get(count).is_some_and(|next| repeats(&found[count - 1], next))
         && within_reach(REPEATS) > found.len()
     {
-        found = vibration.solve(within_reach(REPEATS)).unwrap_or(found);
+        found = look_past(REPEATS)?.unwrap_or(found);
     }
     found.chunk_by_mut(repeats).for_each(|repeated| vibration.align(repeated));
     Ok(found.into_iter().take(count).map(|pair| vibration.describe(pair)).collect())

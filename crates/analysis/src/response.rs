@@ -70,7 +70,10 @@ impl<'a> Response<'a> {
                 "choose a body that is free in the force's direction, or shake this one with --motion",
             ));
         }
-        let springs = LoadedSpring::vibrating(network, about, name).collect::<Result<Vec<_>>>()?;
+        let mut springs = Vec::with_capacity(network.spring_count());
+        for spring in LoadedSpring::vibrating(network, about, name) {
+            springs.push(spring?);
+        }
         let mut stiffness = freedoms.empty_matrix();
         let mut damping = stiffness.clone();
         for spring in &springs {

@@ -65,7 +65,7 @@ impl<'a> Vibration<'a> {
     }
 
     /// The lowest `count` modes, in order.
-    pub(crate) fn solve(&self, count: usize) -> Result<Vec<Pair>> {
+    pub(crate) fn solve(&self, count: usize) -> Result<Vec<Pair>, Failure> {
         let mut matrix = self.freedoms.empty_matrix();
         self.springs.iter().for_each(|spring| self.freedoms.assemble(&spring.stiffness, &mut matrix));
         let weights: Vec<f64> = self.masses.iter().map(|mass| mass.sqrt().recip()).collect();
@@ -75,7 +75,8 @@ impl<'a> Vibration<'a> {
             return Err(Diagnostic::new(
                 "a stiffness divided by a mass overflows",
                 "choose units nearer to one",
-            ));
+            )
+            .into());
         }
         let pair = |shape: Vec<f64>| {
             let omega_squared = self.omega_squared(&shape, 1e-19 * highest, |spring| spring.stiffness);
@@ -83,7 +84,7 @@ impl<'a> Vibration<'a> {
         };
         match bs_linalg::lowest_eigenvectors(matrix, count).map(|found| in_order(found, &weights, pair)) {
             Ok(found) if self.are_resolved(&found, highest) => return Ok(found),
-            Err(failure @ Failure::TooLarge) => return Err(failure.into()),
+            Err(failure @ (Failure::TooLarge | Failure::Refused(_))) => return Err(failure),
             _ => {}
         }
         let floor = 1e-6 * self.softest / largest(&self.masses) / self.longest_wave();

@@ -7,8 +7,10 @@ mod cancellation;
 mod diagnostic;
 mod number;
 mod place;
+mod reservation;
 
 pub use cancellation::{cancellable, check_cancelled, is_cancelled};
 pub use diagnostic::{Diagnostic, Kind, Result};
 pub use number::{number_text, push_number};
 pub use place::{Place, Segment};
+pub use reservation::{Reservation, limit_reservations, reserve};

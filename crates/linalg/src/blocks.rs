@@ -1,7 +1,13 @@
 //! Blocks of vectors, one a column.
 
+use bs_diagnostic::{Reservation, Result, reserve};
 use faer::linalg::matmul::matmul;
 use faer::{Accum, Mat, MatMut, MatRef, Par};
+
+/// The memory for so many `columns` of this length, in an eigenproblem.
+pub(crate) fn reserve_columns(rows: usize, columns: usize) -> Result<Reservation> {
+    reserve(rows * columns * size_of::<f64>(), "its modes")
+}
 
 pub(crate) fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Mat<f64> {
     let mut result = Mat::zeros(left.nrows(), right.ncols());

@@ -2,7 +2,7 @@
 
 use faer::{Mat, Side};
 
-use crate::blocks::{Eigenpair, eigenpairs};
+use crate::blocks::{Eigenpair, eigenpairs, reserve_columns};
 use crate::shifted::ShiftedInverse;
 use crate::{Failure, Precise, Symmetric, graded, lanczos, subspace};
 
@@ -14,6 +14,9 @@ const ALWAYS_SUBSPACE: usize = 20_000;
 const MOST_BY_ITERATION: usize = 500;
 /// Bounds the memory of the iteration: the number of vectors times their length.
 const MOST_ENTRIES: usize = 60_000_000;
+/// The square matrices that a dense solve holds at once, and that `graded` may hold beside those.
+const DENSE_COPIES: usize = 6;
+const GRADED_COPIES: usize = 3;
 
 /// The largest count that `lowest_eigenvectors` takes for a matrix of this size.
 pub fn most_eigenvectors(size: usize) -> usize {
@@ -26,7 +29,10 @@ pub fn lowest_eigenvectors(mut matrix: Symmetric, count: usize) -> Result<Vec<Ve
     let norm = matrix.norm();
     matrix = matrix.weighted(&vec![if norm > 0.0 { norm.sqrt().recip() } else { 1.0 }; matrix.size()]);
     let pairs = match is_dense(matrix.size(), count)? {
-        true => dense(&matrix, count)?,
+        true => {
+            let _memory = reserve_columns(matrix.size(), DENSE_COPIES * matrix.size())?;
+            dense(&matrix, count)?
+        }
         false => iterate(&mut ShiftedInverse::new(&matrix, None)?, count, 1e-14)?,
     };
     Ok(pairs.into_iter().map(|pair| pair.vector).collect())
@@ -39,7 +45,10 @@ pub fn precise_eigenvectors(mut matrix: Precise, count: usize, floor: f64) -> Re
     let (rounded, floor) = (matrix.rounded(), (floor * scale).max(1e-140));
     let mut inverse = ShiftedInverse::new(&rounded, Some(&matrix))?;
     let mut pairs = match is_dense(rounded.size(), count)? {
-        true => lowest(graded::resolve(&mut inverse, dense(&rounded, rounded.size())?, floor)?, count),
+        true => {
+            let _memory = reserve_columns(rounded.size(), (DENSE_COPIES + GRADED_COPIES) * rounded.size())?;
+            lowest(graded::resolve(&mut inverse, dense(&rounded, rounded.size())?, floor)?, count)
+        }
         false => iterate(&mut inverse, count, floor)?,
     };
     graded::purify(&mut inverse, &mut pairs, floor)?;
@@ -65,15 +74,17 @@ fn dense(matrix: &Symmetric, count: usize) -> Result<Vec<Eigenpair>, Failure> {
 
 /// The shift starts `nearest` below zero, or further if it must.
 fn iterate(inverse: &mut ShiftedInverse, count: usize, nearest: f64) -> Result<Vec<Eigenpair>, Failure> {
-    inverse.go_below_spectrum(nearest)?;
     if inverse.size() > ALWAYS_SUBSPACE {
+        let _memory = reserve_columns(inverse.size(), lanczos::most_vectors(count))?;
+        inverse.go_below_spectrum(nearest)?;
         if let Some(known) = lanczos::iterate(inverse, count)? {
             let pairs = known.values.iter().zip(known.vectors.chunks(inverse.size()));
             let pairs = pairs.map(|(&value, vector)| Eigenpair { value, vector: vector.to_vec() });
             return Ok(lowest(pairs.collect(), count));
         }
-        inverse.go_below_spectrum(nearest)?;
     }
+    let _memory = reserve_columns(inverse.size(), subspace::most_vectors(count))?;
+    inverse.go_below_spectrum(nearest)?;
     subspace::iterate(inverse, count)
 }
 

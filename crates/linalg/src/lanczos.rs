@@ -30,6 +30,15 @@ enum Outcome {
     Stalled,
 }
 
+fn most_steps(count: usize) -> usize {
+    3 * count + 40
+}
+
+/// How many it holds at once: the basis, those that are known, with room to grow, and the new ones.
+pub(crate) fn most_vectors(count: usize) -> usize {
+    most_steps(count) + 3 * count
+}
+
 /// The lowest `count` and perhaps more, in no order. There are none if they are too crowded or too often repeated.
 pub(crate) fn iterate(inverse: &mut ShiftedInverse, count: usize) -> Result<Option<Known>, Failure> {
     let mut known = Known::default();
@@ -44,7 +53,7 @@ pub(crate) fn iterate(inverse: &mut ShiftedInverse, count: usize) -> Result<Opti
 }
 
 fn run(inverse: &mut ShiftedInverse, known: &mut Known, count: usize, seed: u64) -> Result<Outcome, Failure> {
-    let (size, most_steps) = (inverse.size(), 3 * count + 40);
+    let (size, most_steps) = (inverse.size(), most_steps(count));
     let mut next = scattered(size, 1, seed);
     remove(columns(&known.vectors, size), next.as_mut());
     let mut length = next.norm_l2();

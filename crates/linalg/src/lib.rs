@@ -27,16 +27,25 @@ pub use symmetric::Symmetric;
 
 pub type Complex = faer::c64;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Failure {
-    /// The factors would not fit in memory.
+    /// The factors would pass the size that is allowed on any machine.
     TooLarge,
     NoConvergence,
+    /// As for want of memory. No other way of solving should be tried, or the result would depend on the machine.
+    Refused(Diagnostic),
+}
+
+impl From<Diagnostic> for Failure {
+    fn from(refusal: Diagnostic) -> Self {
+        Failure::Refused(refusal)
+    }
 }
 
 impl From<Failure> for Diagnostic {
     fn from(failure: Failure) -> Self {
         match failure {
+            Failure::Refused(refusal) => refusal,
             Failure::TooLarge => Diagnostic::new(
                 "this model is too large to solve: the factors of its matrix would pass 4 GB",
                 "use fewer bodies, or `run` the model, which needs no matrix",

@@ -7,16 +7,20 @@
 use faer::Mat;
 use faer::linalg::solvers::Solve;
 
+use crate::blocks::reserve_columns;
 use crate::{Complex, Failure};
 
 /// One solve resolves the poles above this share of the largest.
 const WINDOW: f64 = 1e-5;
 /// Its error, as such a share.
 const NOISE: f64 = 1e-13;
+/// The matrices of the size of `A` that a solve holds at once.
+const COPIES: usize = 5;
 
 /// `omegas` are negative where their square is. `damping` holds the rows of `C`. Conjugates are both listed.
 /// Poles that are zero are left out, as are the parts of others that are only rounding.
 pub fn poles(omegas: &[f64], damping: &[Vec<f64>]) -> Result<Vec<Complex>, Failure> {
+    let _memory = reserve_columns(2 * omegas.len(), COPIES * 2 * omegas.len())?;
     let elastic = Vec::from_iter((0..omegas.len()).filter(|&mode| omegas[mode] != 0.0));
     let system = System { omegas, damping, elastic };
     let mut pending = eigenvalues(&system.matrix())?;

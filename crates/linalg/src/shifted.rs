@@ -18,7 +18,8 @@ pub(crate) struct ShiftedInverse<'a> {
 impl<'a> ShiftedInverse<'a> {
     /// It needs a shift before it is applied.
     pub(crate) fn new(matrix: &'a Symmetric, precise: Option<&'a Precise>) -> Result<Self, Failure> {
-        Ok(ShiftedInverse { matrix, precise, solver: Solver::new(matrix)?, shift: f64::NAN, nearest: 0.0 })
+        let solver = if precise.is_some() { Solver::precise(matrix) } else { Solver::new(matrix) }?;
+        Ok(ShiftedInverse { matrix, precise, solver, shift: f64::NAN, nearest: 0.0 })
     }
 
     pub(crate) fn size(&self) -> usize {

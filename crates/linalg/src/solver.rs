@@ -1,6 +1,7 @@
 //! Real symmetric systems, by a sparse LDLᵀ factorisation.
 
-use faer::dyn_stack::{MemBuffer, MemStack};
+use bs_diagnostic::{Diagnostic, Reservation, reserve};
+use faer::dyn_stack::{MemBuffer, MemStack, StackReq};
 use faer::sparse::SparseColMatRef;
 use faer::sparse::linalg::cholesky::supernodal::SupernodalLdltRef;
 use faer::sparse::linalg::cholesky::{
@@ -13,18 +14,36 @@ use crate::{Failure, Symmetric};
 
 /// Four gigabytes, and some minutes of work.
 const LARGEST_FACTOR: usize = 500_000_000;
+pub(crate) const FACTORS: &str = "the factors of its matrix";
 
 /// Serves any number of matrices of one pattern, one after another.
 pub struct Solver {
     symbolic: SymbolicCholesky<usize>,
     factor: Vec<f64>,
+    _memory: Reservation,
 }
 
 impl Solver {
     pub fn new(pattern: &Symmetric) -> Result<Self, Failure> {
+        Self::with_room(pattern, |symbolic| scratch::<f64>(symbolic).size_bytes())
+    }
+
+    /// One that has the memory for `factor_precisely` too.
+    pub(crate) fn precise(pattern: &Symmetric) -> Result<Self, Failure> {
+        Self::with_room(pattern, |symbolic| {
+            symbolic.len_val() * size_of::<fx128>() + scratch::<fx128>(symbolic).size_bytes()
+        })
+    }
+
+    /// `to_factorise` gives the bytes that a factorisation takes beside its result.
+    fn with_room(
+        pattern: &Symmetric,
+        to_factorise: fn(&SymbolicCholesky<usize>) -> usize,
+    ) -> Result<Self, Failure> {
         let symbolic = analyse(pattern)?;
+        let _memory = reserve(symbolic.len_val() * size_of::<f64>() + to_factorise(&symbolic), FACTORS)?;
         let factor = vec![0.0; symbolic.len_val()];
-        Ok(Solver { symbolic, factor })
+        Ok(Solver { symbolic, factor, _memory })
     }
 
     /// Factorises `matrix`, and tells whether it is positive definite.
@@ -78,12 +97,16 @@ impl Solver {
     }
 }
 
+fn scratch<T: ComplexField>(symbolic: &SymbolicCholesky<usize>) -> StackReq {
+    symbolic.factorize_numeric_ldlt_scratch::<T>(Par::Seq, Default::default())
+}
+
 fn factorise<T: ComplexField>(
     symbolic: &SymbolicCholesky<usize>,
     matrix: SparseColMatRef<'_, usize, T>,
     factor: &mut [T],
 ) -> Option<()> {
-    let mut room = MemBuffer::new(symbolic.factorize_numeric_ldlt_scratch::<T>(Par::Seq, Default::default()));
+    let mut room = MemBuffer::new(scratch::<T>(symbolic));
     let (stack, regularisation) = (MemStack::new(&mut room), Default::default());
     symbolic
         .factorize_numeric_ldlt(
@@ -101,7 +124,16 @@ fn factorise<T: ComplexField>(
 
 pub(crate) fn analyse(matrix: &Symmetric) -> Result<SymbolicCholesky<usize>, Failure> {
     factorize_symbolic_cholesky(matrix.pattern(), Side::Upper, SymmetricOrdering::Amd, Default::default())
-        .ok()
-        .filter(|symbolic| symbolic.len_val() <= LARGEST_FACTOR)
-        .ok_or(Failure::TooLarge)
+        .map_err(|_| out_of_memory())
+        .and_then(
+            |symbolic| {
+                if symbolic.len_val() <= LARGEST_FACTOR { Ok(symbolic) } else { Err(Failure::TooLarge) }
+            },
+        )
+}
+
+/// For an allocation that faer was denied, though it had been reserved.
+pub(crate) fn out_of_memory() -> Failure {
+    let cause = format!("solving this model ran out of memory for {FACTORS}");
+    Diagnostic::new(cause, "use fewer bodies, or provide more memory").into()
 }

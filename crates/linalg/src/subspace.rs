@@ -14,11 +14,20 @@ const TOLERANCE: f64 = 1e-8;
 /// Iterations in a row that may pass without a new vector.
 const PATIENCE: usize = 200;
 
+fn block_width(count: usize) -> usize {
+    count + count.max(8)
+}
+
+/// How many it holds at once: the block, its Ritz vectors and their images, and the next block with its QR factors.
+pub(crate) fn most_vectors(count: usize) -> usize {
+    7 * block_width(count)
+}
+
 /// The shift starts below every eigenvalue. The matrix has many more rows than `count`.
 pub(crate) fn iterate(inverse: &mut ShiftedInverse, count: usize) -> Result<Vec<Eigenpair>, Failure> {
     let size = inverse.size();
     let (mut found, mut values) = (Mat::zeros(size, 0), Vec::new());
-    let mut block = orthonormal(&scattered(size, count + count.max(8), 1));
+    let mut block = orthonormal(&scattered(size, block_width(count), 1));
     let mut progress = Progress::default();
     while found.ncols() < count {
         let ritz = Ritz::new(inverse, &block, &found)?;

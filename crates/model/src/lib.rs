@@ -19,7 +19,7 @@ mod words;
 
 pub use columns::Columns;
 pub use document::parse_json;
-pub use expand::{Need, memory_needed, memory_to_list_columns, memory_to_solve, need_of_run};
+pub use expand::{Need, memory_needed, memory_to_list_columns, need_of_run};
 pub use model::{Model, Overrides, Setup};
 pub use names::{Names, matches};
 pub use schema::json_schema;

@@ -155,6 +155,8 @@ impl<'a> Descent<'a> {
     }
 
     pub(super) fn advance(&mut self, step: &[f64]) {
+        // The springs take most of the memory, so the old ones go before the new ones come.
+        self.pose.springs = Vec::new();
         self.pose = self.structure.pose(self.pose.u.iter().zip(step).map(|(u, more)| u + more).collect());
         for (spring, &force) in self.pose.springs.iter_mut().zip(&self.expected) {
             if let Some(stiffness) = spring.closing_stiffness(force) {

@@ -18,7 +18,7 @@ use std::cell::OnceCell;
 
 use bs_diagnostic::Result;
 use bs_physics::{Field, Network, Spans};
-pub use need::{Need, memory_needed, memory_to_list_columns, memory_to_solve, need_of_run};
+pub use need::{Need, memory_needed, memory_to_list_columns, need_of_run};
 
 use self::draft::Draft;
 use self::reader::Reader;

@@ -63,22 +63,6 @@ pub fn memory_to_list_columns(source: &Source, patterns: Option<&[String]>) -> R
     Ok(LISTED_COLUMN * most.min(crate::columns::MOST_COLUMNS as u64))
 }
 
-/// What `settle` or a damping `ratio` takes while it is solved. The factor of a thick 3D grid takes more.
-pub fn memory_to_solve(source: &Source) -> Result<u64> {
-    let root = source.root();
-    let scope = Scope::new(&root, None)?;
-    if !scope.flag(&root, "settle")? && root.value.pointer("/damping/ratio").is_none() {
-        return Ok(0);
-    }
-    let Census { bodies, springs, .. } = Census::take(source, &scope)?;
-    let axes = dimensions(&root, &scope)? as u64;
-    let unknowns = (bodies * axes).max(1);
-    let assembly = springs * 48 * (2 * axes).pow(2);
-    // The factor of a plane grid grows as n log n, and that of a chain as n.
-    let fill = if root.entries("grid").next().is_some() { 48 * u64::from(unknowns.ilog2()) } else { 0 };
-    Ok(assembly + unknowns * (150 + fill))
-}
-
 /// What the method, the columns and the state beyond the motion add to a model's need.
 pub fn need_of_run(network: &Network, scheme: &Scheme, columns: usize, modes: usize) -> Need {
     let [bodies, springs] = [network.body_count(), network.spring_count()].map(|count| count as u64);
