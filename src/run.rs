@@ -68,7 +68,7 @@ impl RunOptions {
     }
 
     /// A number, `"auto"`, `"per-body"`, or `"elastic"`, which follows the hosts as they come and go. For a sweep,
-    /// how many cases run at once. It never changes a result.
+    /// how many workers run the cases. It never changes a result.
     pub fn workers(mut self, count: impl Display) -> Self {
         self.workers = Some(count.to_string());
         self

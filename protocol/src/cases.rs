@@ -38,12 +38,12 @@ pub struct Variant {
 }
 
 impl SweepModel {
-    pub fn source_of(&self, case: &Variant) -> Result<Source> {
+    /// `source` is a copy of the model's, and may have served an earlier case.
+    pub fn apply(&self, case: &Variant, source: &mut Source) -> Result<()> {
         let own = self.varied.iter().cloned().zip(case.values.iter().cloned());
-        let mut source = self.source.clone();
-        source.set(&Vec::from_iter(self.settings.iter().cloned().chain(own)))?;
+        source.unset(&self.source);
         source.attach(&case.files);
-        Ok(source)
+        source.set(&Vec::from_iter(self.settings.iter().cloned().chain(own)))
     }
 }
 

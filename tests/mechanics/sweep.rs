@@ -223,3 +223,49 @@ fn a_value_at_fault_is_named_wherever_its_case_falls() {
     let errors = table.text("error");
     assert!(errors[0].starts_with("k=soft: ") && errors[0] == errors[2], "{errors:?}");
 }
+
+#[test]
+fn no_case_keeps_a_value_of_the_one_before() {
+    let scratch = Scratch::new();
+    // The text of one case must not make a parameter text for the next, nor must its seed stay.
+    let model = PLUCKED.replace("mass = 1", "mass = \"1 + rand()\"");
+    let lasts = |values: &str| {
+        let options = format!("--vary seed={values} --vary k=2*2,1e400,4 --workers 1");
+        let table = Table::parse(&sweep(&scratch, &model, &options).expect(1).stdout);
+        Vec::from_iter(table.text("b1.u.last").into_iter().map(String::from))
+    };
+    let (both, second) = (lasts("1,2"), lasts("2"));
+    assert_eq!(both[3..], second);
+    assert!(both[0] == both[2] && both[0] != both[3] && both[1].is_empty(), "{both:?}");
+}
+
+#[test]
+fn cases_share_a_structure_and_files_only_where_their_values_leave_those_alone() {
+    let scratch = Scratch::new();
+    scratch.write("weak.csv", "0\n1\n0\n");
+    scratch.write("strong.csv", "0\n-4\n0\n");
+    scratch.write("bodies.csv", "name,mass\nb1,weight\n");
+    let model = r#"parameters = { site = "weak", level = 1, k = 9, twice = "2*k", weight = 1, gap = 0.1, x = 1 }
+        time = { step = 0.01, stop = "0.5 + x/10" }
+        output.columns = ["b2.u"]
+        damping.ratio = 0.05
+        body_table = "bodies.csv"
+        ground.acceleration = { file = "{site}.csv", dt = "gap", unit = "m/s2", scale = "level" }
+        chain = [{ name = "b", count = 3, mass = 1, k = "twice" }]"#;
+    for options in [
+        "--vary k=4,9 --vary site=weak,strong --vary level=1,2",
+        "--vary weight=1,2,3,4",
+        "--vary x=1,2,3,4",
+        "--vary k=3*level --vary level=1,2,3,4",
+        "--vary gap=level/10 --vary level=1,2,3,4",
+    ] {
+        let table = Table::parse(&sweep(&scratch, model, &format!("{options} --workers 1")).expect(0).stdout);
+        let varied = &table.header[..table.header.len() - 4];
+        for (row, swept) in table.column("b2.u.rms").into_iter().enumerate() {
+            let set: String =
+                varied.iter().map(|name| format!("--set {name}={} ", table.text(name)[row])).collect();
+            let summary = scratch.summary(model, &words(&format!("{set}--workers 1")));
+            assert_eq!(summary["columns"]["b2.u"]["rms"].as_f64(), Some(swept), "{set}");
+        }
+    }
+}

@@ -1,6 +1,7 @@
 //! A model run once for each of many cases, whose rows come in order.
 
 mod cases;
+mod known_files;
 mod notes;
 mod study;
 mod window;

@@ -2,12 +2,13 @@
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::output::{Cell, Fingerprint};
-use bs_model::{Attachments, Overrides, Source};
+use bs_model::{Likeness, Overrides, Source};
 use bs_physics::NUMERICS_VERSION;
 use bs_protocol::{SweepModel, Variant, WorkerCount};
 use ring::digest::{Context, SHA256};
 
 use super::cases::{Cases, SweepOptions};
+use super::known_files::KnownFiles;
 use crate::model::ModelFile;
 use crate::sink::Sink;
 
@@ -16,9 +17,9 @@ pub struct Study {
     pub(super) cases: Cases,
     overrides: Overrides,
     pub(super) workers: WorkerCount,
-    files_vary: bool,
-    /// Those of every case, once they are read, unless they vary.
-    common_files: Option<Attachments>,
+    /// None if the settings are at fault.
+    likeness: Option<Likeness>,
+    known_files: KnownFiles,
 }
 
 impl Study {
@@ -32,8 +33,15 @@ impl Study {
         let overrides = Overrides { without_rows: true, ..options.overrides };
         // A setting may make one parameter depend on another.
         let mut set = file.written.clone();
-        let files_vary = set.set(file.settings()).is_err() || set.files_may_depend_on(&cases.names);
-        Ok(Study { file, cases, overrides, workers: options.workers, files_vary, common_files: None })
+        let likeness = set.set(file.settings()).ok().map(|()| set.likeness_in_files(&cases.names));
+        Ok(Study {
+            file,
+            cases,
+            overrides,
+            workers: options.workers,
+            likeness,
+            known_files: KnownFiles::default(),
+        })
     }
 
     /// Of the varied values.
@@ -70,22 +78,24 @@ impl Study {
         }
     }
 
-    /// Where all cases have the same files, it leaves the values for a worker to check. See `fault_in_values`.
+    /// Where an earlier case had the same files, it leaves the values for a worker to check. See `fault_in_values`.
     pub(super) fn variant(&mut self, case: usize, sink: &mut dyn Sink) -> Result<Variant> {
         self.cases.check(case)?;
-        let files = match &self.common_files {
+        let values = self.cases.values(case);
+        let key = self.likeness.as_ref().and_then(|likeness| likeness.key(&values));
+        let files = match key.as_ref().and_then(|key| self.known_files.get(key)) {
             Some(files) => files.clone(),
-            None => self.source(case, sink)?.attachments(),
+            None => {
+                let files = self.source(case, sink)?.attachments();
+                key.into_iter().for_each(|key| self.known_files.add(key, files.clone()));
+                files
+            }
         };
-        if !self.files_vary && self.common_files.is_none() {
-            self.common_files = Some(files.clone());
-        }
-        Ok(Variant { number: case, values: self.cases.values(case), files, solved: None })
+        Ok(Variant { number: case, values, files, solved: None })
     }
 
     /// For a case that has failed: the error that `variant` did not look for, which names the value at fault.
     pub(super) fn fault_in_values(&mut self, case: usize) -> Option<Diagnostic> {
-        self.common_files.as_ref()?;
         self.source(case, &mut Vec::new()).err()
     }
 

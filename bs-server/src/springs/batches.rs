@@ -158,7 +158,9 @@ impl Batches {
 
     fn solve(&self, open: &mut Open) -> Result<()> {
         if self.solves && open.case.solved.is_none() {
-            let solve = || build(&self.model.source_of(&open.case)?, &self.model.overrides, None);
+            let mut source = self.model.source.clone();
+            self.model.apply(&open.case, &mut source)?;
+            let solve = || build(&source, &self.model.overrides, None);
             let (model, _, footprint) = block_in_place(|| cancellable(&self.cancellation, solve))?;
             open.case.solved = Some(Box::new((model.setup, model.notes)));
             open.footprint = footprint;

@@ -3,17 +3,19 @@
 //! It stops at any other case, and says what that one wants. So the server claims the memory before it is taken, and
 //! no finished case waits for a long one.
 
+use std::rc::Rc;
 use std::time::Instant;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_model::{Source, memory_needed, memory_to_list_columns};
 use bs_protocol::{
     BATCH_BYTES, BatchDone, CASES_IN_STEP, Figures, Grant, MOST_IN_A_BATCH, Parcel, Results,
-    SMALL_CASE_BYTES, SweepModel, Unpacker, Variant, Want,
+    SMALL_CASE_BYTES, SweepModel, Unpacker, Want,
 };
 
 use super::case::{Case, run_together};
-use super::prepared::{Label, Prepared, in_model};
+use super::label::Label;
+use super::prepared::Prepared;
+use super::preparer::{Preparer, Stop};
 use crate::os::machine_name;
 use crate::work::Part;
 
@@ -23,31 +25,10 @@ const BATCH_TIME: f64 = 0.05;
 const LONG_CASE: f64 = 0.25;
 
 pub struct CaseRunner {
-    model: SweepModel,
+    preparer: Preparer,
     files: Unpacker,
-    has_solves: bool,
-    /// The last digits of a solve depend on the processor, so only the server's machine may make one.
-    may_solve: bool,
     /// The case that last wanted to run alone. It is likely to come straight back.
-    kept: Option<(usize, Measured)>,
-}
-
-/// With the most memory that it takes at any time.
-struct Measured {
-    prepared: Prepared,
-    bytes: u64,
-}
-
-/// Why a case is not prepared.
-enum Stop {
-    Failed(Diagnostic),
-    Wants(Want),
-}
-
-impl From<Diagnostic> for Stop {
-    fn from(error: Diagnostic) -> Stop {
-        Stop::Failed(in_model(error))
-    }
+    kept: Option<(usize, Prepared)>,
 }
 
 impl Part for CaseRunner {
@@ -61,8 +42,7 @@ impl Part for CaseRunner {
     fn load((model, server, earlier): Self::Block) -> Self {
         let mut files = Unpacker::default();
         files.open(earlier);
-        let has_solves = model.source.may_need_solves(model.overrides.columns.as_deref());
-        CaseRunner { model, files, has_solves, may_solve: server == machine_name(), kept: None }
+        CaseRunner { preparer: Preparer::new(model, server == machine_name()), files, kept: None }
     }
 
     fn advance(&mut self, (parcel, grant): Self::Next) -> BatchDone {
@@ -71,14 +51,14 @@ impl Part for CaseRunner {
         for case in self.files.open(parcel) {
             let number = case.number;
             let kept = self.kept.take().filter(|(kept, _)| *kept == number);
-            match kept.map_or_else(|| self.prepare(case, grant), |(_, measured)| Ok(measured)) {
-                Ok(mut measured) => {
-                    batch.add_notes(number, std::mem::take(&mut measured.prepared.notes));
-                    if measured.may_run_under(grant) {
-                        batch.add(number, measured);
+            match kept.map_or_else(|| self.preparer.prepare(case, grant), |(_, prepared)| Ok(prepared)) {
+                Ok(mut prepared) => {
+                    batch.add_notes(number, std::mem::take(&mut prepared.notes));
+                    if may_run(&prepared, grant) {
+                        batch.add(number, prepared);
                     } else {
-                        want = Some(Want::Grant(Grant::Run { bytes: measured.bytes }));
-                        self.kept = Some((number, measured));
+                        want = Some(Want::Grant(Grant::Run { bytes: prepared.bytes }));
+                        self.kept = Some((number, prepared));
                     }
                 }
                 Err(Stop::Failed(error)) => batch.labels.push((number, Err(error))),
@@ -95,46 +75,18 @@ impl Part for CaseRunner {
     fn save(&self) {}
 }
 
-impl CaseRunner {
-    fn prepare(&self, case: Variant, grant: Grant) -> Result<Measured, Stop> {
-        let source = self.model.source_of(&case)?;
-        let (to_prepare, to_run) = self.memory_for(&source)?;
-        let is_small = to_prepare <= SMALL_CASE_BYTES;
-        // The server also keeps account of the memory of a large solve.
-        let solves_here = self.has_solves && case.solved.is_none();
-        if solves_here && !(self.may_solve && is_small) {
-            return Err(Stop::Wants(Want::Solves));
-        } else if grant == Grant::Batch && !is_small {
-            return Err(Stop::Wants(Want::Grant(Grant::Prepare { bytes: to_prepare })));
-        }
-        let (known, notes) = case.solved.map(|solved| *solved).unzip();
-        let mut prepared = Prepared::new(&source, &self.model.overrides, known)?;
-        prepared.notes.splice(..0, notes.into_iter().flatten());
-        Ok(Measured { bytes: to_prepare.max(to_run + prepared.run_bytes), prepared })
-    }
-
-    /// The bytes that it takes to prepare a case, and the least that it takes to run.
-    fn memory_for(&self, source: &Source) -> Result<(u64, u64)> {
-        let need = memory_needed(source)?;
-        let listing = memory_to_list_columns(source, self.model.overrides.columns.as_deref())?;
-        Ok((need.server + listing, need.workers))
-    }
-}
-
-impl Measured {
-    fn may_run_under(&self, grant: Grant) -> bool {
-        match grant {
-            Grant::Batch => self.bytes <= SMALL_CASE_BYTES && self.prepared.seconds <= LONG_CASE,
-            Grant::Prepare { .. } => false,
-            Grant::Run { .. } => true,
-        }
+fn may_run(case: &Prepared, grant: Grant) -> bool {
+    match grant {
+        Grant::Batch => case.bytes <= SMALL_CASE_BYTES && case.seconds <= LONG_CASE,
+        Grant::Prepare { .. } => false,
+        Grant::Run { .. } => true,
     }
 }
 
 /// The cases that are to get their outcomes in this round.
 struct Batch {
     /// By number. Each that has not failed has its place in `cases`.
-    labels: Vec<(usize, Result<Label>)>,
+    labels: Vec<(usize, Result<Rc<Label>>)>,
     cases: Vec<Case>,
     notes: Vec<(usize, Vec<Diagnostic>)>,
     bytes: u64,
@@ -154,8 +106,8 @@ impl Batch {
         }
     }
 
-    fn add(&mut self, number: usize, Measured { prepared, bytes }: Measured) {
-        self.bytes += bytes;
+    fn add(&mut self, number: usize, prepared: Prepared) {
+        self.bytes += prepared.bytes;
         self.run_seconds += prepared.seconds;
         self.labels.push((number, Ok(prepared.label)));
         self.cases.push(prepared.case);
@@ -179,16 +131,19 @@ impl Batch {
     }
 
     fn run(self) -> Results {
-        let mut results = run_together(self.cases).into_iter();
+        let schemes = Vec::from_iter(self.cases.iter().map(|case| case.block.scheme));
+        let mut results = run_together(self.cases).into_iter().zip(schemes);
         let mut headers: Vec<Vec<String>> = Vec::new();
-        let mut figures = |label: Label, result| {
-            let columns = label.outcome(result)?;
-            if headers.last() != Some(&label.columns) {
-                headers.push(label.columns);
+        let mut last: Option<Rc<Label>> = None;
+        let mut figures = |label: Rc<Label>, (result, scheme)| {
+            let columns = label.outcome(result, &scheme)?;
+            if last.as_ref().is_none_or(|last| !Rc::ptr_eq(last, &label) && last.header() != label.header()) {
+                headers.push(label.header().to_vec());
             }
+            last = Some(label);
             Ok(Figures { header: headers.len() - 1, columns })
         };
-        let outcome = |(number, label): (usize, Result<Label>)| match label {
+        let outcome = |(number, label)| match label {
             Ok(label) => Some((number, figures(label, results.next()?))),
             Err(error) => Some((number, Err(error))),
         };

@@ -6,7 +6,9 @@ mod batch;
 mod block;
 mod case;
 mod faults;
+mod label;
 mod prepared;
+mod preparer;
 mod text_worker;
 mod totals;
 
@@ -18,7 +20,7 @@ use clap::Parser;
 pub use self::batch::CaseRunner;
 pub use self::block::SpringBlock;
 pub use self::faults::{diverged, explain};
-pub use self::prepared::in_model;
+pub use self::preparer::in_model;
 pub use self::totals::total_columns;
 use crate::cli::Cli;
 use crate::os::report;

@@ -23,6 +23,8 @@ pub use expand::{Need, memory_needed, memory_to_list_columns, need_of_run};
 pub use model::{Model, Overrides, Setup};
 pub use names::{Names, matches};
 pub use schema::json_schema;
-pub use source::{Attachment, Attachments, Cell, Measure, Part, RecordRequest, Sheet, Source, TableRequest};
+pub use source::{
+    Attachment, Attachments, Cell, Likeness, Measure, Part, RecordRequest, Sheet, Source, TableRequest,
+};
 pub use step::Schedule;
 pub use words::rounded;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::sync::Arc;
 
 use bs_diagnostic::Diagnostic;
 use bs_physics::{Field, Method, Mode, Motion, Network, Program, Spans};
@@ -57,7 +58,7 @@ pub struct Model {
     /// The springs that can yield, and to whose dashpot Rayleigh's `beta` adds.
     pub(crate) damped_yielding: Spans,
     pub(crate) source: Source,
-    pub(crate) scope: Scope,
+    pub(crate) scope: Arc<Scope>,
 }
 
 impl Model {

@@ -7,14 +7,13 @@ use bs_physics::{Field, Mode, Rule};
 use crate::document::Node;
 use crate::expand::{Damped, expand};
 use crate::model::{Model, Overrides, Setup};
-use crate::scope::Scope;
 use crate::source::Source;
 use crate::words::{number, quoted};
 
 impl Model {
     /// `known` comes from a checkpoint, and takes the place of the set-up solves.
     pub fn build(source: &Source, overrides: &Overrides, known: Option<Setup>) -> Result<Model> {
-        let (mut model, damped) = expand(source, Scope::new(&source.root(), overrides.seed)?)?;
+        let (mut model, damped) = expand(source, source.scope(overrides.seed)?)?;
         model.set_up(known.unwrap_or_default(), damped)?;
         Ok(model)
     }

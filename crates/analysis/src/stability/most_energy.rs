@@ -5,6 +5,7 @@ use bs_physics::{Force, Network, Program, Signal, SpringLaw, norm};
 use super::enclosure::{enclose, size};
 use super::supports::Supports;
 use super::tangents::{Tangents, at_start};
+use crate::record_memo::once_for_record;
 
 /// The pieces in which an expression is bounded.
 const PIECES: u32 = 64;
@@ -92,8 +93,11 @@ fn most_impulse(signal: &Signal, start: f64, end: f64) -> f64 {
         Signal::Constant(value) => value.abs() * (end - start),
         Signal::Expression(program) => most_area(program, start, end, PIECES),
         Signal::Record { record, scale } => {
-            let pieces = record.times.windows(2).zip(record.values.windows(2));
-            scale.abs() * pieces.map(|(t, y)| (t[1] - t[0]) * y[0].abs().max(y[1].abs())).sum::<f64>()
+            let area = once_for_record(record, [0.0; 2], |record, _| {
+                let pieces = record.times.windows(2).zip(record.values.windows(2));
+                Some([pieces.map(|(t, y)| (t[1] - t[0]) * y[0].abs().max(y[1].abs())).sum(); 2])
+            });
+            area.map_or(f64::INFINITY, |[area, _]| scale.abs() * area)
         }
     }
 }

@@ -1,6 +1,6 @@
 //! How steep each stiffening spring may become before the step can no longer follow it.
 
-use bs_physics::{Element, Field, Sides, SpringLaw};
+use bs_physics::{Field, Sides, SpringLaw};
 
 use super::criterion::Stability;
 use super::tangents::sum_at_bodies;
@@ -33,7 +33,7 @@ fn common_limit(stability: &Stability, step: f64, highest_omega_squared: f64) ->
         return None;
     }
     let limit = highest_omega_squared * (1.0 - step * stability.overall.damping) / stability.compliance;
-    let limit = limit.min(impact_limit(network.springs.laws.get(0), step, 2.0 / lightest));
+    let limit = limit.min(impact_limit(has_impacts(network.springs.laws.get(0)), step, 2.0 / lightest));
     (limit > 4.0 * stability.tangents.slope.largest().max(0.0)).then_some(limit)
 }
 
@@ -42,20 +42,27 @@ fn own_limits(stability: &Stability, step: f64, room: f64) -> Vec<f64> {
     let (network, mass) = (stability.tangents.network, &stability.tangents.network.bodies.mass);
     let stiffening = network.springs.laws.find(|law| law.stiffens());
     let sharing = sum_at_bodies(network, |spring, _| f64::from(stiffening.contains(spring)));
-    let limit = |(element, law): (Element, SpringLaw)| {
-        let moving = element.bodies().filter(|&body| mass.get(body) > 0.0);
-        let shared: f64 = moving.clone().map(|body| sharing[body] / mass.get(body)).sum();
-        let alone: f64 = moving.map(|body| 1.0 / mass.get(body)).sum();
-        if !law.stiffens() || alone == 0.0 {
-            return f64::INFINITY;
+    let impacting = network.springs.laws.find(has_impacts);
+    let mut limits = vec![f64::INFINITY; network.spring_count()];
+    stiffening.ranges().flat_map(|springs| network.elements_within(springs)).for_each(|element| {
+        let (spring, mut shared, mut alone) = (element.spring, 0.0, 0.0);
+        element.bodies().filter(|&body| mass.get(body) > 0.0).for_each(|body| {
+            shared += sharing[body] / mass.get(body);
+            alone += 1.0 / mass.get(body);
+        });
+        if alone != 0.0 {
+            limits[spring] = (stability.tangents.slope.get(spring).max(0.0) + room / shared)
+                .min(impact_limit(impacting.contains(spring), step, alone));
         }
-        (stability.tangents.slope.get(element.spring).max(0.0) + room / shared)
-            .min(impact_limit(law, step, alone))
-    };
-    network.elements().zip(network.springs.laws.all()).map(limit).collect()
+    });
+    limits
+}
+
+fn has_impacts(law: SpringLaw) -> bool {
+    law.sides() == Sides::Pushes
 }
 
 /// An impact must take three steps or more, or it gains or loses energy at random.
-fn impact_limit(law: SpringLaw, step: f64, inverse_mass: f64) -> f64 {
-    if law.sides() == Sides::Pushes { 1.0 / (step * step * inverse_mass) } else { f64::INFINITY }
+fn impact_limit(has_impacts: bool, step: f64, inverse_mass: f64) -> f64 {
+    if has_impacts { 1.0 / (step * step * inverse_mass) } else { f64::INFINITY }
 }

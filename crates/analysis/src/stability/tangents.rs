@@ -22,6 +22,7 @@ pub(super) struct AtStart<'a> {
     spring: usize,
     pub(super) law: SpringLaw<'a>,
     pub(super) strain: Strain,
+    /// Only a program reads it, so it is zero in a model without one.
     rate: f64,
 }
 
@@ -31,7 +32,9 @@ impl<'a> Tangents<'a> {
         let (laws, dashpot) = (&network.springs.laws, &network.springs.dashpot);
         let stiffens = laws.first(|law| law.stiffens()).is_some();
         let slope = match stiffens {
-            true => Owned(for_each_spring(network, initial, |spring| spring.slope_in_any_direction())),
+            true => Owned(common_slope(network, initial).unwrap_or_else(|| {
+                for_each_spring(network, initial, |spring| spring.slope_in_any_direction())
+            })),
             false => laws.stiffness(),
         };
         let dashpot = match laws.programs.iter().any(|program| program.uses(Program::RATE)) {
@@ -44,15 +47,28 @@ impl<'a> Tangents<'a> {
     }
 }
 
+/// Equal springs on a line, none of them stretched, need only a look at the first.
+fn common_slope(network: &Network, initial: &Motion) -> Option<Field> {
+    let (laws, count) = (&network.springs.laws, network.spring_count());
+    let are_equal =
+        laws.programs.is_empty() && laws.are_alike() && laws.stiffness().common(0..count).is_some();
+    if !are_equal || network.dimensions > 1 || !initial.u.iter().all(Field::is_zero) {
+        return None;
+    }
+    at_start(network, initial, 0..1).next().map(|first| Field::same(first.slope_in_any_direction(), count))
+}
+
 pub(super) fn at_start<'a>(
     network: &'a Network,
     initial: &'a Motion,
     springs: Range<usize>,
 ) -> impl Iterator<Item = AtStart<'a>> {
+    let has_programs = !network.springs.laws.programs.is_empty();
     network.elements_within(springs.clone()).zip(network.springs.laws.within(springs)).map(
-        |(element, law)| {
+        move |(element, law)| {
             let strain = element.strain(initial.displacements());
-            AtStart { spring: element.spring, law, strain, rate: strain.rate(initial.velocities()) }
+            let rate = if has_programs { strain.rate(initial.velocities()) } else { 0.0 };
+            AtStart { spring: element.spring, law, strain, rate }
         },
     )
 }

@@ -2,6 +2,7 @@
 
 mod json;
 mod node;
+mod path;
 
 pub use json::parse_json;
 pub(crate) use node::{Node, choose};

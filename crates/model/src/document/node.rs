@@ -1,31 +1,40 @@
 //! A value of the document that knows where it stands.
 
-use bs_diagnostic::{Diagnostic, Place, Result, Segment};
+use bs_diagnostic::{Diagnostic, Place, Result};
 use serde_json::{Map, Value};
 
+use super::path::{Path, Step};
 use crate::words::{listed, quoted, suggest};
+
+/// A table with up to this many keys is searched faster than a key is hashed.
+const FEW_KEYS: usize = 24;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Node<'a> {
     pub(crate) value: &'a Value,
-    path: Vec<Segment>,
+    path: Path<'a>,
 }
 
 impl<'a> Node<'a> {
     pub(crate) fn root(value: &'a Value) -> Self {
-        Node { value, path: Vec::new() }
+        Node { value, path: Path::default() }
     }
 
-    fn child(&self, segment: Segment, value: &'a Value) -> Self {
-        Node { value, path: self.path.iter().cloned().chain([segment]).collect() }
+    #[inline]
+    fn member(&self, key: &str) -> Option<(&'a String, &'a Value)> {
+        match self.value.as_object()? {
+            table if table.len() <= FEW_KEYS => table.iter().find(|(known, _)| *known == key),
+            table => table.get_key_value(key),
+        }
     }
 
+    #[inline]
     pub(crate) fn get(&self, key: &str) -> Option<Self> {
-        self.value.get(key).map(|value| self.child(Segment::Key(key.into()), value))
+        self.member(key).map(|(key, value)| Node { value, path: self.path.and(Step::Key(key)) })
     }
 
     pub(crate) fn item(&self, index: usize) -> Option<Self> {
-        self.value.get(index).map(|value| self.child(Segment::Index(index), value))
+        self.value.get(index).map(|value| Node { value, path: self.path.and(Step::Index(index)) })
     }
 
     /// The items of a list; anything else has none.
@@ -51,20 +60,16 @@ impl<'a> Node<'a> {
 
     /// The innermost key on the way here.
     pub(crate) fn key(&self) -> &str {
-        let mut keys = self.path.iter().filter_map(|segment| match segment {
-            Segment::Key(key) => Some(key.as_str()),
-            Segment::Index(_) => None,
-        });
-        keys.next_back().unwrap_or("the model")
+        self.path.last_key().unwrap_or("the model")
     }
 
     pub(crate) fn place(&self) -> Place {
-        Place::Key(self.path.clone())
+        self.path.place()
     }
 
     /// Where `key` stands, or would stand.
     pub(crate) fn place_of(&self, key: &str) -> Place {
-        self.child(Segment::Key(key.into()), self.value).place()
+        self.path.and(Step::Key(key)).place()
     }
 
     pub(crate) fn error(&self, cause: impl std::fmt::Display, cure: impl std::fmt::Display) -> Diagnostic {

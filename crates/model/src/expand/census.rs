@@ -93,8 +93,8 @@ impl Census {
                 return Err(Diagnostic::new(cause, "use a smaller count").at(entry.place_of("count")));
             }
         }
-        let all_held = entry.value.get("motion").is_some()
-            || entry.value.get("fixed").is_some_and(|fixed| *fixed == true);
+        let all_held =
+            entry.get("motion").is_some() || entry.get("fixed").is_some_and(|fixed| *fixed.value == true);
         self.extra_bytes += bodies * LISTED_BYTES * u64::from(all_held);
         self.extra_bytes += (bodies + springs + forces) * program_bytes(entry);
         Ok(())

@@ -73,7 +73,7 @@ impl Draft<'_> {
     /// With as many bodies as axes, a list of points has the same shape as one list an axis.
     fn note_square_list(&mut self, entry: &Node, count: usize) {
         let is_square = |key: &&str| {
-            let items = entry.value.get(*key).and_then(|value| value.as_array());
+            let items = entry.get(key).and_then(|node| node.value.as_array());
             items.is_some_and(|items| items.iter().all(|item| item.is_array()))
         };
         if let Some(key) =

@@ -22,7 +22,7 @@ pub(super) fn check_entry(entry: &Node, values: &Values, springs: impl Iterator<
     let laws = values.get(LAW);
     for law in BTreeSet::from_iter(springs.map(|spring| law_in(laws.get(spring)))) {
         if let Some(slot) =
-            LAW_SLOTS.iter().find(|slot| !takes(law, slot.key) && entry.value.get(slot.key).is_some())
+            LAW_SLOTS.iter().find(|slot| entry.get(slot.key).is_some() && !takes(law, slot.key))
         {
             return Err(foreign(slot.key, law).at(entry.place_of(slot.key)));
         }

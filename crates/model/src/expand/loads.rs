@@ -5,20 +5,13 @@ use bs_physics::{Field, Force, Ground, Rule, Signal, Spans, norm};
 
 use super::census;
 use super::draft::Draft;
-use super::reader::needs_dimensions;
+use super::reader::{Reader, needs_dimensions};
 use crate::document::Node;
 use crate::expression::Space;
 use crate::scope::check;
 use crate::words::{number, quoted};
 
 impl Draft<'_> {
-    pub(super) fn ground(&self, ground: &Node) -> Result<Ground> {
-        let node = ground.require("acceleration", "{ file = \"record.at2\" }")?;
-        let acceleration = self.reader.signal_rows(&node, &Space::Single)?.remove(0);
-        check_finite(&node, &acceleration)?;
-        Ok(Ground { acceleration, direction: self.direction(ground)? })
-    }
-
     pub(super) fn add_forces(
         &mut self,
         entry: &Node,
@@ -35,7 +28,7 @@ impl Draft<'_> {
         }
         let values = self.reader.signal_rows(&value_node, &space)?;
         let (starts, ends) = (self.times(entry, "start", &space)?, self.times(entry, "end", &space)?);
-        let direction = self.direction(entry)?;
+        let direction = self.reader.direction(entry)?;
         for (row, named) in targets.into_iter().enumerate() {
             let start = starts.as_ref().map_or(f64::NEG_INFINITY, |starts| starts.get(row));
             let end = ends.as_ref().map_or(f64::INFINITY, |ends| ends.get(row));
@@ -88,15 +81,24 @@ impl Draft<'_> {
         }
         Ok(targets.into_iter().map(Spans::from_iter).collect())
     }
+}
+
+impl Reader<'_> {
+    pub(super) fn ground(&self, ground: &Node) -> Result<Ground> {
+        let node = ground.require("acceleration", "{ file = \"record.at2\" }")?;
+        let acceleration = self.signal_rows(&node, &Space::Single)?.remove(0);
+        check_finite(&node, &acceleration)?;
+        Ok(Ground { acceleration, direction: self.direction(ground)? })
+    }
 
     fn direction(&self, entry: &Node) -> Result<[f64; 3]> {
-        let node = match (self.reader.dimensions, entry.get("direction")) {
+        let node = match (self.dimensions, entry.get("direction")) {
             (1, None) => return Ok([1.0, 0.0, 0.0]),
             (1, Some(node)) => return Err(needs_dimensions("direction").at(node.place())),
             (2, _) => entry.require("direction", "[1, 0]")?,
             _ => entry.require("direction", "[1, 0, 0]")?,
         };
-        let vector = self.reader.vector(&node)?;
+        let vector = self.vector(&node)?;
         let length = norm(&vector);
         if !length.is_normal() {
             return Err(

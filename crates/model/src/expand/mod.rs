@@ -14,7 +14,7 @@ mod remarks;
 mod slots;
 mod table;
 
-use std::cell::OnceCell;
+use std::sync::Arc;
 
 use bs_diagnostic::Result;
 use bs_physics::{Field, Network, Spans};
@@ -23,7 +23,7 @@ pub use need::{Need, memory_needed, memory_to_list_columns, need_of_run};
 use self::draft::Draft;
 use self::reader::Reader;
 use self::slots::RAYLEIGH;
-use crate::model::{Model, Setup};
+use crate::model::{Model, Overrides, Setup};
 use crate::scope::Scope;
 use crate::source::Source;
 
@@ -34,18 +34,11 @@ pub(crate) struct Damped {
 }
 
 /// The model before its set-up solves, and without Rayleigh's terms.
-pub(crate) fn expand(source: &Source, scope: Scope) -> Result<(Model, Damped)> {
+pub(crate) fn expand(source: &Source, scope: Arc<Scope>) -> Result<(Model, Damped)> {
     census::Census::take(source, &scope)?;
     let root = source.root();
     let dimensions = census::dimensions(&root, &scope)?;
-    let mut draft = Draft::new(Reader {
-        source,
-        scope: &scope,
-        dimensions,
-        signals: Vec::new(),
-        programs: Vec::new(),
-        frozen_noise: OnceCell::new(),
-    });
+    let mut draft = Draft::new(Reader::new(source, &scope, dimensions));
     draft.gather()?;
 
     let damped =
@@ -60,7 +53,7 @@ pub(crate) fn expand(source: &Source, scope: Scope) -> Result<(Model, Damped)> {
         springs: draft.finish_springs(&at, &initial)?,
         held,
         gravity: root.get("gravity").map_or(Ok([0.0; 3]), |gravity| draft.reader.vector(&gravity))?,
-        ground: root.get("ground").map(|ground| draft.ground(&ground)).transpose()?,
+        ground: root.get("ground").map(|ground| draft.reader.ground(&ground)).transpose()?,
         forces,
         seed: scope.seed,
         ..Network::default()
@@ -85,6 +78,20 @@ pub(crate) fn expand(source: &Source, scope: Scope) -> Result<(Model, Damped)> {
         },
         damped,
     ))
+}
+
+impl Model {
+    /// What `build` would make of `source`, which is like this model's own: see `Source::likeness_in_structure`.
+    pub fn with_ground_of(&self, source: &Source, overrides: &Overrides) -> Result<Model> {
+        let scope = source.scope(overrides.seed)?;
+        let reader = Reader::new(source, &scope, self.network.dimensions);
+        let ground = source.root().get("ground").map(|ground| reader.ground(&ground)).transpose()?;
+        let mut model = self.clone();
+        model.network.ground = ground;
+        model.source = source.clone();
+        model.scope = scope;
+        Ok(model)
+    }
 }
 
 impl Draft<'_> {

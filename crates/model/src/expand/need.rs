@@ -10,7 +10,6 @@ use serde_json::Value;
 
 use super::census::{Census, dimensions, varies};
 use crate::document::Node;
-use crate::scope::Scope;
 use crate::source::Source;
 
 const OF_BODIES: [&str; 8] = ["mass", "u0", "v0", "at", "friction", "temperature", "fixed", "motion"];
@@ -37,7 +36,7 @@ impl Add for Need {
 /// Under `verlet`, and without columns or the history of springs.
 pub fn memory_needed(source: &Source) -> Result<Need> {
     let root = source.root();
-    let scope = Scope::new(&root, None)?;
+    let scope = source.scope(None)?;
     let Census { bodies, springs, extra_bytes, .. } = Census::take(source, &scope)?;
     let axes = dimensions(&root, &scope)? as u64;
     let of_key = |(key, count): (&str, u64)| count * if OF_BODIES.contains(&key) { bodies } else { springs };
@@ -53,13 +52,22 @@ pub fn memory_needed(source: &Source) -> Result<Need> {
 
 /// What it may take to list the columns, whose number is known only afterwards. `patterns` replace the model's.
 pub fn memory_to_list_columns(source: &Source, patterns: Option<&[String]>) -> Result<u64> {
-    let root = source.root();
-    let own = root.value.pointer("/output/columns").map(Value::to_string).unwrap_or_default();
-    let patterns = patterns.map_or(own, |patterns| patterns.join(","));
-    let wildcards =
-        patterns.split(',').filter(|pattern| !pattern.contains("energy") && pattern.contains('*'));
-    let Census { bodies, springs, .. } = Census::take(source, &Scope::new(&root, None)?)?;
-    let most = wildcards.count() as u64 * 2 * (bodies + springs);
+    let count = |patterns: &str| {
+        patterns.split(',').filter(|pattern| pattern.contains('*') && !pattern.contains("energy")).count()
+    };
+    let wildcards: usize =
+        match (patterns, source.root().get("output").and_then(|output| output.get("columns"))) {
+            (Some(patterns), _) => patterns.iter().map(|pattern| count(pattern)).sum(),
+            (_, Some(own)) => {
+                own.one_or_many().iter().filter_map(|node| node.value.as_str()).map(count).sum()
+            }
+            _ => 0,
+        };
+    if wildcards == 0 {
+        return Ok(0);
+    }
+    let Census { bodies, springs, .. } = Census::take(source, &*source.scope(None)?)?;
+    let most = wildcards as u64 * 2 * (bodies + springs);
     Ok(LISTED_COLUMN * most.min(crate::columns::MOST_COLUMNS as u64))
 }
 
@@ -91,8 +99,10 @@ fn varying_keys<'a>(root: &Node<'a>) -> BTreeMap<&'a str, u64> {
             if ["name", "from", "to", "count"].contains(&key.as_str()) {
                 continue;
             }
-            let is_usual =
-                [bulk.first(), bulk.last()].into_iter().flatten().all(|usual| usual.value[key] == *value);
+            let is_usual = [bulk.first(), bulk.last()]
+                .into_iter()
+                .flatten()
+                .all(|usual| std::ptr::eq(usual.value, entry.value) || usual.value[key] == *value);
             let count = match value.as_array() {
                 Some(axes) if axes.len() <= 3 => {
                     axes.iter().filter(|axis| !is_usual || differs(axis)).count() as u64

@@ -32,14 +32,29 @@ pub(super) fn needs_dimensions(key: &str) -> Diagnostic {
     Diagnostic::new(format!("{key} has no meaning in one dimension"), cure)
 }
 
-impl Reader<'_> {
+impl<'a> Reader<'a> {
+    pub(super) fn new(source: &'a Source, scope: &'a Scope, dimensions: usize) -> Self {
+        Reader {
+            source,
+            scope,
+            dimensions,
+            signals: Vec::new(),
+            programs: Vec::new(),
+            frozen_noise: OnceCell::new(),
+        }
+    }
+
     pub(super) fn values(&mut self, entry: &Node, slots: &[Slot], space: &Space) -> Result<Values> {
-        let read = |&slot: &Slot| match entry.get(slot.key) {
+        let mut read = |&slot: &Slot| match entry.get(slot.key) {
             None => Ok((slot, Field::same(UNSET, space.len()))),
             Some(node) if self.is_spatial_in_1d(slot) => Err(needs_dimensions(slot.key).at(node.place())),
             Some(node) => Ok((slot, self.field(&self.component(node, slot, space)?, slot, space)?)),
         };
-        slots.iter().map(read).collect::<Result<_>>().map(Values)
+        let mut values = Vec::with_capacity(slots.len());
+        for slot in slots {
+            values.push(read(slot)?);
+        }
+        Ok(Values(values))
     }
 
     pub(super) fn is_spatial_in_1d(&self, slot: Slot) -> bool {

@@ -70,10 +70,12 @@ pub(super) static SPRING_SLOTS: LazyLock<Vec<Slot>> =
     LazyLock::new(|| [&[LAW], &LAW_SLOTS[..], &[C, LENGTH, RAYLEIGH]].concat());
 
 pub(super) fn body_slots(dimensions: usize) -> Vec<Slot> {
-    let vectors = [U0, V0, AT, FIXED, MOTION]
-        .into_iter()
-        .flat_map(|slot| (0..dimensions).map(move |axis| slot.on(axis)));
-    [MASS, FRICTION, TEMPERATURE, RAYLEIGH].into_iter().chain(vectors).collect()
+    let mut slots = Vec::with_capacity(4 + 5 * dimensions);
+    slots.extend([MASS, FRICTION, TEMPERATURE, RAYLEIGH]);
+    for slot in [U0, V0, AT, FIXED, MOTION] {
+        slots.extend((0..dimensions).map(|axis| slot.on(axis)));
+    }
+    slots
 }
 
 impl Slot {

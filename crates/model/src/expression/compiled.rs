@@ -38,6 +38,10 @@ impl Expression {
         self.terms.iter().any(|term| matches!(term, Term::Random(_) | Term::Op(Op::Variable(FIRST_INDEX..))))
     }
 
+    pub(crate) fn is_random(&self) -> bool {
+        self.terms.iter().any(|term| matches!(term, Term::Random(_)))
+    }
+
     /// Whether a random number is added to it or scales it, as noise would. One that goes with `t` into a function
     /// or a comparison, as in `sin(t + rand())`, is a random phase or time instead.
     pub(crate) fn resembles_noise(&self) -> bool {
@@ -97,7 +101,7 @@ impl Expression {
             return Field::same(value, space.len());
         }
         let values = fill_in_parallel(space.len(), |first, piece| {
-            let mut stack = Vec::new();
+            let mut stack = Vec::with_capacity(4 * piece.len().min(CHUNK));
             for (number, chunk) in piece.chunks_mut(CHUNK).enumerate() {
                 self.evaluate_chunk(space, random, first + number * CHUNK, chunk.len(), &mut stack);
                 chunk.copy_from_slice(&stack);

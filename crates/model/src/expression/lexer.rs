@@ -31,7 +31,7 @@ fn continues_word(character: char) -> bool {
 }
 
 pub(crate) fn tokens(text: &str) -> Result<Vec<Token<'_>>> {
-    let (mut tokens, mut rest) = (Vec::new(), text.trim_start());
+    let (mut tokens, mut rest) = (Vec::with_capacity(text.len().min(32)), text.trim_start());
     while !rest.is_empty() {
         let (token, length) = first_token(rest)?;
         tokens.push(token);
@@ -49,7 +49,9 @@ fn first_token(text: &str) -> Result<(Token<'_>, usize)> {
         return first_number(text);
     }
     let mut spellings = SPELLINGS.iter().copied().chain(SIGNS.iter().map(|&sign| (sign, sign)));
-    if let Some((spelling, sign)) = spellings.find(|(spelling, _)| text.starts_with(spelling)) {
+    let begins =
+        |spelling: &str| spelling.bytes().next() == text.bytes().next() && text.starts_with(spelling);
+    if let Some((spelling, sign)) = spellings.find(|(spelling, _)| begins(spelling)) {
         return Ok((Token::Sign(sign), spelling.len()));
     }
     let stray: String = text.chars().take(1).collect();

@@ -22,8 +22,9 @@ pub(crate) fn parse(text: &str, lookup: &dyn Fn(&str) -> Result<Op>) -> Result<E
         let cause = format!("an expression of {} bytes is past the limit of {MOST_BYTES}", text.len());
         return Err(Diagnostic::new(cause, "move parts of it into [parameters]"));
     }
-    let mut parser =
-        Parser { tokens: tokens(text)?.into_iter().peekable(), lookup, terms: Vec::new(), depth: 0 };
+    let tokens = tokens(text)?;
+    let terms = Vec::with_capacity(tokens.len());
+    let mut parser = Parser { tokens: tokens.into_iter().peekable(), lookup, terms, depth: 0 };
     parser.expression(COMPARISON)?;
     match parser.tokens.next() {
         None => Ok(Expression { terms: parser.terms }),

@@ -9,7 +9,7 @@ pub(super) enum Distribution {
 }
 
 /// The random numbers of one key of one entry.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct RandomStream {
     seed: u64,
     stream: u64,

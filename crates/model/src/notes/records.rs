@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use bs_analysis::once_for_record;
 use bs_physics::{Record, Signal};
 
 use crate::model::Model;
@@ -18,11 +19,13 @@ impl Model {
         let missed =
             self.signals().filter(|(_, [_, end])| *end > stop).find_map(|(signal, _)| match signal {
                 Signal::Record { record, scale } if *scale != 0.0 && seen.insert(Arc::as_ptr(record)) => {
-                    Some((missed_peak(record, stop)?, *record.times.last()?))
+                    let missed =
+                        once_for_record(record, [0.0, stop], |record, [_, stop]| missed_peak(record, stop));
+                    Some((missed?, *record.times.last()?))
                 }
                 _ => None,
             });
-        let Some(((time, share), end)) = missed else { return };
+        let Some(([time, share], end)) = missed else { return };
         let met = if share < 0.01 {
             "less than 1".into()
         } else {
@@ -38,12 +41,12 @@ impl Model {
 }
 
 /// The time of the peak, and the share of it that is reached by `stop`.
-fn missed_peak(record: &Record, stop: f64) -> Option<(f64, f64)> {
+fn missed_peak(record: &Record, stop: f64) -> Option<[f64; 2]> {
     let within = record.times.partition_point(|&time| time <= stop);
     let later =
         record.times.iter().zip(&record.values).skip(within).map(|(&time, value)| (time, value.abs()));
     let (time, peak) = later.reduce(|highest, next| if next.1 > highest.1 { next } else { highest })?;
     let met =
         record.values.iter().take(within).fold(record.at(stop).abs(), |met, value| met.max(value.abs()));
-    (met < ENOUGH * peak).then_some((time, met / peak))
+    (met < ENOUGH * peak).then_some([time, met / peak])
 }

@@ -1,6 +1,7 @@
 //! Rayleigh's `beta*k` keeps its elastic value while a spring yields. On a stiff spring that stands for dry friction,
 //! its viscous force then swamps the friction.
 
+use bs_analysis::once_for_record;
 use bs_physics::{Field, Signal, SpringLaw, norm};
 
 use crate::model::Model;
@@ -23,12 +24,16 @@ struct Load {
 
 impl Load {
     fn new(signal: &Signal, window: [f64; 2], factor: f64, mass: f64) -> Load {
-        let (values, interval) = sampled(signal, window);
-        let impulses = values.iter().scan(0.0, |impulse, value| {
-            *impulse += value * interval;
-            Some(*impulse)
-        });
-        Load { speed: factor * largest(impulses) / mass, peak: factor * largest(values), mass }
+        let [peak, impulse] = match signal {
+            Signal::Record { record, scale } => {
+                let unscaled = once_for_record(record, window, |record, window| {
+                    Some(peak_and_impulse(&Signal::Record { record: record.clone(), scale: 1.0 }, window))
+                });
+                unscaled.unwrap_or_default().map(|size| scale.abs() * size)
+            }
+            _ => peak_and_impulse(signal, window),
+        };
+        Load { speed: factor * impulse / mass, peak: factor * peak, mass }
     }
 
     /// None unless it makes the spring yield. Hardening then holds the mass back.
@@ -128,6 +133,16 @@ fn strength(law: SpringLaw) -> f64 {
 
 pub(super) fn hardening(law: SpringLaw) -> f64 {
     key(law, "hardening")
+}
+
+/// The largest size of a signal, and of its integral so far.
+fn peak_and_impulse(signal: &Signal, window: [f64; 2]) -> [f64; 2] {
+    let (values, interval) = sampled(signal, window);
+    let impulses = values.iter().scan(0.0, |impulse, value| {
+        *impulse += value * interval;
+        Some(*impulse)
+    });
+    [largest(values.iter().copied()), largest(impulses)]
 }
 
 /// Evenly spaced values between two times, and the time between them.

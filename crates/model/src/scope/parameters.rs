@@ -35,12 +35,19 @@ impl Scope {
         let mut uses: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
         for (name, value) in names {
             check_name(name).map_err(|error| error.at(section.place_of(name)))?;
+            if let Some(value) = value.as_f64() {
+                self.parameters.insert(name.clone(), Parameter { text: number(value), number: Ok(value) });
+                continue;
+            }
             let words = tokens(value.as_str().unwrap_or("")).unwrap_or_default();
             let words = words.iter().enumerate().filter_map(|(place, token)| match token {
                 Token::Word(word) if words.get(place + 1) != Some(&Token::Sign("(")) => Some(*word),
                 _ => None,
             });
-            uses.insert(name, words.filter(|word| names.contains_key(*word)).collect());
+            uses.insert(
+                name,
+                words.filter(|word| names.get(*word).is_some_and(|used| !used.is_number())).collect(),
+            );
             let cause = format!("parameter {} is defined in terms of itself", quoted(name));
             let circular = Diagnostic::new(cause, "give one parameter of the circle a number")
                 .at(section.place_of(name));

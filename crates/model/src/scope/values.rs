@@ -113,10 +113,11 @@ impl Scope {
         let values = match node.value {
             Value::Number(value) => Field::same(value.as_f64().unwrap_or(f64::NAN), space.len()),
             Value::Bool(flag) if rule == Rule::Flag => Field::same(f64::from(*flag), space.len()),
-            Value::String(text) => self
-                .compile(node.key(), text, space, &[])
-                .map_err(placed)?
-                .field(space, self.random_stream(node)),
+            Value::String(text) => {
+                let expression = self.compile(node.key(), text, space, &[]).map_err(placed)?;
+                let random = expression.is_random().then(|| self.random_stream(node));
+                expression.field(space, random.unwrap_or_default())
+            }
             Value::Array(items) if space.takes_lists() => self.list(node, items, space.len(), rule)?,
             _ if rule == Rule::Flag => {
                 return Err(node.mismatch("true or false", "write one, or an expression in quotes"));

@@ -14,7 +14,7 @@ use crate::schema::{self, keys};
 use crate::scope::Scope;
 use crate::words::{listed, quoted, suggest};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Source {
     #[serde(serialize_with = "as_text", deserialize_with = "from_text")]
     pub(super) document: Arc<Value>,
@@ -23,6 +23,15 @@ pub struct Source {
     /// By the place that asks for each.
     #[serde(serialize_with = "each_once", deserialize_with = "shared_again")]
     pub(super) records: BTreeMap<String, Arc<Record>>,
+    /// The parameters' values, where `set` has had to work them out.
+    #[serde(skip)]
+    scope: Option<Arc<Scope>>,
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Source) -> bool {
+        self.document == other.document && self.tables == other.tables && self.records == other.records
+    }
 }
 
 fn as_text<S: Serializer>(document: &Arc<Value>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -45,7 +54,12 @@ impl Source {
     /// A model whose files are still to be attached.
     pub fn new(document: Value) -> Result<Source> {
         schema::check(&Node::root(&document), keys::TOP)?;
-        Ok(Source { document: Arc::new(document), tables: BTreeMap::new(), records: BTreeMap::new() })
+        Ok(Source {
+            document: Arc::new(document),
+            tables: BTreeMap::new(),
+            records: BTreeMap::new(),
+            scope: None,
+        })
     }
 
     pub fn title(&self) -> Option<&str> {
@@ -56,9 +70,17 @@ impl Source {
         Node::root(&self.document)
     }
 
+    /// `seed` takes the place of the model's.
+    pub(crate) fn scope(&self, seed: Option<u64>) -> Result<Arc<Scope>> {
+        match &self.scope {
+            Some(known) if seed.is_none_or(|seed| seed == known.seed) => Ok(known.clone()),
+            _ => Scope::new(&self.root(), seed).map(Arc::new),
+        }
+    }
+
     /// Whether `set` accepts this name: a parameter's, or `seed`.
     pub fn can_set(&self, name: &str) -> Result<()> {
-        let names = || self.document.get("parameters").and_then(Value::as_object).into_iter().flatten();
+        let names = || self.parameter_values();
         if name == "seed" || names().any(|(known, _)| known == name) {
             return Ok(());
         }
@@ -72,13 +94,14 @@ impl Source {
 
     /// Gives parameters other values. This comes before the files, whose names may use them.
     pub fn set(&mut self, settings: &[(String, String)]) -> Result<()> {
+        self.scope = None;
         let mut numbers = Vec::new();
         for (name, text) in settings {
             self.can_set(name)?;
             let document = Arc::make_mut(&mut self.document);
             let value = serde_json::from_str(text).ok().filter(Value::is_number);
-            if document.get("parameters").is_some_and(|parameters| parameters.get(name).is_some()) {
-                let parameter = &mut document["parameters"][name];
+            if let Some(parameter) = document.get_mut("parameters").and_then(|section| section.get_mut(name))
+            {
                 numbers.extend((!parameter.is_string()).then_some(name));
                 *parameter = value.filter(|_| !parameter.is_string()).unwrap_or_else(|| text.as_str().into());
                 if name == "seed" && document.get("seed").is_none() {
@@ -88,12 +111,29 @@ impl Source {
                 document["seed"] = value.unwrap_or_else(|| text.as_str().into());
             }
         }
-        let scope = Scope::new(&self.root(), None)?;
+        let scope = self.scope(None)?;
+        self.scope = Some(scope.clone());
         let mut changed = numbers.iter().filter_map(|name| self.root().get("parameters")?.get(name));
         changed.try_for_each(|node| match node.value.is_string() {
             true => scope.number(&node).map(drop).map_err(|error| self.with_cure_for_text(node.key(), error)),
             false => Ok(()),
         })
+    }
+
+    /// Undoes `set` on a copy of `written`, which costs less than a new copy.
+    pub fn unset(&mut self, written: &Source) {
+        self.scope = None;
+        let Some(document) = Arc::make_mut(&mut self.document).as_object_mut() else { return };
+        let parameters = document.get_mut("parameters").and_then(Value::as_object_mut).into_iter().flatten();
+        parameters.zip(written.parameter_values()).for_each(|((_, value), (_, own))| value.clone_from(own));
+        match written.root().get("seed") {
+            Some(seed) => document.insert("seed".into(), seed.value.clone()),
+            None => document.shift_remove("seed"),
+        };
+    }
+
+    pub(super) fn parameter_values(&self) -> impl Iterator<Item = (&String, &Value)> {
+        self.root().get("parameters").and_then(|section| section.value.as_object()).into_iter().flatten()
     }
 
     /// A parameter that stands in braces was probably set to a text, which its default of a number rules out.

@@ -9,7 +9,6 @@ use super::document::Source;
 use super::sheet::Sheet;
 use crate::document::{Node, parse_json};
 use crate::schema::keys::LENGTH_UNITS;
-use crate::scope::Scope;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TableRequest {
@@ -50,7 +49,7 @@ impl Source {
 
     pub fn wanted_files(&self) -> Result<(Vec<TableRequest>, Vec<RecordRequest>)> {
         let root = self.root();
-        let scope = Scope::new(&root, None)?;
+        let scope = self.scope(None)?;
         let length_unit =
             LENGTH_UNITS[root.get("length_unit").map_or(Ok(0), |unit| unit.choice(LENGTH_UNITS))?];
         let tables = table_nodes(&root)

@@ -4,6 +4,7 @@ mod attachment;
 mod document;
 mod files;
 mod fingerprint;
+mod likeness;
 mod sheet;
 mod varying;
 
@@ -11,4 +12,5 @@ pub use attachment::{Attachment, Attachments};
 pub use document::Source;
 pub use files::{Measure, RecordRequest, TableRequest};
 pub use fingerprint::Part;
+pub use likeness::Likeness;
 pub use sheet::{Cell, Sheet};

@@ -43,14 +43,8 @@ impl Source {
         let columns = self.tables.values().flat_map(|sheet| &sheet.columns);
         let mut names =
             columns.filter(|(heading, _)| Sheet::holds_names(heading)).flat_map(|(_, cells)| cells);
-        names.any(|cell| matches!(cell, Cell::Text(text) if mentions(text, &changing)))
+        names.any(|cell| matches!(cell, Cell::Text(text) if mentions(text, |word| changing.contains(word))))
             || naming_key_mentions(&self.document, &changing)
-    }
-
-    /// Whether other values of the `varied` parameters might name other files, or read them in another way.
-    pub fn files_may_depend_on(&self, varied: &[String]) -> bool {
-        let changing = self.words_that_change_with(varied);
-        self.any_file_key(|node| node.value.as_str().is_some_and(|text| mentions(text, &changing)))
     }
 
     /// Whether any case might need a settled state, or modes. `patterns` are those of `--columns`.
@@ -67,21 +61,17 @@ impl Source {
             .or_else(|| self.document.pointer("/output/columns").map(Value::to_string))
     }
 
-    fn parameter_values(&self) -> impl Iterator<Item = (&String, &Value)> {
-        self.document.get("parameters").and_then(Value::as_object).into_iter().flatten()
-    }
-
     /// The varied parameters, those that use them, and the random functions if the seed may change.
-    fn words_that_change_with<'a>(&'a self, varied: &'a [String]) -> HashSet<&'a str> {
+    pub(super) fn words_that_change_with<'a>(&'a self, varied: &'a [String]) -> HashSet<&'a str> {
         let mut changing = HashSet::from_iter(varied.iter().map(String::as_str));
         loop {
             let before = changing.len();
             let seed = self.document.get("seed").and_then(Value::as_str).unwrap_or_default();
-            if changing.contains("seed") || mentions(seed, &changing) {
+            if changing.contains("seed") || mentions(seed, |word| changing.contains(word)) {
                 changing.extend(["rand", "randn"]);
             }
             for (name, value) in self.parameter_values() {
-                if value.as_str().is_some_and(|text| mentions(text, &changing)) {
+                if value.as_str().is_some_and(|text| mentions(text, |word| changing.contains(word))) {
                     changing.insert(name);
                 }
             }
@@ -92,8 +82,8 @@ impl Source {
     }
 }
 
-fn mentions(text: &str, words: &HashSet<&str>) -> bool {
-    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(|word| words.contains(word))
+pub(super) fn mentions(text: &str, is_sought: impl Fn(&str) -> bool) -> bool {
+    text.split(|letter: char| !letter.is_alphanumeric() && letter != '_').any(is_sought)
 }
 
 fn naming_key_mentions(value: &Value, words: &HashSet<&str>) -> bool {
@@ -101,7 +91,11 @@ fn naming_key_mentions(value: &Value, words: &HashSet<&str>) -> bool {
         Value::Array(items) => items.iter().any(|item| naming_key_mentions(item, words)),
         Value::Object(map) => map.iter().any(|(key, value)| {
             let is_naming = NAMING_KEYS.contains(&key.as_str()) || key == "diagonals" && !value.is_object();
-            if is_naming { mentions(&value.to_string(), words) } else { naming_key_mentions(value, words) }
+            if is_naming {
+                mentions(&value.to_string(), |word| words.contains(word))
+            } else {
+                naming_key_mentions(value, words)
+            }
         }),
         _ => false,
     }

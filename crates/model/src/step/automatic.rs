@@ -1,5 +1,7 @@
 //! The step that is chosen when a model gives none.
 
+use std::sync::Arc;
+
 use bs_analysis::stability::fastest_rates;
 use bs_diagnostic::{Diagnostic, Place, Result};
 use bs_physics::{Program, Record, Signal};
@@ -73,14 +75,14 @@ impl Model {
         scales.max_by(|a, b| a.abs().total_cmp(&b.abs()))
     }
 
-    fn records(&self) -> Vec<&Record> {
+    fn records(&self) -> Vec<&Arc<Record>> {
         let records = self.signals().filter_map(|(signal, _)| match signal {
-            Signal::Record { record, .. } => Some(&**record),
+            Signal::Record { record, .. } => Some(record),
             _ => None,
         });
         let mut records = Vec::from_iter(records);
-        records.sort_unstable_by_key(|record| std::ptr::from_ref(*record));
-        records.dedup_by(|a, b| std::ptr::eq(*a, *b));
+        records.sort_unstable_by_key(|record| Arc::as_ptr(record));
+        records.dedup_by(|a, b| Arc::ptr_eq(a, b));
         records
     }
 

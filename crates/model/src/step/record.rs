@@ -1,5 +1,8 @@
 //! The step that resolves a record.
 
+use std::sync::Arc;
+
+use bs_analysis::once_for_record;
 use bs_physics::Record;
 
 use crate::words::rounded;
@@ -23,14 +26,25 @@ fn jump_width(record: &Record) -> f64 {
 }
 
 /// The shortest time between samples, jumps aside.
-pub(super) fn interval(record: &Record) -> Option<f64> {
+pub(super) fn interval(record: &Arc<Record>) -> Option<f64> {
+    once_for_record(record, [0.0; 2], |record, _| Some([find_interval(record)?; 2]))
+        .map(|[interval, _]| interval)
+}
+
+fn find_interval(record: &Record) -> Option<f64> {
     let narrow = jump_width(record);
     let shortest = pieces(record).map(|(gap, _)| gap).filter(|&gap| gap > narrow).min_by(f64::total_cmp)?;
     Some(rounded(shortest, 9))
 }
 
 /// The longest step that gets the impulse of a short or sudden record right, in a run that ends at `stop`.
-pub(super) fn pulse_step(record: &Record, stop: f64) -> f64 {
+pub(super) fn pulse_step(record: &Arc<Record>, stop: f64) -> f64 {
+    let step =
+        once_for_record(record, [0.0, stop], |record, [_, stop]| Some([find_pulse_step(record, stop); 2]));
+    step.map_or(f64::INFINITY, |[step, _]| step)
+}
+
+fn find_pulse_step(record: &Record, stop: f64) -> f64 {
     let impulse: f64 = pieces(record).map(|(gap, [a, b])| 0.5 * gap * (a.abs() + b.abs())).sum();
     let narrow = jump_width(record);
     let inner = pieces(record).filter(|&(gap, _)| gap <= narrow).map(|(_, [a, b])| b - a);

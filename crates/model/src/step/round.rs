@@ -38,13 +38,27 @@ pub(super) fn choose(limit: f64, every: f64, also: &[f64]) -> f64 {
     let round = round_steps(longest, &[5.0, 4.0, 2.5, 2.0, 1.0]);
     let candidates = dividing(every).chain(also.iter().flat_map(|&interval| dividing(interval))).chain(round);
     let fitting = candidates.filter(|&step| step >= 0.499 * longest && divides(step, every));
-    let merit = |step: f64| {
-        let roundness = [9, 6, 2].map(|digits| (rounded(step, digits) / step - 1.0).abs() < 1e-13);
-        (Vec::from_iter(also.iter().map(|&interval| divides(step, interval))), roundness)
-    };
-    let scored = fitting.map(|step| (merit(step), step));
-    let best = scored.max_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    best.map_or(longest, |((_, [decimal, ..]), step)| if decimal { rounded(step, 9) } else { step })
+    let mut fitting = Vec::from_iter(fitting);
+    for &interval in also {
+        keep_if_any(&mut fitting, |step| divides(step, interval));
+    }
+    let has_digits = |digits: usize, step: f64| (rounded(step, digits) / step - 1.0).abs() < 1e-13;
+    let decimal = keep_if_any(&mut fitting, |step| has_digits(9, step));
+    for digits in [6, 2] {
+        keep_if_any(&mut fitting, |step| has_digits(digits, step));
+    }
+    let best = fitting.into_iter().max_by(f64::total_cmp);
+    best.map_or(longest, |step| if decimal { rounded(step, 9) } else { step })
+}
+
+/// Keeps only the steps that pass `test`, if any does, and says whether one did.
+fn keep_if_any(steps: &mut Vec<f64>, test: impl Fn(f64) -> bool) -> bool {
+    let passing = Vec::from_iter(steps.iter().copied().filter(|&step| test(step)));
+    let any = !passing.is_empty();
+    if any {
+        *steps = passing;
+    }
+    any
 }
 
 #[cfg(test)]

@@ -1,0 +1,96 @@
+//! The names of a case's bodies, springs and columns, which word its result. Most cases have those of the last.
+
+use std::rc::Rc;
+
+use bs_diagnostic::{Diagnostic, Result};
+use bs_model::{Columns, Model, Names, Overrides};
+use bs_physics::{Ends, Mode, Network, Scheme, Statistics};
+
+use super::case::CaseResult;
+use super::faults::explain;
+
+/// The label of a model with more bodies and springs is not worth its memory once its case has ended.
+const MOST_KEPT: usize = 10_000;
+
+pub(super) struct Label {
+    /// Without the modes.
+    columns: Columns,
+    /// Those that came with the columns.
+    notes: Vec<Diagnostic>,
+    names: Names,
+    ends: Ends,
+    dimensions: usize,
+}
+
+#[derive(Default)]
+pub(super) struct LastLabel(Option<Rc<Label>>);
+
+/// A case's columns, before it has its label.
+pub(super) enum Listing {
+    Known(Rc<Label>),
+    New(Columns, Vec<Diagnostic>),
+}
+
+impl Listing {
+    pub(super) fn columns(&self) -> &Columns {
+        match self {
+            Listing::Known(label) => &label.columns,
+            Listing::New(columns, _) => columns,
+        }
+    }
+}
+
+impl LastLabel {
+    /// Does the work of `Model::columns`. The modes come apart.
+    pub(super) fn columns_of(
+        &self,
+        model: &mut Model,
+        overrides: &Overrides,
+    ) -> Result<(Listing, Vec<Mode>)> {
+        if let Some(last) = self.0.as_ref().filter(|last| last.fits(model)) {
+            model.notes.extend_from_slice(&last.notes);
+            return Ok((Listing::Known(last.clone()), Vec::new()));
+        }
+        let earlier_notes = model.notes.len();
+        let mut columns = model.columns(overrides)?;
+        let modes = std::mem::take(&mut columns.modes);
+        Ok((Listing::New(columns, model.notes[earlier_notes..].to_vec()), modes))
+    }
+
+    /// Columns with modes depend on more than names, and so are not `reusable`.
+    pub(super) fn label(
+        &mut self,
+        listing: Listing,
+        names: Names,
+        network: &Network,
+        reusable: bool,
+    ) -> Rc<Label> {
+        let (columns, notes) = match listing {
+            Listing::Known(label) => return label,
+            Listing::New(columns, notes) => (columns, notes),
+        };
+        let ends = network.springs.ends.clone();
+        let label = Rc::new(Label { columns, notes, names, ends, dimensions: network.dimensions });
+        self.0 =
+            (reusable && network.body_count() + network.spring_count() <= MOST_KEPT).then(|| label.clone());
+        label
+    }
+}
+
+impl Label {
+    fn fits(&self, Model { network, names, .. }: &Model) -> bool {
+        self.dimensions == network.dimensions && self.ends == network.springs.ends && self.names == *names
+    }
+
+    pub(super) fn header(&self) -> &[String] {
+        &self.columns.names
+    }
+
+    pub(super) fn outcome(&self, result: CaseResult, scheme: &Scheme) -> Result<Vec<Statistics>> {
+        let statistics = result.map_err(|fault| explain(fault, &self.names, &self.ends, scheme))?;
+        if statistics.iter().all(|column| column.rms().is_finite()) {
+            return Ok(statistics);
+        }
+        Err(Diagnostic::failure("the run diverged: its columns grew past any number", "try a smaller step"))
+    }
+}
