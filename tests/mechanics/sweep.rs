@@ -244,12 +244,13 @@ fn cases_share_a_structure_and_files_only_where_their_values_leave_those_alone()
     let scratch = Scratch::new();
     scratch.write("weak.csv", "0\n1\n0\n");
     scratch.write("strong.csv", "0\n-4\n0\n");
-    scratch.write("bodies.csv", "name,mass\nb1,weight\n");
+    scratch.write("bodies.csv", "name,mass\ntop,weight\n");
     let model = r#"parameters = { site = "weak", level = 1, k = 9, twice = "2*k", weight = 1, gap = 0.1, x = 1 }
         time = { step = 0.01, stop = "0.5 + x/10" }
         output.columns = ["b2.u"]
         damping.ratio = 0.05
         body_table = "bodies.csv"
+        spring = [{ from = "b3", to = "top", k = 5 }]
         ground.acceleration = { file = "{site}.csv", dt = "gap", unit = "m/s2", scale = "level" }
         chain = [{ name = "b", count = 3, mass = 1, k = "twice" }]"#;
     for options in [

@@ -58,7 +58,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let server = args.server.server()?;
     let mut table =
         SweepTable::new(args.targets.out.as_deref(), study.names().to_vec(), study.fingerprint())?;
-    table.has_fixed_columns = !table.is_saved() && study.has_fixed_columns();
+    table.has_fixed_columns = !table.is_saved() && study.has_fixed_columns(&mut Console);
     let mut plotted = args.targets.plot.as_ref().map(|_| Vec::new());
     let tally = if args.resume { resume(&mut table, &mut study, &mut plotted)? } else { Tally::default() };
     let progress = Progress::new(tally.cases() as u64, study.case_count() as u64, "cases");

@@ -117,10 +117,8 @@ impl Study {
     }
 
     /// Whether every case is sure to have the same columns.
-    pub(crate) fn has_fixed_columns(&self) -> bool {
-        // The notes on its files come when the case runs, so a copy reads them here.
-        let mut file = self.file.clone();
-        let first = self.cases.settings(0).and_then(|settings| file.source(&settings, &mut Vec::new()));
+    pub(crate) fn has_fixed_columns(&mut self, sink: &mut dyn Sink) -> bool {
+        let first = self.source(0, sink);
         let patterns = self.overrides.columns.as_deref();
         first.is_ok_and(|source| !source.columns_may_depend_on(self.names(), patterns))
     }

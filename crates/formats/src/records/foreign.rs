@@ -60,9 +60,13 @@ pub(super) fn has_blocks(text: &str) -> bool {
     const MOST_HEADER_LINES: usize = 30;
     const MOST_LINES: usize = 10_000;
     const TEXT: usize = 0;
-    let width = |line: &str| match Separator::Space.leading_numbers(line) {
-        0 if line.starts_with(char::is_alphabetic) && !line.to_lowercase().starts_with("nan") => Some(TEXT),
-        numbers => (numbers > 2 && !line.contains([',', ';'])).then_some(numbers),
+    let width = |line: &str| {
+        let (has_signs, has_word) = (line.contains([',', ';']), line.starts_with(char::is_alphabetic));
+        // Most lines of a CSV file need not be read.
+        match (has_word || !has_signs).then(|| Separator::Space.leading_numbers(line))? {
+            0 if has_word && !line.to_lowercase().starts_with("nan") => Some(TEXT),
+            numbers => (numbers > 2 && !has_signs).then_some(numbers),
+        }
     };
     let widths = Vec::from_iter(text.lines().take(MOST_LINES).map(str::trim).filter_map(width));
     let blocks = widths.chunk_by(|a, b| a == b).filter(|block| block.len() >= LEAST_LINES);
