@@ -67,7 +67,8 @@ fn the_number_of_workers_suits_the_model_and_is_told() {
     let scratch = Scratch::new();
     let server = Server::start(&scratch, &[]);
     scratch.attempt(THREE, &[]).expect(0).says(&["3 workers, one per body"]);
-    scratch.attempt(THREE, &["--stop", "2000", "--every", "100"]).expect(0).says(&["1 worker"]);
+    scratch.attempt(THREE, &["--stop", "20"]).expect(0).says(&["1 worker"]);
+    scratch.attempt(THREE, &server.args(&["--stop", "20"])).expect(0).says(&["3 workers, one per body"]);
     let chain = |count: usize| {
         format!(
             "time = {{ step = 0.1, stop = 1 }}\nchain = [{{ name = \"b\", count = {count}, mass = 1, k = 1 }}]"

@@ -11,7 +11,8 @@ const ROUND: f64 = 25e3;
 const WORTHWHILE_STEP: f64 = 1200.0;
 /// In nanoseconds: a worker's taking in one body.
 const LOAD: f64 = 80.0;
-const A_SECOND: f64 = 1e9;
+/// In nanoseconds: a delay that nobody notices, which `auto` may spend on a worker for each body.
+const UNNOTICED: f64 = 50e6;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Division {
@@ -45,7 +46,7 @@ pub(super) fn divide(
         }
         WorkerCount::PerBody => Division::PerBody,
         WorkerCount::PerBodyIfFew if bodies <= FEW_BODIES => Division::PerBody,
-        WorkerCount::Auto if bodies <= FEW_BODIES && per_body_time < A_SECOND => Division::PerBody,
+        WorkerCount::Auto if bodies <= FEW_BODIES && per_body_time < UNNOTICED => Division::PerBody,
         WorkerCount::Auto | WorkerCount::PerBodyIfFew => {
             let whole = cost * steps as f64 + LOAD * bodies as f64;
             let worthwhile = (cost / WORTHWHILE_STEP).min(whole / START);
