@@ -34,9 +34,9 @@ def run(*command: object, **environment: str) -> Run:
     return Run(time.perf_counter() - began, done.stdout)
 
 
-def best_in_turn(*contestants: Callable[[], float]) -> list[float]:
+def best_in_turn(*contestants: Callable[[], float], repeats: int = REPEATS) -> list[float]:
     """Taking turns gives each the same share of whatever else the machine does."""
-    rounds = [[contestant() for contestant in contestants] for _ in range(REPEATS)]
+    rounds = [[contestant() for contestant in contestants] for _ in range(repeats)]
     return [min(times) for times in zip(*rounds, strict=True)]
 
 
@@ -46,11 +46,13 @@ class Job(NamedTuple):
     model: str
     step: float = 0.1
     options: tuple[object, ...] = ()
+    # The steps between rows; by default, the whole run.
+    every: int | None = None
 
     def command(self, steps: int) -> list[str]:
         Path("model.toml").write_text(self.model)
-        stop = f"{self.step * steps:.12g}"
-        words = (CLIENT, "run", "model.toml", "--step", self.step, "--stop", stop, "--every", stop)
+        stop, every = (f"{self.step * count:.12g}" for count in (steps, self.every or steps))
+        words = (CLIENT, "run", "model.toml", "--step", self.step, "--stop", stop, "--every", every)
         return [str(word) for word in words + self.options]
 
     def result(self, steps: int) -> float:

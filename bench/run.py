@@ -12,17 +12,24 @@ import tempfile
 import chains
 import cloth
 import elastic
+import everyday
 import faults
+import grids
 import programs
 import reports
 import scaling
 import small
+import sweeps
 from harness import ROOT, run
 
 PARTS = {
     "chains": chains.measure,
+    "everyday": everyday.measure,
+    "grids": grids.measure,
+    "sweeps": sweeps.measure,
     "cloth": cloth.measure,
     "small": small.measure,
+    "defaults": small.defaults,
     "scaling": scaling.measure,
     "faults": faults.measure,
     "elastic": elastic.measure,

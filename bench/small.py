@@ -14,6 +14,11 @@ output = {{ every = 0.02, columns = ["floor10.u"] }}
 chain = [{{ name = "floor", count = 10, mass = 2e5, k = 3e8, right = "free" }}]
 damping = {{ alpha = 0.4, beta = 0.004 }}
 ground.acceleration = {{ file = "quake.txt", dt = 0.02, unit = "m/s2" }}"""
+STOREYS = """time = { step = 0.01, stop = 30 }
+output.every = 30
+chain = [{ name = "floor", count = 10, mass = 1, law = "bilinear", k = 600, yield = 12, right = "free" }]
+ground.acceleration = "sin(3*t)"
+"""
 
 
 def hub_per_round(bodies: int) -> float:
@@ -39,6 +44,17 @@ def building() -> Figure:
     check_agreement(roof, float(peer().output.split()[0]), 0.003)
     ours, theirs = best_in_turn(lambda: mine().seconds, lambda: peer().seconds)
     return f"ten storeys, whole process ({ours * 1e3:.0f} ms) against OpenSeesPy", theirs / ours, "at least 3x"
+
+
+def defaults() -> Iterator[Figure]:
+    Path("storeys.toml").write_text(STOREYS)
+    default = partial(run, CLIENT, "run", "storeys.toml")
+    one = partial(default, "--workers", 1)
+    if default().output != one().output:
+        raise RuntimeError("the results differ between the default and one worker")
+    # A run this short needs more turns than most.
+    ours, theirs = best_in_turn(lambda: default().seconds, lambda: one().seconds, repeats=10)
+    yield f"ten storeys with no --workers ({ours * 1e3:.0f} ms) against one worker", theirs / ours, "at least 0.8x"
 
 
 def measure() -> Iterator[Figure]:
