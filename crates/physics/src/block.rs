@@ -1,5 +1,7 @@
 //! What a worker is given to compute.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Column, Motion, Network, Scheme, Selection, Spans, State, Totals, Watch};
@@ -21,6 +23,48 @@ pub struct Block {
     pub totals: Totals,
     /// The steps from row to row that it should prepare for.
     pub usual_interval: u64,
+}
+
+impl Block {
+    /// Whether a kernel should read its columns as it goes, since stopping for each row would cost more.
+    pub(crate) fn is_read_often(&self) -> bool {
+        self.reading().is_often()
+    }
+
+    pub(crate) fn stops_at_rows(&self) -> bool {
+        self.reading().stops_at_rows()
+    }
+
+    pub(crate) fn reading(&self) -> Reading<'_> {
+        let (has_totals, is_watched) = (!self.totals.is_empty(), self.watch.is_some());
+        Reading { columns: &self.columns, has_totals, is_watched, interval: self.usual_interval }
+    }
+}
+
+/// What is read of a block, and how often.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    /// The local ones.
+    pub columns: &'a [Column],
+    pub has_totals: bool,
+    /// Whether statistics are kept at every step.
+    pub is_watched: bool,
+    /// The steps from row to row.
+    pub interval: u64,
+}
+
+impl Reading<'_> {
+    pub(crate) const NONE: Reading<'static> =
+        Reading { columns: &[], has_totals: false, is_watched: false, interval: u64::MAX };
+
+    pub(crate) fn is_often(&self) -> bool {
+        const DENSE_ROWS: u64 = 256;
+        self.is_watched || self.interval < DENSE_ROWS
+    }
+
+    pub(crate) fn stops_at_rows(&self) -> bool {
+        self.has_totals || !(self.is_often() || self.columns.is_empty())
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -48,9 +92,12 @@ impl RowSteps {
 
     /// The rows of a round that takes `steps` steps from step `start`.
     pub fn of_round(self, start: u64, steps: u64) -> impl Iterator<Item = u64> {
-        let first = self.from(start + steps.min(1));
-        std::iter::successors(Some(first), move |row| Some(self.from(row.saturating_add(1))))
-            .take_while(move |&row| row <= start + steps)
+        self.within(start + steps.min(1)..(start + steps).saturating_add(1))
+    }
+
+    pub(crate) fn within(self, steps: Range<u64>) -> impl Iterator<Item = u64> {
+        std::iter::successors(Some(self.from(steps.start)), move |row| Some(self.from(row.saturating_add(1))))
+            .take_while(move |&row| row < steps.end)
     }
 
     /// The first row at or after `step`.

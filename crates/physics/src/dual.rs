@@ -52,6 +52,12 @@ impl<V: Real> Real for Dual<V> {
         Exponentials { whole: Dual { value: whole, slope }, minus_one: Dual { value: minus_one, slope } }
     }
 
+    #[inline(always)]
+    fn power(self, Dual { value: exponent, .. }: Self) -> Self {
+        let lower = self.value.power(exponent - exponent.like(1.0));
+        Dual { value: self.value.power(exponent), slope: exponent * lower * self.slope }
+    }
+
     fn one_by_one<const N: usize>(
         arguments: [Self; N],
         function: impl Fn([f64; N]) -> f64,

@@ -1,6 +1,11 @@
 //! A sum without rounding, so that neither its order nor its split changes it.
 
+use fearless_simd::prelude::*;
 use serde::{Deserialize, Serialize};
+
+use crate::lanes::Lanes;
+use crate::pool::CHUNK;
+use crate::real::{Plain, Real};
 
 const LIMB_BITS: usize = 32;
 /// Covers every exponent of a double, with room for carries.
@@ -66,6 +71,37 @@ impl ExactSum {
         }
     }
 
+    /// Adds up to `CHUNK` terms in vector loops, and leaves nothing of use in them.
+    ///
+    /// Each round cuts every term at one binary place. The parts above it are so short that plain additions sum them
+    /// exactly, in any order, and the parts below stay for the next round (Rump, Ogita and Oishi, 2008).
+    #[inline(always)]
+    pub(crate) fn add_all<S: Simd>(&mut self, simd: S, terms: &mut [f64]) {
+        const ROUNDS: usize = 4;
+        /// A power of two that is over twice the number of terms.
+        const ROOM: f64 = (2 * CHUNK).next_power_of_two() as f64;
+        let (zero, whole) = (Lanes::splat(simd, 0.0), terms.len() / Lanes::<S>::COUNT * Lanes::<S>::COUNT);
+        let (terms, odd) = terms.split_at_mut(whole);
+        let mut largest = terms.iter().fold(0, |largest, term| largest.max(term.abs().to_bits() as i64));
+        for _ in 0..ROUNDS {
+            let ceiling = 2.0 * f64::from_bits(largest as u64 >> 52 << 52);
+            if !(1e-280..1e280).contains(&ceiling) {
+                break;
+            }
+            let (cut, mut sum, mut rest) = (zero.like(ROOM * ceiling), zero, zero.0);
+            for terms in terms.chunks_exact_mut(Lanes::<S>::COUNT) {
+                let term = zero.load(terms, 0);
+                let above = (cut + term) - cut;
+                (term - above).store(terms, 0);
+                (sum, rest) = (sum + above, rest.max((term - above).0.abs()));
+            }
+            self.add(sum.0.reduce_sum());
+            largest = rest.reduce_max().to_bits() as i64;
+        }
+        let left = if largest == 0 { &[] } else { &*terms };
+        left.iter().chain(&*odd).filter(|&&term| term != 0.0).for_each(|&term| self.add(term));
+    }
+
     pub fn absorb(&mut self, other: &ExactSum) {
         self.finite &= other.finite;
         self.limbs.iter_mut().zip(other.limbs).for_each(|(limb, more)| *limb = limb.wrapping_add(more));
@@ -116,6 +152,23 @@ mod tests {
         assert_eq!(sum(&[5e-324, 5e-324]), 1e-323);
         assert_eq!(sum(&[1.0, f64::EPSILON / 2.0, 1e-300]), 1.0 + f64::EPSILON);
         assert!(sum(&[1.0, f64::INFINITY]).is_nan());
+    }
+
+    #[test]
+    fn vector_loops_give_the_same_sum() {
+        for (case, level) in (0..400).zip(crate::tests::levels().into_iter().cycle()) {
+            let (spread, centre) =
+                ([1.0, 60.0, 400.0][case % 3], [0.0, -1000.0, 800.0, 30.0, -30.0][case % 5]);
+            let random = |n: usize, which| crate::uniform(which, [case as u64, n as u64]);
+            let term = |n| libm::scalbn(random(n, 0) - 0.1, (centre + spread * random(n, 1)) as i32);
+            let mut terms = Vec::from_iter((0..CHUNK - case).map(term));
+            let (mut expected, mut got) = (ExactSum::from_iter(terms.iter().copied()), ExactSum::default());
+            fearless_simd::dispatch!(level, simd => got.add_all(simd, &mut terms));
+            assert_eq!(got.finite, expected.finite);
+            expected.limbs = expected.limbs.map(|limb| -limb);
+            got.absorb(&expected);
+            assert!(!expected.finite || got.value() == 0.0, "case {case}");
+        }
     }
 
     proptest! {

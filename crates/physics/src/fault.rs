@@ -39,6 +39,8 @@ impl Fault {
 
     pub(crate) fn not_finite(state: &State, bodies: &Spans, step: u64) -> Option<Fault> {
         let arrays = state.u.iter().chain(&state.v).chain(&state.f).filter(|array| !array.is_empty());
+        // Without an early exit, this loop vectorises.
+        let arrays = arrays.filter(|array| array.iter().fold(false, |any, value| any | !value.is_finite()));
         let firsts = arrays.filter_map(|array| bodies.iter().find(|&body| !array[body].is_finite()));
         firsts.min().map(|body| Fault { step, cause: Cause::NotFinite { body } })
     }

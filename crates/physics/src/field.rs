@@ -101,6 +101,18 @@ impl Field {
         }
     }
 
+    /// The values in `range`, which are put in `spare` if they are stored once.
+    #[inline(always)]
+    pub(crate) fn slice<'a>(&'a self, range: Range<usize>, spare: &'a mut [f64]) -> &'a [f64] {
+        match self {
+            Field::Same { value, .. } => {
+                spare[..range.len()].fill(*value);
+                &spare[..range.len()]
+            }
+            Field::Each(values) => &values[range],
+        }
+    }
+
     pub fn is_zero(&self) -> bool {
         self.is_empty() || self.common(0..self.len()) == Some(0.0)
     }

@@ -2,11 +2,12 @@
 
 use crate::loads::Interval;
 use crate::reference::Trial;
-use crate::{Network, Scheme, Spans, State};
+use crate::state::Axes;
+use crate::{Network, Program, Scheme, Spans, State};
 
 /// A way to add up the forces of a network's springs.
 pub(crate) trait SpringLoop: Send {
-    /// Adds to `trial.f`. Returns false if no spring of a plain law can be too stiff.
+    /// Puts their sum in `trial.f`, which the caller has cleared. Returns false if no spring can be too stiff.
     fn add_forces(&mut self, network: &Network, trial: &mut Trial) -> bool;
 
     /// The springs that the last evaluation found under half their length, and perhaps others.
@@ -21,8 +22,8 @@ pub(crate) struct Forces {
     pub(crate) scheme: Scheme,
     pub(crate) springs: Box<dyn SpringLoop>,
     watched: Spans,
-    /// The watched springs whose law is not plain, and which are therefore looked at after every step.
-    always_checked: Spans,
+    /// Room for a second evaluation, where a slope may depend on the rate and the first saw only a predicted one.
+    second_look: Option<Axes>,
     may_be_too_stiff: bool,
 }
 
@@ -36,8 +37,10 @@ impl Forces {
         let laws = &network.springs.laws;
         let limited = network.springs.stiffest.find(f64::is_finite).intersection(owned_springs);
         let watched = laws.find(|law| law.stiffens()).intersection(&limited);
-        let always_checked = laws.find(|law| !law.form.is_plain()).intersection(&watched);
-        Forces { network, scheme, springs, watched, always_checked, may_be_too_stiff: false }
+        let reads_both = |program: &Program| program.uses(Program::RATE) && program.uses(Program::STRETCH);
+        let second_look =
+            (!laws.find_by_program(reads_both).intersection(&watched).is_empty()).then(Axes::default);
+        Forces { network, scheme, springs, watched, second_look, may_be_too_stiff: false }
     }
 
     /// Adds to `trial.f`, which the caller has cleared.
@@ -55,8 +58,14 @@ impl Forces {
     }
 
     /// The first spring that the last evaluation found too stiff for the step.
-    pub(crate) fn too_stiff(&self, state: &State, t: f64) -> Option<usize> {
-        let candidates = if self.may_be_too_stiff { &self.watched } else { &self.always_checked };
-        if candidates.is_empty() { None } else { self.network.first_too_stiff(candidates.ranges(), state, t) }
+    pub(crate) fn too_stiff(&mut self, state: &mut State, t: f64) -> Option<usize> {
+        if let Some(f) = self.second_look.as_mut().filter(|_| !self.may_be_too_stiff) {
+            f.clone_from(&state.f);
+            self.may_be_too_stiff = self
+                .springs
+                .add_forces(&self.network, &mut Trial { f, commits: false, ..Trial::last(state, t) });
+        }
+        let is_suspect = self.may_be_too_stiff && !self.watched.is_empty();
+        is_suspect.then(|| self.network.first_too_stiff(self.watched.ranges(), state, t)).flatten()
     }
 }

@@ -5,18 +5,61 @@
 
 use crate::elements::inverse;
 use crate::reference::vectors;
-use crate::{Flaw, Network, Program, Scheme, Sides, Spans, SpringLaw, State};
+use crate::{Element, Field, Flaw, Network, Program, Scheme, Sides, Spans, SpringLaw, State};
 
 /// Chatter of up to this share of the model's speeds moves its peaks by a few percent.
 const TOLERATED_CHATTER: f64 = 0.25;
+
+/// A spring that is under this share of its length may be about to turn inside out.
+pub(crate) const SQUEEZED: f64 = 0.5;
+
+/// The springs whose tension may have a pole.
+#[derive(Default)]
+pub(crate) struct Poles {
+    springs: Spans,
+    /// For each of them, the stretches between which it has none.
+    clear: Vec<[f64; 2]>,
+}
+
+impl Poles {
+    pub(crate) fn new(network: &Network, owned: &Spans) -> Poles {
+        let laws = &network.springs.laws;
+        let springs = laws.find_by_program(Program::may_have_poles).intersection(owned);
+        let clear = if springs.is_empty() { Vec::new() } else { laws.clear_of_poles() };
+        let numbers =
+            springs.ranges().flat_map(|range| laws.within(range)).filter_map(SpringLaw::program_number);
+        Poles { clear: numbers.map(|number| clear[number]).collect(), springs }
+    }
+
+    /// Each with its `[t, d, rate]`, and whether that is clear of poles.
+    fn points<'a>(
+        &'a self,
+        network: &'a Network,
+        state: &'a State,
+        t: f64,
+    ) -> impl Iterator<Item = (usize, [f64; 3], bool)> + 'a {
+        let mut clear = self.clear.iter();
+        self.springs.ranges().flat_map(|range| network.elements_within(range)).map(move |element| {
+            let strain = element.strain(vectors(&state.u));
+            let is_clear =
+                clear.next().is_some_and(|&[least, most]| (least..=most).contains(&strain.stretch));
+            (element.spring, [t, strain.stretch, strain.rate(vectors(&state.v))], is_clear)
+        })
+    }
+
+    pub(crate) fn are_far(&self, network: &Network, state: &State) -> bool {
+        self.points(network, state, 0.0).all(|(.., is_clear)| is_clear)
+    }
+}
 
 #[derive(Default)]
 pub(crate) struct Guard {
     owned: Spans,
     /// The springs whose tension reads `rate`.
     dampers: Spans,
-    /// The springs whose tension may have a pole, each with its `[t, d, rate]` at the start of the step.
-    singular: Vec<(usize, [f64; 3])>,
+    poles: Poles,
+    /// `Poles::points` at the start of the step.
+    starts: Vec<(usize, [f64; 3], bool)>,
 }
 
 impl Guard {
@@ -24,20 +67,17 @@ impl Guard {
         if scheme.method.properties().stable.is_none() {
             return Guard::default();
         }
-        let laws = &network.springs.laws;
-        let dampers =
-            laws.find_by_program(|program| network.expected.speed > 0.0 && program.uses(Program::RATE));
-        let singular = laws.find_by_program(Program::may_have_poles).intersection(owned);
-        Guard {
-            owned: owned.clone(),
-            dampers: dampers.intersection(owned),
-            singular: singular.iter().map(|spring| (spring, [0.0; 3])).collect(),
-        }
+        let is_damper = |program: &Program| network.expected.speed > 0.0 && program.uses(Program::RATE);
+        let dampers = network.springs.laws.find_by_program(is_damper).intersection(owned);
+        Guard { owned: owned.clone(), dampers, poles: Poles::new(network, owned), starts: Vec::new() }
     }
 
     pub(crate) fn open_step(&mut self, network: &Network, scheme: &Scheme, state: &State, count: u64) {
-        for (spring, start) in &mut self.singular {
-            *start = point(network, *spring, state, scheme.clock.time(count));
+        if !self.poles.springs.is_empty() {
+            self.starts.clear();
+            self.poles
+                .points(network, state, scheme.clock.time(count))
+                .for_each(|point| self.starts.push(point));
         }
     }
 
@@ -50,32 +90,66 @@ impl Guard {
         step: u64,
         squeezed: &[usize],
     ) -> Option<(Flaw, usize)> {
-        let passes_pole = |&&(spring, start): &&(usize, [f64; 3])| {
-            let way = [start, point(network, spring, state, scheme.clock.time(step))];
-            network.springs.laws.get(spring).program().is_some_and(|program| program.has_pole_between(way))
-        };
-        let chatters = |&spring: &usize| chatters(network, spring, scheme, state, step);
         // In its first steps, a spring may be leaving a start at which its ends coincide.
         let crosses = |&spring: &usize| {
             step > 2 && self.owned.contains(spring) && ends_have_crossed(network, spring, scheme, state)
         };
-        (self.singular.iter().find(passes_pole).map(|&(spring, _)| (Flaw::PassedPole, spring)))
-            .or_else(|| self.dampers.iter().find(chatters).map(|spring| (Flaw::Chatters, spring)))
+        (self.first_past_a_pole(network, scheme, state, step).map(|spring| (Flaw::PassedPole, spring)))
+            .or_else(|| {
+                self.first_to_chatter(network, scheme, state, step).map(|spring| (Flaw::Chatters, spring))
+            })
             .or_else(|| {
                 squeezed.iter().copied().filter(crosses).min().map(|spring| (Flaw::InsideOut, spring))
             })
     }
+
+    fn first_past_a_pole(
+        &self,
+        network: &Network,
+        scheme: &Scheme,
+        state: &State,
+        step: u64,
+    ) -> Option<usize> {
+        let mut starts = Some(self.starts.iter()).filter(|starts| starts.len() > 0)?;
+        self.poles.points(network, state, scheme.clock.time(step)).find_map(|(spring, end, ends_clear)| {
+            let &(_, start, _) =
+                starts.next().filter(|&&(.., starts_clear)| !(starts_clear && ends_clear))?;
+            network.springs.laws.get(spring).program()?.has_pole_between([start, end]).then_some(spring)
+        })
+    }
+
+    fn first_to_chatter(
+        &self,
+        network: &Network,
+        scheme: &Scheme,
+        state: &State,
+        step: u64,
+    ) -> Option<usize> {
+        // One quick look at all the bodies mostly spares many dampers theirs.
+        if self.dampers.is_empty()
+            || (16 * self.dampers.len() > network.body_count() && is_calm(network, scheme, state))
+        {
+            return None;
+        }
+        let mut dampers = self.dampers.ranges().flat_map(|range| network.elements_within(range));
+        dampers.find(|element| chatters(network, element, scheme, state, step)).map(|element| element.spring)
+    }
 }
 
-fn point(network: &Network, spring: usize, state: &State, t: f64) -> [f64; 3] {
-    let strain = network.element(spring).strain(vectors(&state.u));
-    [t, strain.stretch, strain.rate(vectors(&state.v))]
+/// Whether no body gains enough speed in a step for `chatters` to look further, even with its neighbour's and on every axis.
+fn is_calm(network: &Network, scheme: &Scheme, state: &State) -> bool {
+    let most = TOLERATED_CHATTER * network.expected.speed / (7.0 * scheme.clock.step());
+    let is_calm = |all: bool, (f, mass): (&f64, f64)| all & ((f.abs() < most * mass) | (mass == 0.0));
+    state.f.iter().all(|f| match &network.bodies.mass {
+        Field::Same { value, .. } => f.iter().map(|f| (f, *value)).fold(true, is_calm),
+        Field::Each(masses) => f.iter().zip(masses.iter().copied()).fold(true, is_calm),
+    })
 }
 
 /// Whether the tension is too steep in `rate` for the step. The slope is the mean over the tolerated chatter, since
 /// that of dry friction or of a power law has no bound at rest.
-fn chatters(network: &Network, spring: usize, scheme: &Scheme, state: &State, step: u64) -> bool {
-    let (element, h) = (network.element(spring), scheme.clock.step());
+fn chatters(network: &Network, element: &Element, scheme: &Scheme, state: &State, step: u64) -> bool {
+    let (spring, h) = (element.spring, scheme.clock.step());
     let inverse_mass = |body| inverse(network.bodies.mass.get(body));
     let strain = element.strain(vectors(&state.u));
     let rate = strain.rate(vectors(&state.v));
@@ -106,7 +180,7 @@ fn ends_have_crossed(network: &Network, spring: usize, scheme: &Scheme, state: &
 
 #[inline(always)]
 pub(crate) fn is_squeezed(distance: f64, length: f64) -> bool {
-    distance < 0.5 * length
+    distance < SQUEEZED * length
 }
 
 impl Network {

@@ -49,6 +49,18 @@ impl<S: Simd> Real for Lanes<S> {
         exponentials(self)
     }
 
+    #[inline(always)]
+    fn power(self, exponent: Self) -> Self {
+        // `libm` too takes these powers as products.
+        let is = |whole: f64| exponent.0.simd_eq(self.like(whole).0);
+        if (is(0.0) | is(1.0) | is(2.0) | is(-1.0)).all_true() {
+            let (one, square) = (self.like(1.0), self * self);
+            let small = if is(-1.0).any_true() { is(0.0).select(one.0, (one / self).0) } else { one.0 };
+            return Lanes(is(2.0).select(square.0, is(1.0).select(self.0, small)));
+        }
+        Self::one_by_one([self, exponent], |[x, n]| libm::pow(x, n), |_| f64::NAN)
+    }
+
     fn one_by_one<const N: usize>(
         arguments: [Self; N],
         function: impl Fn([f64; N]) -> f64,

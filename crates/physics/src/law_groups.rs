@@ -10,6 +10,9 @@ use crate::laws::{Form, LAW_FORMS, LAW_KEYS, LAW_NAMES, with_law};
 use crate::spring_law::SpringLaw;
 use crate::{Field, Program, Spans};
 
+/// More programs than this would take longer to explore for poles than to watch.
+const MOST_EXPLORED: usize = 4096;
+
 /// The springs of one law, as a model states them.
 pub struct Stated {
     /// An index into `LAW_NAMES`.
@@ -196,6 +199,26 @@ impl Laws {
         })
     }
 
+    /// `springs` in runs that share a form and, if that is an expression, one of the `shapes` of the programs.
+    pub(crate) fn runs_of_one_formula<'a>(
+        &'a self,
+        springs: Range<usize>,
+        shapes: &'a [usize],
+    ) -> impl Iterator<Item = (Range<usize>, Form, Option<usize>)> + 'a {
+        self.runs_within(springs).flat_map(move |run| {
+            let (group, mut rows) = (self.group(&run), run.rows());
+            let shape = move |row| self.in_row(group, row).program_number().map(|number| shapes[number]);
+            let spring = move |row: usize| row - run.rows().start + run.springs().start;
+            std::iter::from_fn(move || {
+                let first = rows.clone().next()?;
+                let own = shape(first);
+                rows.start =
+                    own.and_then(|_| rows.clone().find(|&row| shape(row) != own)).unwrap_or(rows.end);
+                Some((spring(first)..spring(rows.start), group.form, own))
+            })
+        })
+    }
+
     #[inline]
     pub(crate) fn run_of(&self, spring: usize) -> LawRun {
         self.runs_within(spring..spring + 1).next().expect("every spring has a law")
@@ -261,6 +284,16 @@ impl Laws {
         self.find(|law| law.program().is_some_and(&test))
     }
 
+    /// `Program::clear_of_poles` for each program.
+    pub(crate) fn clear_of_poles(&self) -> Vec<[f64; 2]> {
+        let of = |program: &Program| match program.may_have_poles() {
+            false => [f64::NEG_INFINITY, f64::INFINITY],
+            true if self.programs.len() <= MOST_EXPLORED => program.clear_of_poles(),
+            true => [1.0, -1.0],
+        };
+        self.programs.iter().map(of).collect()
+    }
+
     /// The first of `find`.
     pub fn first(&self, test: impl Fn(SpringLaw) -> bool) -> Option<usize> {
         self.find(test).iter().next()
@@ -282,7 +315,7 @@ impl Laws {
 
     /// The names of the state arrays that the laws of the whole model keep.
     pub(crate) fn history(&self) -> impl Iterator<Item = &'static str> {
-        self.groups.iter().flat_map(|group| with_law!(group.form, L => L::HISTORY)).copied()
+        self.groups.iter().flat_map(|group| group.form.history()).copied()
     }
 
     pub(crate) fn any_uses_rate(&self) -> bool {

@@ -3,13 +3,16 @@
 //! Internal to bodyspring: these items may change in any release.
 #![doc(hidden)]
 
+mod aligned;
 mod block;
 pub mod bulk;
 mod clock;
 mod column;
 mod dual;
+mod elementary;
 mod elements;
 mod ends;
+mod ensemble;
 mod exact_sum;
 mod fault;
 mod field;
@@ -30,8 +33,6 @@ mod observe;
 mod parallel;
 mod pool;
 mod program;
-mod program_poles;
-mod program_slope;
 mod real;
 mod reference;
 mod scheme;
@@ -47,16 +48,17 @@ mod tests;
 mod timetable;
 mod work;
 
-pub use block::{Block, RowSteps, Start};
+pub use block::{Block, Reading, RowSteps, Start};
 pub use clock::Clock;
 pub use column::{Column, Energy, Mode, Quantity};
 pub use elements::{Element, Strain, Tangent, Vector, Vectors, dot, norm};
 pub use ends::{Ends, GROUND, Run};
+pub use ensemble::Ensemble;
 pub use exact_sum::ExactSum;
 pub use fault::{Cause, Fault, Flaw};
 pub use field::Field;
 pub use integrators::euler_body;
-pub use kernels::step_cost;
+pub use kernels::{Choice, step_cost};
 pub use key::{Key, Rule};
 pub use law::{Numbers, Sides};
 pub use law_groups::{Laws, Stated};

@@ -36,6 +36,12 @@ impl Force {
         if first < last { (last - first) / (to - from) * self.value.mean(first, last) } else { 0.0 }
     }
 
+    /// The force that closes the step after step `count` also opens the next, in which it may have another share.
+    pub(crate) fn change_after(&self, clock: &Clock, count: u64) -> Option<f64> {
+        let at = |count_before| self.at(clock.time(count + 1), Interval::after(clock, count_before));
+        (self.start > 0.0 || self.end.is_finite()).then(|| at(count + 1) - at(count))
+    }
+
     /// What the value stored with step `count` must gain, for the impulse to stay whole under a `new` step.
     fn gain(&self, scheme: &Scheme, new: &Clock, count: u64) -> f64 {
         let old = &scheme.clock;
@@ -59,6 +65,15 @@ impl Force {
 }
 
 impl Held {
+    /// Its displacement and velocity.
+    #[inline]
+    pub(crate) fn at(&self, scheme: &Scheme, t: f64) -> (f64, f64) {
+        match self.displacement {
+            Signal::Constant(place) => (place, 0.0),
+            ref signal => (signal.at(t), self.velocity(t, scheme.method, &scheme.clock)),
+        }
+    }
+
     fn velocity(&self, t: f64, method: Method, clock: &Clock) -> f64 {
         if t == 0.0
             && let Some(jump) = self.displacement.opening_jump(0.5 * clock.step())
@@ -93,10 +108,7 @@ impl Network {
     /// Puts every held axis where its signal has it at time `t`.
     pub(crate) fn hold(&self, scheme: &Scheme, t: f64, u: &mut Axes, v: &mut Axes) {
         for held in &self.held {
-            (u[held.axis][held.body], v[held.axis][held.body]) = match held.displacement {
-                Signal::Constant(place) => (place, 0.0),
-                ref signal => (signal.at(t), held.velocity(t, scheme.method, &scheme.clock)),
-            };
+            (u[held.axis][held.body], v[held.axis][held.body]) = held.at(scheme, t);
         }
     }
 

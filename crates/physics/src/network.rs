@@ -30,7 +30,7 @@ pub struct Expected {
     pub speed: f64,
     /// More energy than it can ever hold.
     pub energy: f64,
-    /// The steps between two looks at the energy.
+    /// The steps between two looks at the energy: a multiple of 256, where every kernel stops anyway.
     pub energy_interval: u64,
 }
 

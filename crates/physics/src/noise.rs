@@ -1,16 +1,27 @@
 //! Random numbers as a pure function of a seed and a counter, so that no split or restart changes them.
 
+use std::f64::consts::TAU;
+
+use fearless_simd::{Level, dispatch};
 use rand_philox::philox4x32_10;
 
-fn uniform_pair(seed: u64, counter: [u64; 2]) -> [f64; 2] {
-    let halves = |word: u64| [word as u32, (word >> 32) as u32];
-    let ([a, b], [c, d]) = (halves(counter[0]), halves(counter[1]));
-    let bits = philox4x32_10([a, b, c, d], halves(seed));
-    // 52 bits and a half keep the result strictly between 0 and 1.
-    let unit = |high: u32, low: u32| {
-        (((u64::from(high) << 32 | u64::from(low)) >> 12) as f64 + 0.5) / (1u64 << 52) as f64
-    };
+use crate::elementary::{cosine_within_a_turn, logarithm};
+
+/// Few sources draw for several steps at once, to have about this many numbers for the vector loops.
+const DRAWN_AT_ONCE: usize = 64;
+
+#[inline(always)]
+fn uniform_pair(seed: u64, [first, second]: [u64; 2]) -> [f64; 2] {
+    let counter = [first as u32, (first >> 32) as u32, second as u32, (second >> 32) as u32];
+    let bits = philox4x32_10(counter, [seed as u32, (seed >> 32) as u32]);
     [unit(bits[0], bits[1]), unit(bits[2], bits[3])]
+}
+
+/// 52 bits and a half, which keep the result strictly between 0 and 1.
+#[inline(always)]
+fn unit(high: u32, low: u32) -> f64 {
+    let above_one = f64::from_bits(1f64.to_bits() | (u64::from(high) << 32 | u64::from(low)) >> 12);
+    above_one - (1.0 - f64::EPSILON / 2.0)
 }
 
 /// Uniform between 0 and 1. Baths use counters whose first word is below 2^63; expressions take the rest.
@@ -21,7 +32,88 @@ pub fn uniform(seed: u64, counter: [u64; 2]) -> f64 {
 /// Standard normal, by the Box-Muller transform.
 pub fn normal(seed: u64, counter: [u64; 2]) -> f64 {
     let [radius, turn] = uniform_pair(seed, counter);
-    (-2.0 * libm::log(radius)).sqrt() * libm::cos(std::f64::consts::TAU * turn)
+    (-2.0 * libm::log(radius)).sqrt() * libm::cos(TAU * turn)
+}
+
+/// The `normal` numbers of some sources, step after step.
+pub(crate) struct Noise {
+    /// None for the scalar reference.
+    level: Option<Level>,
+    /// Of each source, the seed and the first word of the counter. The second is the step.
+    seeds: Vec<u64>,
+    words: Vec<u64>,
+    /// Step after step from `first_step`, if any have been drawn.
+    drawn: Vec<f64>,
+    first_step: Option<u64>,
+}
+
+impl Noise {
+    /// Each source is a seed, the number of a body in the whole model, and an axis.
+    pub(crate) fn new(level: Option<Level>, sources: impl Iterator<Item = (u64, usize, usize)>) -> Noise {
+        let (seeds, words): (Vec<_>, _) =
+            sources.map(|(seed, id, axis)| (seed, (3 * id + axis) as u64)).unzip();
+        let drawn = vec![0.0; seeds.len() * (DRAWN_AT_ONCE / seeds.len().max(1)).max(1)];
+        Noise { level, seeds, words, drawn, first_step: None }
+    }
+
+    /// One number for each source, for the step that follows step `count`.
+    #[inline]
+    pub(crate) fn at(&mut self, count: u64) -> &[f64] {
+        let later = self.first_step.and_then(|first| count.checked_sub(first));
+        let start = later.map(|later| (later as usize).saturating_mul(self.seeds.len()));
+        let start = start.filter(|&start| start < self.drawn.len()).unwrap_or_else(|| {
+            self.draw(count);
+            0
+        });
+        &self.drawn[start..][..self.seeds.len()]
+    }
+
+    fn draw(&mut self, first_step: u64) {
+        self.first_step = Some(first_step);
+        let (mut source, mut step) = (0, first_step);
+        for drawn in self.drawn.chunks_mut(DRAWN_AT_ONCE) {
+            let [mut seeds, mut words, mut steps] = [[0; DRAWN_AT_ONCE]; 3];
+            let mut filled = 0;
+            while filled < drawn.len() {
+                let len = (drawn.len() - filled).min(self.seeds.len() - source);
+                seeds[filled..][..len].copy_from_slice(&self.seeds[source..][..len]);
+                words[filled..][..len].copy_from_slice(&self.words[source..][..len]);
+                steps[filled..][..len].fill(step);
+                (filled, source) = (filled + len, source + len);
+                if source == self.seeds.len() {
+                    (source, step) = (0, step + 1);
+                }
+            }
+            let quick =
+                self.level.map(|level| dispatch!(level, _simd => most_normals(&seeds, &words, &steps)));
+            let quick = quick.unwrap_or([f64::NAN; DRAWN_AT_ONCE]);
+            drawn.copy_from_slice(&quick[..drawn.len()]);
+            if drawn.iter().fold(false, |any, value| any | value.is_nan()) {
+                let rare = drawn.iter_mut().enumerate().filter(|(_, value)| value.is_nan());
+                rare.for_each(|(n, value)| *value = normal(seeds[n], [words[n], steps[n]]));
+            }
+        }
+    }
+}
+
+/// `normal` in vector loops, or now and then NaN.
+#[inline(always)]
+fn most_normals(
+    seeds: &[u64; DRAWN_AT_ONCE],
+    words: &[u64; DRAWN_AT_ONCE],
+    steps: &[u64; DRAWN_AT_ONCE],
+) -> [f64; DRAWN_AT_ONCE] {
+    let [mut radii, mut turns] = [[0.0; DRAWN_AT_ONCE]; 2];
+    for n in 0..DRAWN_AT_ONCE {
+        [radii[n], turns[n]] = uniform_pair(seeds[n], [words[n], steps[n]]);
+    }
+    for radius in &mut radii {
+        *radius = (-2.0 * logarithm(*radius)).sqrt();
+    }
+    for n in 0..DRAWN_AT_ONCE {
+        radii[n] *= cosine_within_a_turn(TAU * turns[n]);
+    }
+    radii
 }
 
 #[cfg(test)]
@@ -31,6 +123,19 @@ mod tests {
     #[test]
     fn philox_gives_the_known_answer_of_random123() {
         assert_eq!(philox4x32_10([0; 4], [0; 2]), [0x6627_e8d5, 0xe169_c58d, 0xbc57_ac4c, 0x9b00_dbd8]);
+    }
+
+    #[test]
+    fn noise_in_vectors_has_the_bits_of_normal() {
+        for (level, sources) in
+            crate::tests::levels().into_iter().flat_map(|level| [1, 5, 700].map(|n| (level, n)))
+        {
+            let mut noise = Noise::new(Some(level), (0..sources).map(|id| (id as u64 % 2, id, 1)));
+            for count in (0..100).chain([3, 1 << 40]) {
+                let expected = (0..sources as u64).map(|id| normal(id % 2, [3 * id + 1, count]));
+                assert_eq!(noise.at(count), Vec::from_iter(expected));
+            }
+        }
     }
 
     #[test]

@@ -2,6 +2,9 @@
 
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
+/// Adding this rounds to a whole number and leaves it in the lowest bits.
+pub(crate) const ROUNDER: f64 = (3u64 << 51) as f64;
+
 /// What a law may compute with. It has no branches, so that it vectorises, and no fused multiply-add.
 pub(crate) trait Real:
     Copy
@@ -30,10 +33,10 @@ pub(crate) trait Real:
         self.exponentials().minus_one
     }
 
-    /// `self` to a power that does not depend on the stretch. It does not vectorise.
+    /// `self` to a power that does not depend on the stretch. Only the smallest whole powers vectorise.
     #[inline(always)]
     fn power(self, exponent: Self) -> Self {
-        Self::one_by_one([self, exponent], |[x, n]| libm::pow(x, n), |[x, n]| n * libm::pow(x, n - 1.0))
+        Self::one_by_one([self, exponent], |[x, n]| libm::pow(x, n), |_| f64::NAN)
     }
 
     /// `self`, or zero where that is negative.
@@ -129,8 +132,6 @@ impl Plain for f64 {
 /// `exp(x) = 2^n exp(rest)`, with `rest` so small that Taylor's series gives `exp(rest) - 1`. It has no division.
 #[inline(always)]
 pub(crate) fn exponentials<V: Plain>(x: V) -> Exponentials<V> {
-    /// Adding this rounds to a whole number and leaves it in the lowest bits.
-    const ROUNDER: f64 = (3u64 << 51) as f64;
     /// ln 2 in two parts, the first so short that its multiples are exact.
     const LN_2: [f64; 2] = [0.693_145_751_953_125, 1.428_606_820_309_417_3e-6];
     /// 1/2!, 1/3!, ... 1/13!

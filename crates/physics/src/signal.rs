@@ -59,6 +59,16 @@ impl Signal {
         }
     }
 
+    /// `==`, which need not read a record that the two share.
+    pub(crate) fn is_same(&self, other: &Signal) -> bool {
+        match (self, other) {
+            (Signal::Record { record, scale }, Signal::Record { record: theirs, scale: their_scale }) => {
+                scale == their_scale && (Arc::ptr_eq(record, theirs) || record == theirs)
+            }
+            _ => self == other,
+        }
+    }
+
     /// The derivative, by a second-order difference that never looks before t = 0.
     /// Unlike an exact derivative, it gives a dashpot the right impulse at a jump.
     pub(crate) fn slope(&self, t: f64, spacing: f64) -> f64 {

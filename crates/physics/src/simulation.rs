@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use crate::kernels::{self, Job, Kernel};
+use crate::kernels::{self, Case, Job, Kernel};
 use crate::loads::Interval;
 use crate::observe::{Observer, Probes};
 use crate::reference::Trial;
@@ -14,13 +14,11 @@ use crate::{
     State, Statistics, Watch,
 };
 
-/// With rows closer than this, stopping the whole block for each costs more than following their bodies apart.
-const DENSE_ROWS: u64 = 256;
-
 pub struct Simulation {
     block: Block,
     level: Option<Level>,
-    kernel: Box<dyn Kernel>,
+    /// A case of an ensemble may never need one.
+    kernel: Option<Box<dyn Kernel>>,
     probes: Probes,
     watch: Option<Watch>,
     halo: Selection,
@@ -31,7 +29,9 @@ pub struct Simulation {
 
 impl Simulation {
     pub fn new(block: Block) -> Self {
-        Simulation::with_level(block, Some(Level::new()))
+        let mut simulation = Simulation::with_level(block, Some(Level::new()));
+        simulation.kernel = Some(start_kernel(&simulation.block, simulation.level));
+        simulation
     }
 
     /// Without a level it is the scalar reference.
@@ -42,7 +42,7 @@ impl Simulation {
             Start::Resumed { step, state } => (step, *state),
         };
         Simulation {
-            kernel: start_kernel(&block, level),
+            kernel: None,
             probes: Probes(block.columns.clone()),
             watch: block.watch.clone(),
             halo: whole.combine(Spans::without, &block.owned),
@@ -56,7 +56,11 @@ impl Simulation {
 
     /// The names of the code paths that compute this block. A lost fast path changes no bit, but shows here.
     pub fn paths(&self) -> BTreeSet<&'static str> {
-        self.kernel.paths().into_iter().collect()
+        self.kernel.iter().flat_map(|kernel| kernel.paths()).collect()
+    }
+
+    pub(crate) fn block(&self) -> &Block {
+        &self.block
     }
 
     /// Takes the packed state of all that the block does not own.
@@ -70,7 +74,7 @@ impl Simulation {
         network.retime_loads(&mut self.state.f, scheme, &clock, self.step);
         scheme.clock = clock;
         network.springs.stiffest = stiffest;
-        self.kernel = start_kernel(&self.block, self.level);
+        self.kernel = None;
     }
 
     /// With no steps, it gives the row of the present step, if that has one.
@@ -78,16 +82,47 @@ impl Simulation {
         // Only the very first look at a state counts towards the statistics.
         let is_new = std::mem::take(&mut self.is_fresh) || steps > 0;
         let watch = self.watch.as_mut().filter(|_| is_new);
-        let mut observer = Observer { probes: &self.probes, watch, rows, readings: Readings::default() };
+        let mut observer =
+            Observer { probes: &self.probes, watch, rows, level: self.level, readings: Readings::default() };
         let fault = if steps == 0 {
             observer.observe(&self.block, &self.state, self.step);
             Fault::not_finite(&self.state, &self.block.owned.bodies, self.step)
         } else {
             let steps = self.step..self.step + steps;
-            advance_guarded(&mut *self.kernel, &self.block, &mut self.state, steps, &mut observer).err()
+            let kernel = self.kernel.get_or_insert_with(|| start_kernel(&self.block, self.level));
+            advance_guarded(&mut **kernel, &self.block, &mut self.state, steps, &mut observer).err()
         };
         self.step += steps;
         Readings { fault, ..observer.readings }
+    }
+
+    /// Has `sweep` take all the cases to the step `end`, unless it returns false. No look at the energy may lie before that.
+    pub(crate) fn advance_together(
+        cases: &mut [(&mut Simulation, &mut Readings)],
+        end: u64,
+        rows: RowSteps,
+        sweep: impl FnOnce(&mut [Case]) -> bool,
+    ) -> bool {
+        let mut parts = Vec::from_iter(cases.iter_mut().map(|(case, _)| {
+            let (probes, watch, readings) = (&case.probes, case.watch.as_mut(), Readings::default());
+            (&case.block, &mut case.state, Observer { probes, watch, rows, level: case.level, readings })
+        }));
+        if !sweep(&mut Vec::from_iter(parts.iter_mut().map(|(block, state, observer)| Case {
+            block,
+            state,
+            observer,
+        }))) {
+            return false;
+        }
+        let found = parts.into_iter().map(|(block, state, observer)| Readings {
+            fault: too_hot(block, state, end),
+            ..observer.readings
+        });
+        for (found, (case, readings)) in Vec::from_iter(found).into_iter().zip(cases) {
+            (case.step, case.is_fresh) = (end, false);
+            readings.append(found);
+        }
+        true
     }
 
     /// The packed state of what other blocks keep copies of.
@@ -126,12 +161,17 @@ fn advance_guarded(
         .filter(|&step| energy > 0.0 && step <= steps.end)
     {
         kernel.advance(block, state, steps.start..step, observer)?;
-        if let Some(spring) = block.network.first_too_hot(&block.owned.springs, state) {
-            return Err(Fault { step, cause: Cause::Spring { flaw: Flaw::GainsEnergy, spring } });
-        }
+        too_hot(block, state, step).map_or(Ok(()), Err)?;
         steps.start = step;
     }
     kernel.advance(block, state, steps, observer)
+}
+
+/// Looks at the energy, if that is due at `step`.
+fn too_hot(Block { network, owned, .. }: &Block, state: &State, step: u64) -> Option<Fault> {
+    let is_due = network.expected.energy > 0.0 && step.is_multiple_of(network.expected.energy_interval);
+    let spring = is_due.then(|| network.first_too_hot(&owned.springs, state)).flatten()?;
+    Some(Fault { step, cause: Cause::Spring { flaw: Flaw::GainsEnergy, spring } })
 }
 
 fn initial_state(Block { network, scheme, .. }: &Block, motion: Motion, whole: &Selection) -> State {
@@ -147,11 +187,6 @@ fn initial_state(Block { network, scheme, .. }: &Block, motion: Motion, whole: &
 }
 
 fn start_kernel(block: &Block, level: Option<Level>) -> Box<dyn Kernel> {
-    let Block { network, scheme, columns, .. } = block;
-    let reads_often = block.watch.is_some() || block.usual_interval < DENSE_ROWS;
-    let observed = columns.iter().filter(|_| reads_often).flat_map(|column| column.bodies(network)).collect();
-    let stops_at_rows = !(block.totals.is_empty() && (reads_often || columns.is_empty()));
-    let uninterrupted = if stops_at_rows { block.usual_interval } else { u64::MAX };
-    let job = Job { network, method: scheme.method, tallies: scheme.tallies, observed, uninterrupted, level };
+    let job = Job::new(&block.network, block.scheme.method, block.scheme.tallies, block.reading(), level);
     (kernels::cheapest(&job).start)(block)
 }

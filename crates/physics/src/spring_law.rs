@@ -23,6 +23,10 @@ impl Form {
         with_law!(self, L => L::KEYS[0].name == Key::K.name)
     }
 
+    pub(crate) fn history(self) -> &'static [&'static str] {
+        with_law!(self, L => L::HISTORY)
+    }
+
     pub(crate) fn is_plain(self) -> bool {
         with_law!(self, L => is_plain::<L>())
     }
@@ -41,7 +45,13 @@ impl<'a> SpringLaw<'a> {
     /// The tension, if it is the user's own.
     #[inline]
     pub fn program(self) -> Option<&'a Program> {
-        (self.form == Form::Expression).then(|| &self.programs[self.values[0] as usize])
+        self.program_number().map(|number| &self.programs[number])
+    }
+
+    /// The place of `program` in `Laws::programs`.
+    #[inline]
+    pub(crate) fn program_number(self) -> Option<usize> {
+        (self.form == Form::Expression).then_some(self.values[0] as usize)
     }
 
     pub fn sides(self) -> Sides {
@@ -49,7 +59,7 @@ impl<'a> SpringLaw<'a> {
     }
 
     pub fn has_history(self) -> bool {
-        with_law!(self.form, L => !L::HISTORY.is_empty())
+        !self.form.history().is_empty()
     }
 
     /// Whether it gives back all the work that is done on it.

@@ -202,6 +202,7 @@ impl State {
         });
     }
 
+    #[inline(always)]
     pub(crate) fn flush(&mut self) {
         for array in self.u.iter_mut().chain(&mut self.v).chain(&mut self.f) {
             array.iter_mut().for_each(|value| *value = flushed(*value));

@@ -1,5 +1,7 @@
 //! Keeps a network's list of forces down to those that act about now, so that a force costs nothing while it is off.
 
+use std::ops::Range;
+
 use crate::{Clock, Force};
 
 /// Steps on either side that a step's forces may look into: its stages, and the intervals that they stand for.
@@ -21,22 +23,24 @@ impl Timetable {
         Timetable { waiting, places: Vec::new(), next_change: f64::NEG_INFINITY }
     }
 
-    /// Makes `acting` the forces for the step that follows step `count`, in the model's order. Time must not go back.
+    /// Makes `acting` the forces for the steps that follow those in `counts`, in the model's order, and returns whether
+    /// they have changed. Time must not go back.
     #[inline]
-    pub(crate) fn update(&mut self, acting: &mut Vec<Force>, clock: &Clock, count: u64) {
+    pub(crate) fn update(&mut self, acting: &mut Vec<Force>, clock: &Clock, counts: Range<u64>) -> bool {
         if self.next_change == f64::INFINITY {
-            return;
+            return false;
         }
-        let (t, reach) = (clock.time(count), REACH * clock.step());
-        if t < self.next_change {
-            return;
+        let (first, last, reach) = (clock.time(counts.start), clock.time(counts.end), REACH * clock.step());
+        if last < self.next_change {
+            return false;
         }
         let mut forces = Vec::from_iter(self.places.drain(..).zip(acting.drain(..)));
-        forces.extend(std::iter::from_fn(|| self.waiting.pop_if(|(_, force)| force.start - reach <= t)));
-        forces.retain(|(_, force)| t < force.end + reach);
+        forces.extend(std::iter::from_fn(|| self.waiting.pop_if(|(_, force)| force.start - reach <= last)));
+        forces.retain(|(_, force)| first < force.end + reach);
         forces.sort_by_key(|&(place, _)| place);
         (self.places, *acting) = forces.into_iter().unzip();
         let next_start = self.waiting.last().map_or(f64::INFINITY, |(_, force)| force.start - reach);
         self.next_change = acting.iter().map(|force| force.end + reach).fold(next_start, f64::min);
+        true
     }
 }

@@ -3,7 +3,6 @@
 mod bends;
 mod criterion;
 mod cusp;
-mod enclosure;
 mod expected;
 mod lanczos;
 mod most_energy;

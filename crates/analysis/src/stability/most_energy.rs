@@ -2,7 +2,6 @@
 
 use bs_physics::{Force, Network, Program, Signal, SpringLaw, norm};
 
-use super::enclosure::{enclose, size};
 use super::supports::Supports;
 use super::tangents::{Tangents, at_start};
 use crate::record_memo::once_for_record;
@@ -81,10 +80,11 @@ fn most_stored(law: SpringLaw, stretch: f64) -> f64 {
     }
 }
 
+/// Under a program in one variable.
 fn most_area(program: &Program, start: f64, end: f64, pieces: u32) -> f64 {
     let width = (end - start) / f64::from(pieces);
     let edge = |n: u32| start + f64::from(n) * width;
-    (0..pieces).map(|n| width * size(enclose(program, [edge(n), edge(n + 1)]))).sum()
+    (0..pieces).map(|n| width * program.greatest_size([[edge(n), edge(n + 1)]; 3])).sum()
 }
 
 fn most_impulse(signal: &Signal, start: f64, end: f64) -> f64 {

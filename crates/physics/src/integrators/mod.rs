@@ -9,8 +9,18 @@ mod yoshida;
 pub use euler::euler_body;
 use fearless_simd::Level;
 pub(crate) use integrator::Integrator;
+pub(crate) use verlet::Substep;
 
 use crate::{Method, Network, Scheme, Spans};
+
+/// The Verlet steps that make up one step, if the method is made of such.
+pub(crate) fn substeps(method: Method) -> Option<&'static [Substep]> {
+    match method {
+        Method::Verlet => Some(&[Substep::WHOLE]),
+        Method::Yoshida4 => Some(&yoshida::SUBSTEPS),
+        Method::Rk4 | Method::Euler => None,
+    }
+}
 
 /// `ids` are the bodies' numbers in the whole model. Without a vector level, no term is skipped.
 pub(crate) fn integrator(
@@ -23,7 +33,7 @@ pub(crate) fn integrator(
     match scheme.method {
         Method::Verlet => Box::new(verlet()),
         Method::Yoshida4 => Box::new(yoshida::Yoshida(verlet())),
-        Method::Rk4 => Box::new(runge_kutta::RungeKutta::new(network)),
+        Method::Rk4 => Box::new(runge_kutta::RungeKutta::new(network, level.unwrap_or(Level::baseline()))),
         Method::Euler => Box::new(euler::Euler),
     }
 }

@@ -5,6 +5,8 @@
 //! next y = y + h/6 (k1 + 2 k2 + 2 k3 + k4), where y = (u, v)
 //! ```
 
+use fearless_simd::{Level, dispatch};
+
 use super::integrator::Integrator;
 use crate::elements::inverse;
 use crate::forces::Forces;
@@ -14,6 +16,7 @@ use crate::state::Axes;
 use crate::{Network, State};
 
 pub(super) struct RungeKutta {
+    level: Level,
     inverse_mass: Vec<f64>,
     friction: Vec<f64>,
     stage: State,
@@ -22,8 +25,9 @@ pub(super) struct RungeKutta {
 }
 
 impl RungeKutta {
-    pub(super) fn new(network: &Network) -> Self {
+    pub(super) fn new(network: &Network, level: Level) -> Self {
         RungeKutta {
+            level,
             inverse_mass: network.bodies.mass.iter().map(inverse).collect(),
             friction: network.bodies.friction.iter().collect(),
             stage: State::default(),
@@ -34,6 +38,11 @@ impl RungeKutta {
 
     /// Adds this stage's slopes to the sums, and follows them from the step's start for the time `reach`.
     fn next_stage(&mut self, start: &State, weight: f64, reach: f64) {
+        dispatch!(self.level, _simd => self.next_stage_inline(start, weight, reach));
+    }
+
+    #[inline(always)]
+    fn next_stage_inline(&mut self, start: &State, weight: f64, reach: f64) {
         let len = self.friction.len();
         for axis in (0..3).filter(|&axis| !start.u[axis].is_empty()) {
             let (u, v, f) = (
@@ -44,8 +53,9 @@ impl RungeKutta {
             let (u_slope, v_slope) = (&mut self.u_slope[axis][..len], &mut self.v_slope[axis][..len]);
             let (u0, v0, inverse_mass) =
                 (&start.u[axis][..len], &start.v[axis][..len], &self.inverse_mass[..len]);
+            let friction = &self.friction[..len];
             for n in 0..len {
-                let a = (std::mem::take(&mut f[n]) - self.friction[n] * v[n]) * inverse_mass[n];
+                let a = (std::mem::take(&mut f[n]) - friction[n] * v[n]) * inverse_mass[n];
                 u_slope[n] += weight * v[n];
                 v_slope[n] += weight * a;
                 (u[n], v[n]) = (u0[n] + reach * v[n], v0[n] + reach * a);

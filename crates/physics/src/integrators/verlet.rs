@@ -13,11 +13,12 @@ use fearless_simd::{Level, dispatch};
 use super::integrator::Integrator;
 use crate::forces::Forces;
 use crate::loads::Interval;
+use crate::noise::Noise;
 use crate::pool::{CHUNK, Pool, Slot};
 use crate::real::Real;
 use crate::reference::Trial;
 use crate::state::{Axes, HEAT};
-use crate::{Held, Network, Spans, State, normal};
+use crate::{Bodies, Clock, Held, Network, Spans, State};
 
 /// `[kick, brake, keep]` of a body, for the step `h`.
 #[inline(always)]
@@ -27,17 +28,40 @@ pub(crate) fn coefficients<V: Real>(mass: V, friction: V, h: V) -> [V; 3] {
     [kick, one / (one + drag), one - drag]
 }
 
+/// The spread of the `noise` on a body in a bath, for the step `h`.
+pub(crate) fn noise_amplitude(bodies: &Bodies, body: usize, h: f64) -> f64 {
+    (2.0 * bodies.friction.get(body) * bodies.temperature.get(body) * h).sqrt()
+        / (2.0 * bodies.mass.get(body))
+}
+
+/// What a bath gives a body whose velocity it takes from `before`, which is `v + kick*f`, to `after`, which is `p`.
+#[inline(always)]
+pub(crate) fn heat_gained(mass: f64, before: f64, after: f64) -> f64 {
+    0.5 * mass * (after - before) * (after + before)
+}
+
 /// A Verlet step of `share` times the whole step, which ends at `end` times the whole step.
 #[derive(Clone, Copy)]
-pub(super) struct Substep {
-    pub(super) share: f64,
+pub(crate) struct Substep {
+    pub(crate) share: f64,
     pub(super) end: f64,
+}
+
+impl Substep {
+    pub(super) const WHOLE: Substep = Substep { share: 1.0, end: 1.0 };
+
+    pub(crate) fn is_last(self) -> bool {
+        self.end == 1.0
+    }
+
+    /// At which it ends, in the step that follows step `count`.
+    pub(crate) fn time(self, clock: &Clock, count: u64) -> f64 {
+        if self.is_last() { clock.time(count + 1) } else { clock.time(count) + self.end * clock.step() }
+    }
 }
 
 struct Bath {
     body: usize,
-    /// The body's number in the whole model, which keys its noise.
-    id: u64,
     mass: f64,
     kick: f64,
     amplitude: f64,
@@ -50,6 +74,8 @@ pub(super) struct Verlet {
     pool: Pool,
     chunks: Vec<[Slot; 3]>,
     baths: Vec<Bath>,
+    /// For each axis of each bath.
+    normals: Noise,
     /// False where friction, noise and the predicted velocity can all be skipped.
     damped: bool,
     noise: Axes,
@@ -60,7 +86,7 @@ pub(super) struct Verlet {
 impl Integrator for Verlet {
     fn step(&mut self, forces: &mut Forces, state: &mut State, count: u64) -> bool {
         let interval = Interval::stored_at(&forces.scheme, count + 1);
-        self.substep(forces, state, count, Substep { share: 1.0, end: 1.0 }, interval)
+        self.substep(forces, state, count, Substep::WHOLE, interval)
     }
 }
 
@@ -74,9 +100,8 @@ impl Verlet {
         let chunks =
             ranges.map(|range| [0, 1, 2].map(|n| pool.add(range.clone().map(|body| of(body)[n])))).collect();
         let bath = |body| {
-            let (mass, friction) = (bodies.mass.get(body), bodies.friction.get(body));
-            let amplitude = (2.0 * friction * bodies.temperature.get(body) * h).sqrt() / (2.0 * mass);
-            Bath { body, id: ids.nth(body) as u64, mass, kick: of(body)[0], amplitude, before: [0.0; 3] }
+            let (mass, amplitude) = (bodies.mass.get(body), noise_amplitude(bodies, body, h));
+            Bath { body, mass, kick: of(body)[0], amplitude, before: [0.0; 3] }
         };
         let damped = level.is_none()
             || !bodies.friction.is_zero()
@@ -87,7 +112,21 @@ impl Verlet {
         };
         let baths: Vec<Bath> = network.baths().iter().map(bath).collect();
         let (noise, predicted) = (zeros(!baths.is_empty()), zeros(damped));
-        Verlet { level: level.unwrap_or(Level::baseline()), pool, chunks, baths, damped, noise, predicted }
+        let sources = |bath: &Bath| {
+            let id = ids.nth(bath.body);
+            (0..network.dimensions).map(move |axis| (network.seed, id, axis))
+        };
+        let normals = Noise::new(level, baths.iter().flat_map(sources));
+        Verlet {
+            level: level.unwrap_or(Level::baseline()),
+            pool,
+            chunks,
+            baths,
+            normals,
+            damped,
+            noise,
+            predicted,
+        }
     }
 
     /// Returns whether every value is finite.
@@ -96,12 +135,11 @@ impl Verlet {
         forces: &mut Forces,
         state: &mut State,
         count: u64,
-        Substep { share, end }: Substep,
+        substep: Substep,
         interval: Interval,
     ) -> bool {
-        let (scheme, commits) = (forces.scheme, end == 1.0);
-        let clock = &scheme.clock;
-        let t = if commits { clock.time(count + 1) } else { clock.time(count) + end * clock.step() };
+        let (scheme, commits, share) = (forces.scheme, substep.is_last(), substep.share);
+        let (clock, t) = (&scheme.clock, substep.time(&scheme.clock, count));
         let drifted = self.drift(&forces.network, state, count, clock.step(), share);
         let v = if self.damped { &mut self.predicted } else { &mut state.v };
         forces.network.hold(&scheme, t, &mut state.u, v);
@@ -118,11 +156,11 @@ impl Verlet {
     /// Moves the bodies by `share` times the step `h`, leaves `p` in place of `v`, and clears `f`.
     /// Returns whether every displacement is finite.
     fn drift(&mut self, network: &Network, state: &mut State, count: u64, h: f64, share: f64) -> bool {
-        for bath in &mut self.baths {
-            for axis in 0..network.dimensions {
+        let normals = if self.baths.is_empty() { &[] } else { self.normals.at(count) };
+        for (bath, normals) in self.baths.iter_mut().zip(normals.chunks(network.dimensions)) {
+            for (axis, normal) in normals.iter().enumerate() {
                 bath.before[axis] = state.v[axis][bath.body] + bath.kick * state.f[axis][bath.body];
-                self.noise[axis][bath.body] =
-                    bath.amplitude * normal(network.seed, [3 * bath.id + axis as u64, count]);
+                self.noise[axis][bath.body] = bath.amplitude * normal;
             }
         }
         let finite = dispatch!(self.level, _simd => self.drift_inline(state, h * share, share));
@@ -130,8 +168,7 @@ impl Verlet {
         let tallied = if heat.is_empty() { &[] } else { &self.baths[..] };
         for bath in tallied {
             for axis in (0..network.dimensions).filter(|&axis| network.held_at(bath.body, axis).is_none()) {
-                let (before, after) = (bath.before[axis], state.v[axis][bath.body]);
-                heat[bath.body] += 0.5 * bath.mass * (after - before) * (after + before);
+                heat[bath.body] += heat_gained(bath.mass, bath.before[axis], state.v[axis][bath.body]);
             }
         }
         finite

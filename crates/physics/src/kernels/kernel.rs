@@ -5,7 +5,7 @@ use std::ops::Range;
 use fearless_simd::Level;
 
 use crate::observe::Observer;
-use crate::{Block, Fault, Method, Network, Spans, State, Tallies};
+use crate::{Block, Fault, Method, Network, Reading, Spans, State, Tallies};
 
 /// What decides whether a kernel serves a block, and at what cost.
 pub(crate) struct Job<'a> {
@@ -20,11 +20,32 @@ pub(crate) struct Job<'a> {
     pub(crate) level: Option<Level>,
 }
 
+impl<'a> Job<'a> {
+    pub(crate) fn new(
+        network: &'a Network,
+        method: Method,
+        tallies: Tallies,
+        reading: Reading,
+        level: Option<Level>,
+    ) -> Self {
+        let often = reading.columns.iter().filter(|_| reading.is_often());
+        let observed = often.flat_map(|column| column.bodies(network)).collect();
+        let uninterrupted = if reading.stops_at_rows() { reading.interval } else { u64::MAX };
+        Job { network, method, tallies, observed, uninterrupted, level }
+    }
+}
+
+/// What it is about a model that keeps it from a kernel, in words for its user.
+pub(crate) type Refusal = &'static str;
+
 type Start = Box<dyn FnOnce(&Block) -> Box<dyn Kernel>>;
 
 pub(crate) struct Offer {
+    pub(crate) name: &'static str,
     /// Roughly the nanoseconds that a step takes. No result depends on it.
     pub(crate) cost: f64,
+    /// Why another kernel would be cheaper.
+    pub(crate) drawback: Refusal,
     pub(crate) start: Start,
 }
 

@@ -1,28 +1,56 @@
 //! The ways to advance a block. All give the same bits, so the cheapest that serves a block gets it.
 
+mod bands;
 mod batches;
 mod kernel;
 mod scalar;
+mod spring_loops;
 mod stepper;
 mod stepwise;
 mod tiles;
 
+pub(crate) use bands::{Case, Sweeper, WIDTH};
 use fearless_simd::Level;
-use kernel::Offer;
 pub(crate) use kernel::{Job, Kernel};
+use kernel::{Offer, Refusal};
 
-use crate::{Method, Network, Spans, Tallies};
+use crate::{Method, Network, Reading, Tallies};
 
-const KERNELS: [fn(&Job) -> Option<Offer>; 2] = [stepwise::offer, tiles::offer];
+type Offering = fn(&Job) -> Result<Offer, Refusal>;
+
+/// From the one that serves every block to the fastest.
+const KERNELS: [Offering; 3] = [stepwise::offer, bands::offer, tiles::offer];
+
+/// The cheapest offer, and what speaks against the kernel that is next in `KERNELS`.
+fn choose(job: &Job) -> (Offer, Option<Refusal>) {
+    let offers = KERNELS.map(|offer| offer(job));
+    let costs =
+        offers.iter().enumerate().filter_map(|(place, offer)| Some((place, offer.as_ref().ok()?.cost)));
+    let place = costs.min_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(place, _)| place);
+    let mut rest = offers.into_iter().skip(place);
+    let chosen = rest.next().and_then(Result::ok).expect("the stepwise kernel serves every block");
+    (chosen, rest.next().map(|next| next.map_or_else(|refusal| refusal, |offer| offer.drawback)))
+}
 
 pub(crate) fn cheapest(job: &Job) -> Offer {
-    let offers = KERNELS.iter().filter_map(|offer| offer(job));
-    offers.min_by(|a, b| a.cost.total_cmp(&b.cost)).expect("the stepwise kernel serves every block")
+    choose(job).0
 }
 
 /// Roughly the nanoseconds that one step of the whole network takes on one core.
 pub fn step_cost(network: &Network, method: Method) -> f64 {
-    let (tallies, level) = (Tallies::default(), Some(Level::new()));
-    cheapest(&Job { network, method, tallies, observed: Spans::default(), uninterrupted: u64::MAX, level })
-        .cost
+    cheapest(&Job::new(network, method, Tallies::default(), Reading::NONE, Some(Level::new()))).cost
+}
+
+/// The kernel that a whole model gets.
+pub struct Choice {
+    pub kernel: &'static str,
+    /// What keeps it from a faster one, if there is any.
+    pub hindrance: Option<&'static str>,
+}
+
+impl Choice {
+    pub fn new(network: &Network, method: Method, tallies: Tallies, reading: Reading) -> Choice {
+        let (offer, hindrance) = choose(&Job::new(network, method, tallies, reading, Some(Level::new())));
+        Choice { kernel: offer.name, hindrance }
+    }
 }

@@ -2,18 +2,14 @@
 
 use fearless_simd::Level;
 
-use super::batches::Batches;
-use super::scalar::Scalar;
-use crate::forces::{Forces, SpringLoop};
+use super::spring_loops::SpringLoops;
+use crate::forces::Forces;
 use crate::guard::Guard;
 use crate::integrators::{Integrator, integrator};
 use crate::state::FLUSH_INTERVAL;
 use crate::timetable::Timetable;
 use crate::work::Work;
-use crate::{Cause, Fault, Flaw, Network, Scheme, Selection, Spans, State};
-
-/// Up to this many springs, setting up vector loops costs more than it saves.
-const FEW_SPRINGS: usize = 4;
+use crate::{Block, Cause, Fault, Flaw, Network, Scheme, Selection, Spans, State};
 
 pub(super) struct Stepper {
     forces: Forces,
@@ -34,10 +30,7 @@ impl Stepper {
         scheme: Scheme,
         level: Option<Level>,
     ) -> Self {
-        let springs: Box<dyn SpringLoop> = match level {
-            Some(level) if network.spring_count() > FEW_SPRINGS => Box::new(Batches::new(&network, level)),
-            _ => Box::new(Scalar::new(&network)),
-        };
+        let springs = SpringLoops::start(&network, &owned.springs, level);
         Stepper {
             integrator: integrator(&network, ids, &scheme, level),
             work: (scheme.tallies.input || scheme.tallies.dissipated)
@@ -47,6 +40,10 @@ impl Stepper {
             forces: Forces::new(network, scheme, &owned.springs, springs),
             owned_bodies: owned.bodies,
         }
+    }
+
+    pub(super) fn of_block(Block { network, ids, owned, scheme, .. }: &Block, level: Option<Level>) -> Self {
+        Stepper::new(network.clone(), ids, owned.clone(), *scheme, level)
     }
 
     pub(super) fn network(&self) -> &Network {
@@ -60,7 +57,7 @@ impl Stepper {
     /// Takes `state` from step `count` to the next.
     pub(super) fn step(&mut self, state: &mut State, count: u64) -> Result<(), Fault> {
         let (scheme, step) = (self.forces.scheme, count + 1);
-        self.timetable.update(&mut self.forces.network.forces, &scheme.clock, count);
+        self.timetable.update(&mut self.forces.network.forces, &scheme.clock, count..step);
         self.guard.open_step(&self.forces.network, &scheme, state, count);
         if let Some(work) = &mut self.work {
             work.open_step(&self.forces.network, &scheme, state, count);
@@ -72,9 +69,9 @@ impl Stepper {
         if !surely_finite && let Some(fault) = Fault::not_finite(state, &self.owned_bodies, step) {
             return Err(fault);
         }
-        let Forces { network, springs, .. } = &self.forces;
         let too_stiff =
             self.forces.too_stiff(state, scheme.clock.time(step)).map(|spring| (Flaw::TooStiff, spring));
+        let Forces { network, springs, .. } = &self.forces;
         if let Some((flaw, spring)) =
             too_stiff.or_else(|| self.guard.close_step(network, &scheme, state, step, springs.squeezed()))
         {

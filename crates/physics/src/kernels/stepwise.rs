@@ -2,25 +2,24 @@
 
 use std::ops::Range;
 
-use super::kernel::{Job, Kernel, Offer};
+use super::kernel::{Job, Kernel, Offer, Refusal};
+use super::spring_loops::SpringLoops;
 use super::stepper::Stepper;
 use crate::observe::Observer;
 use crate::{Block, Fault, State};
 
-/// In nanoseconds: a step however small, and one axis of a body or a spring in one evaluation of the forces.
+/// In nanoseconds: a step however small, and the integrator's work on one axis of a body.
 pub(super) const OVERHEAD: f64 = 80.0;
-pub(super) const IN_ROWS: f64 = 0.5;
-const GATHERED: f64 = 1.2;
+pub(super) const BODY: f64 = 0.5;
 
-pub(super) fn offer(&Job { network, method, level, .. }: &Job) -> Option<Offer> {
-    let (bodies, springs) = (network.body_count(), network.spring_count());
-    let each = if 16 * network.springs.ends.runs().len() < springs { IN_ROWS } else { GATHERED };
-    let evaluations = method.properties().reach.rings().max(1);
-    Some(Offer {
-        cost: OVERHEAD + each * ((bodies + springs) * network.dimensions * evaluations) as f64,
-        start: Box::new(move |Block { network, ids, owned, scheme, .. }| {
-            Box::new(Stepper::new(network.clone(), ids, owned.clone(), *scheme, level))
-        }),
+pub(super) fn offer(&Job { network, method, level, .. }: &Job) -> Result<Offer, Refusal> {
+    let springs = SpringLoops::cheapest(network);
+    let evaluation = springs.cost + BODY * (network.body_count() * network.dimensions) as f64;
+    Ok(Offer {
+        name: springs.name(),
+        cost: OVERHEAD + evaluation * method.properties().reach.rings().max(1) as f64,
+        drawback: "",
+        start: Box::new(move |block| Box::new(Stepper::of_block(block, level))),
     })
 }
 

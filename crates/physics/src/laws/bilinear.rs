@@ -24,6 +24,13 @@ impl Law for Bilinear {
     /// The part of the stretch that has yielded.
     const HISTORY: &[&str] = &["bilinear.plastic"];
     const STIFFENS: bool = false;
+    const COEFFICIENTS: usize = 4;
+
+    /// The last is the stretch at which it yields.
+    #[inline(always)]
+    fn coefficients<V: Real>([k, strength, hardening, _]: Numbers<V>) -> Numbers<V> {
+        [k, strength, hardening, strength / k]
+    }
 
     #[inline(always)]
     fn tension<V: Real>([k, strength, hardening, ..]: Numbers<V>, at: Deformation<V>) -> V {
@@ -33,15 +40,16 @@ impl Law for Bilinear {
         hardening * k * d + (k.like(1.0) - hardening) * limited
     }
 
+    #[inline(always)]
     fn energy<V: Real>([k, _, hardening, ..]: Numbers<V>, at: Deformation<V>) -> V {
         let (d, [plastic, ..]) = (at.stretch, at.history);
         k * 0.5 * (hardening * d * d + (k.like(1.0) - hardening) * ((d - plastic) * (d - plastic)))
     }
 
     #[inline(always)]
-    fn next_history<V: Real>([k, strength, ..]: Numbers<V>, at: Deformation<V>) -> Numbers<V> {
+    fn next_history<V: Real>([k, strength, _, limit]: Numbers<V>, at: Deformation<V>) -> Numbers<V> {
         let (d, mut history @ [plastic, ..]) = (at.stretch, at.history);
-        let (elastic, limit) = (k * (d - plastic), strength / k);
+        let elastic = k * (d - plastic);
         history[0] = strength.if_below(elastic, d - limit, elastic.if_below(-strength, d + limit, plastic));
         history
     }

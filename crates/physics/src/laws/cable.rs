@@ -17,6 +17,7 @@ impl Law for Cable {
         k * (at.stretch - gap).positive_part()
     }
 
+    #[inline(always)]
     fn energy<V: Real>([k, gap, ..]: Numbers<V>, at: Deformation<V>) -> V {
         let taut = (at.stretch - gap).positive_part();
         k * 0.5 * (taut * taut)

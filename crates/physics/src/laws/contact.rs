@@ -28,6 +28,7 @@ impl<const IS_HERTZ: bool> Law for Overlap<IS_HERTZ> {
         if IS_HERTZ { -k * overlap * overlap.root() } else { -k * overlap.power(exponent) }
     }
 
+    #[inline(always)]
     fn energy<V: Real>([k, gap, exponent, ..]: Numbers<V>, at: Deformation<V>) -> V {
         let higher = exponent + k.like(1.0);
         k * overlap(at.stretch, gap).power(higher) / higher

@@ -18,11 +18,12 @@ impl Law for Expression {
     fn tension<V: Real>([program, ..]: Numbers<V>, at: Deformation<V>) -> V {
         V::one_by_one(
             [at.stretch, at.rate, program],
-            |[d, rate, program]| at.programs[program as usize].evaluate(&[at.t, d, rate]),
+            |[d, rate, program]| at.programs[program as usize].tension([at.t, d, rate]),
             |[d, rate, program]| at.programs[program as usize].slope_at([at.t, d, rate], Program::STRETCH),
         )
     }
 
+    #[inline(always)]
     fn energy<V: Real>(_: Numbers<V>, at: Deformation<V>) -> V {
         at.stretch.like(0.0)
     }

@@ -27,6 +27,7 @@ impl<const HAS_GAP: bool> Law for Hooke<HAS_GAP> {
         k * Self::beyond_gap(at.stretch, gap)
     }
 
+    #[inline(always)]
     fn energy<V: Real>([k, gap, ..]: Numbers<V>, at: Deformation<V>) -> V {
         let d = Self::beyond_gap(at.stretch, gap);
         k * 0.5 * (d * d)

@@ -24,6 +24,7 @@ impl Law for Morse {
         depth * b * -2.0 * exp.whole * exp.minus_one
     }
 
+    #[inline(always)]
     fn energy<V: Real>([depth, b, ..]: Numbers<V>, at: Deformation<V>) -> V {
         let rise = (-b * at.stretch).exp_minus_one();
         depth * rise * rise

@@ -37,6 +37,7 @@ impl<const HAS_SQUARE: bool> Law for Powers<HAS_SQUARE> {
         at.stretch * (k + Self::added_stiffness(coefficients, at.stretch))
     }
 
+    #[inline(always)]
     fn energy<V: Real>([k, k2, k3, ..]: Numbers<V>, Deformation { stretch: d, .. }: Deformation<V>) -> V {
         d * d * (k * 0.5 + d * (k2 / d.like(3.0) + d * (k3 * 0.25)))
     }

@@ -21,6 +21,7 @@ impl Law for Toda {
         minus_k_over_b * (minus_b * at.stretch).exp_minus_one()
     }
 
+    #[inline(always)]
     fn energy<V: Real>([k, b, ..]: Numbers<V>, Deformation { stretch: d, .. }: Deformation<V>) -> V {
         let (x, number) = (-b * d, |value| d.like(value));
         let closed_form = k / (b * b) * (x.exp_minus_one() - x);

@@ -3,6 +3,7 @@
 mod observer;
 mod probes;
 mod statistics;
+mod terms;
 mod totals;
 
 pub(crate) use observer::Observer;

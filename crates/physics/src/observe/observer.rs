@@ -1,5 +1,9 @@
 //! Gathers a block's rows and statistics as it steps.
 
+use std::ops::Range;
+
+use fearless_simd::Level;
+
 use super::probes::Probes;
 use super::statistics::Watch;
 use crate::{Block, ExactSum, Fault, Network, RowSteps, Scheme, State};
@@ -14,10 +18,21 @@ pub struct Readings {
     pub fault: Option<Fault>,
 }
 
+impl Readings {
+    /// Adds those of the steps that follow.
+    pub(crate) fn append(&mut self, later: Readings) {
+        self.values.extend(later.values);
+        self.shares.extend(later.shares);
+        self.fault = self.fault.or(later.fault);
+    }
+}
+
 pub(crate) struct Observer<'a> {
     pub(crate) probes: &'a Probes,
     pub(crate) watch: Option<&'a mut Watch>,
     pub(crate) rows: RowSteps,
+    /// None for the scalar reference.
+    pub(crate) level: Option<Level>,
     pub(crate) readings: Readings,
 }
 
@@ -27,6 +42,31 @@ impl Observer<'_> {
     pub(crate) fn observe(&mut self, block: &Block, state: &State, step: u64) {
         self.read_columns(self.probes, &block.network, &block.scheme, state, step);
         self.read_totals(block, state, step);
+    }
+
+    /// Those of `steps` at which it reads the columns.
+    pub(crate) fn wanted(&self, steps: Range<u64>) -> impl Iterator<Item = u64> + use<> {
+        let watched =
+            self.watch.as_ref().map_or(steps.end, |watch| watch.first_step.max(steps.start).min(steps.end));
+        self.rows.within(steps.start..watched).chain(watched..steps.end)
+    }
+
+    /// Takes the columns of all the `steps` that it has `wanted`. `value` is told the place of a step, and a column.
+    #[inline]
+    pub(crate) fn take_all(&mut self, steps: &[u64], value: impl Fn(usize, usize) -> f64) {
+        let (Some(&first), Some(&last)) = (steps.first(), steps.last()) else { return };
+        let mut place = 0;
+        for row in self.rows.within(first..last + 1) {
+            place += steps[place..].iter().position(|&step| step == row).unwrap_or(0);
+            self.readings.values.extend((0..self.probes.0.len()).map(|column| value(place, column)));
+        }
+        let Some(watch) = &mut self.watch else { return };
+        let unwatched = steps.partition_point(|&step| step < watch.first_step);
+        for (column, kept) in watch.statistics.iter_mut().enumerate() {
+            let mut statistics = *kept;
+            (unwatched..steps.len()).for_each(|place| statistics.add(steps[place], value(place, column)));
+            *kept = statistics;
+        }
     }
 
     /// Reads the block's columns through `probes`, which may be on a part of the block.
@@ -62,7 +102,7 @@ impl Observer<'_> {
         step: u64,
     ) {
         if !totals.is_empty() && self.rows.from(step) == step {
-            self.readings.shares.extend(totals.shares(network, state, owned));
+            self.readings.shares.extend(totals.shares(network, state, owned, self.level));
         }
     }
 }

@@ -1,9 +1,11 @@
 //! The columns that add up over the whole model.
 
+use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
+use super::terms::Terms;
 use crate::state::{FRICTION_LOSS, HEAT, INPUT, SPRING_LOSS};
-use crate::{Column, Energy, ExactSum, Mode, Network, Selection, Spans, State};
+use crate::{Column, Energy, ExactSum, Field, Mode, Network, Selection, Spans, State};
 
 /// A sum to which each block gives the share of what it owns.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,39 +72,43 @@ impl Totals {
         network: &'a Network,
         state: &'a State,
         owned: &'a Selection,
+        level: Option<Level>,
     ) -> impl Iterator<Item = ExactSum> + 'a {
-        let axes = move || {
-            (0..network.dimensions).flat_map(|axis| owned.bodies.iter().map(move |body| (axis, body)))
-        };
-        let mass = |body| network.bodies.mass.get(body);
-        let of_bodies = |name| {
-            let sums = state.sums.get(name);
-            owned.bodies.iter().map(|body| sums[body])
-        };
-        let modal = move |mode: usize, values: &[Vec<f64>]| {
-            axes().map(|(axis, body)| self.modes[mode].weights[axis].get(body) * values[axis][body]).collect()
-        };
-        self.totals.iter().map(move |&total| match total {
-            Total::Kinetic => {
-                let free = axes().filter(|&(axis, body)| network.held_at(body, axis).is_none());
-                free.map(|(axis, body)| 0.5 * mass(body) * state.v[axis][body] * state.v[axis][body])
-                    .collect()
+        let (axes, mass, bodies) = (0..network.dimensions, &network.bodies.mass, &owned.bodies);
+        self.totals.iter().map(move |&total| {
+            let mut terms = Terms::new(level);
+            let mut add_up = |members, name| {
+                let sums = state.sums.get(name);
+                terms.add(members, &Field::same(0.0, sums.len()), sums, |_, sum| sum);
+            };
+            match total {
+                Total::Input => [INPUT, HEAT].into_iter().for_each(|name| add_up(bodies, name)),
+                Total::Dissipated => {
+                    add_up(bodies, FRICTION_LOSS);
+                    add_up(&owned.springs, SPRING_LOSS);
+                }
+                Total::Kinetic => axes.clone().for_each(|axis| {
+                    let held = network.held.iter().filter(|held| held.axis == axis).map(|held| held.body);
+                    terms.add(&bodies.without(&held.collect()), mass, &state.v[axis], |mass, v| {
+                        0.5 * mass * v * v
+                    });
+                }),
+                Total::Potential => {
+                    for (u, gravity) in
+                        state.u[axes.clone()].iter().zip(network.gravity).filter(|&(_, it)| it != 0.0)
+                    {
+                        terms.add(bodies, mass, u, |mass, u| -mass * gravity * u);
+                    }
+                    terms.add_stored(network, &owned.springs, state);
+                }
+                Total::ModeDisplacement(mode) | Total::ModeVelocity(mode) => {
+                    let values = if total == Total::ModeVelocity(mode) { &state.v } else { &state.u };
+                    for (weights, values) in self.modes[mode].weights.iter().zip(&values[axes.clone()]) {
+                        terms.add(bodies, weights, values, |weight, value| weight * value);
+                    }
+                }
             }
-            Total::Potential => {
-                let weighed = axes().filter(|&(axis, _)| network.gravity[axis] != 0.0);
-                let mut sum: ExactSum = weighed
-                    .map(|(axis, body)| -mass(body) * network.gravity[axis] * state.u[axis][body])
-                    .collect();
-                network.stored_energies(owned.springs.ranges(), state, |_, energy| sum.add(energy));
-                sum
-            }
-            Total::Input => of_bodies(INPUT).chain(of_bodies(HEAT)).collect(),
-            Total::Dissipated => {
-                let losses = state.sums.get(SPRING_LOSS);
-                of_bodies(FRICTION_LOSS).chain(owned.springs.iter().map(|spring| losses[spring])).collect()
-            }
-            Total::ModeDisplacement(mode) => modal(mode, &state.u),
-            Total::ModeVelocity(mode) => modal(mode, &state.v),
+            terms.sum
         })
     }
 

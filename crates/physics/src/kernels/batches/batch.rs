@@ -12,6 +12,7 @@ use crate::guard::is_squeezed;
 use crate::law::{Law, Sides, is_plain};
 use crate::laws::with_law;
 use crate::pool::{CHUNK, Pool, Row};
+use crate::program::Registers;
 use crate::reference::Trial;
 
 pub(super) struct Batch {
@@ -37,6 +38,7 @@ pub(super) struct Scratch {
     /// The columns of one part, where a batch has several.
     part: Columns,
     pub(super) squeezed: Vec<usize>,
+    registers: Registers,
 }
 
 impl Scratch {
@@ -49,12 +51,13 @@ impl Scratch {
         columns: Columns::ZERO,
         part: Columns::ZERO,
         squeezed: Vec::new(),
+        registers: Registers::NONE,
     };
 }
 
 impl Batch {
-    pub(super) fn new(network: &Network, members: Members, pool: &mut Pool) -> Batch {
-        let parts = LawPart::all(&network.springs, &Vec::from_iter(members.springs()), pool);
+    pub(super) fn new(network: &Network, members: Members, shapes: &[usize], pool: &mut Pool) -> Batch {
+        let parts = LawPart::all(&network.springs, &Vec::from_iter(members.springs()), shapes, pool);
         let needs_rate = parts.iter().any(LawPart::needs_rate);
         let is_fused = network.dimensions > 1
             && members.has_separate_ends()
@@ -81,7 +84,7 @@ impl Batch {
         [path].into_iter().chain(one_by_one.then_some("one by one"))
     }
 
-    /// Returns whether a spring of a plain law may be too stiff.
+    /// Returns whether a spring may be too stiff.
     #[inline(always)]
     pub(super) fn add_forces<S: Simd>(
         &self,
@@ -105,9 +108,9 @@ impl Batch {
         }
         let mut may_be_too_stiff = false;
         for part in &self.parts {
-            let programs = &network.springs.laws.programs;
+            let machine = (simd.level(), &mut scratch.registers);
             may_be_too_stiff |=
-                part.find_tensions(programs, trial, pool, &mut scratch.columns, &mut scratch.part);
+                part.find_tensions(machine, trial, pool, &mut scratch.columns, &mut scratch.part);
         }
         let tensions = &mut scratch.columns.tension[..len];
         if network.dimensions == 1 {

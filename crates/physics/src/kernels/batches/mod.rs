@@ -17,6 +17,7 @@ use self::members::Members;
 use crate::Network;
 use crate::forces::SpringLoop;
 use crate::pool::Pool;
+use crate::program::shapes;
 use crate::reference::Trial;
 
 pub(super) struct Batches {
@@ -34,7 +35,9 @@ impl Batches {
             Some((renumbered, springs)) => (Some(Box::new(renumbered)), Members::scattered(&springs)),
             None => (None, Members::cut(network)),
         };
-        let batches = members.into_iter().map(|members| Batch::new(network, members, &mut pool)).collect();
+        let shapes = shapes(&network.springs.laws.programs);
+        let batches =
+            members.into_iter().map(|members| Batch::new(network, members, &shapes, &mut pool)).collect();
         Batches { level, batches, pool, scratch: Box::new(Scratch::ZERO), renumbered }
     }
 

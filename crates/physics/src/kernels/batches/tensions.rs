@@ -1,10 +1,13 @@
 //! The tensions of a batch. Its springs are sorted by law when it is made, so each loop runs one law.
 
-use crate::law::{Deformation, Law, MOST_NUMBERS, Numbers, is_plain, numbers, with_dashpot};
+use fearless_simd::Level;
+
+use crate::law::{Deformation, Law, MOST_NUMBERS, Numbers, numbers, with_dashpot};
 use crate::laws::{Form, with_law};
 use crate::pool::{CHUNK, Pool, Row, Slot};
+use crate::program::{Formula, Registers};
 use crate::reference::Trial;
-use crate::{Program, SpringLaw, Springs};
+use crate::{SpringLaw, Springs};
 
 /// One number for each spring.
 pub(super) struct Columns {
@@ -35,16 +38,26 @@ pub(super) struct LawPart {
     dashpots: Option<Slot>,
     /// The `Law::steepness` below which none of them is too stiff.
     pub(super) safe_steepness: f64,
+    /// Of an expression, with the constants that differ between its springs.
+    formula: Option<(Formula, Vec<Slot>)>,
 }
 
 impl LawPart {
-    /// The parts of the batch that holds `members`.
-    pub(super) fn all(springs: &Springs, members: &[usize], pool: &mut Pool) -> Vec<LawPart> {
+    /// The parts of the batch that holds `members`. See `program::shapes` for `shapes`.
+    pub(super) fn all(
+        springs: &Springs,
+        members: &[usize],
+        shapes: &[usize],
+        pool: &mut Pool,
+    ) -> Vec<LawPart> {
         let laws =
             members.iter().enumerate().map(|(place, &spring)| (place, spring, springs.laws.get(spring)));
         let mut laws = Vec::from_iter(laws);
-        laws.sort_by_key(|(.., law)| law.form as u8);
-        let parts = laws.chunk_by(|(.., a), (.., b)| a.form == b.form);
+        let kind = |(.., law): &(_, _, SpringLaw)| {
+            (law.form as u8, law.program_number().map(|number| shapes[number]))
+        };
+        laws.sort_by_key(kind);
+        let parts = laws.chunk_by(|a, b| kind(a) == kind(b));
         parts
             .map(|part| with_law!(part[0].2.form, L => LawPart::new::<L>(springs, part, members.len(), pool)))
             .collect()
@@ -63,7 +76,16 @@ impl LawPart {
         let safe = coefficients.clone().zip(members.clone());
         let safe =
             safe.map(|(coefficients, spring)| L::steepness_at(coefficients, springs.stiffest.get(spring)));
+        let programs = part.iter().filter_map(|(.., law)| law.program());
+        let formula = part[0].2.program().map(|_| {
+            let formula = Formula::new(programs.clone());
+            let constant =
+                |n| pool.add(programs.clone().filter_map(|program| formula.constants(program).nth(n)));
+            let constants = (0..formula.constant_count()).map(constant).collect();
+            (formula, constants)
+        });
         LawPart {
+            formula,
             form: part[0].2.form,
             len: part.len(),
             places: part.iter().filter(|_| part.len() < batch_len).map(|&(place, ..)| place as u16).collect(),
@@ -76,11 +98,11 @@ impl LawPart {
     }
 
     pub(super) fn needs_rate(&self) -> bool {
-        self.dashpots.is_some() || with_law!(self.form, L => L::USES_RATE)
+        self.dashpots.is_some() || self.formula.as_ref().is_some_and(|(formula, _)| formula.reads_rate)
     }
 
     pub(super) fn vectorises(&self) -> bool {
-        with_law!(self.form, L => L::VECTORISES)
+        self.formula.is_some() || with_law!(self.form, L => L::VECTORISES)
     }
 
     #[inline(always)]
@@ -88,11 +110,11 @@ impl LawPart {
         numbers!(L::COEFFICIENTS, &[][..], |n| pool.get(self.coefficients[n], len))
     }
 
-    /// Fills in its springs' tensions in `batch`. Returns whether a spring of a plain law may be too stiff.
+    /// Fills in its springs' tensions in `batch`. Returns whether a spring may be too stiff.
     #[inline(always)]
     pub(super) fn find_tensions(
         &self,
-        programs: &[Program],
+        (level, registers): (Level, &mut Registers),
         trial: &mut Trial,
         pool: &Pool,
         batch: &mut Columns,
@@ -103,7 +125,23 @@ impl LawPart {
             spare.rate[n] = batch.rate[usize::from(place)];
         }
         let own = if self.places.is_empty() { &mut *batch } else { &mut *spare };
-        let may_be_too_stiff = with_law!(self.form, L => self.apply::<L>(programs, trial, pool, own));
+        let may_be_too_stiff = match &self.formula {
+            Some((formula, constants)) => {
+                let len = self.len;
+                registers.input(Formula::STRETCH)[..len].copy_from_slice(&own.stretch[..len]);
+                registers.input(Formula::RATE)[..len].copy_from_slice(&own.rate[..len]);
+                for (n, &constant) in constants.iter().enumerate() {
+                    registers.input(Formula::CONSTANTS + n)[..len].copy_from_slice(pool.get(constant, len));
+                }
+                formula.run(level, registers, trial.t, len);
+                self.take_results(formula.results(registers), pool, own)
+            }
+            None => with_law!(self.form, L => if const { L::USES_RATE } {
+                unreachable!("only an expression reads the rate")
+            } else {
+                self.apply::<L>(trial, pool, own)
+            }),
+        };
         for (&place, &tension) in self.places.iter().zip(&spare.tension) {
             batch.tension[usize::from(place)] = tension;
         }
@@ -111,13 +149,22 @@ impl LawPart {
     }
 
     #[inline(always)]
-    fn apply<L: Law>(
-        &self,
-        programs: &[Program],
-        trial: &mut Trial,
-        pool: &Pool,
-        columns: &mut Columns,
-    ) -> bool {
+    fn take_results(&self, [tensions, slopes]: [&[f64]; 2], pool: &Pool, columns: &mut Columns) -> bool {
+        let (len, mut may_be_too_stiff) = (self.len.min(CHUNK), false);
+        columns.tension[..len].copy_from_slice(&tensions[..len]);
+        for (n, dashpot) in
+            self.dashpots.map_or(&[][..], |dashpots| pool.get(dashpots, len)).iter().enumerate()
+        {
+            columns.tension[n] += dashpot * columns.rate[n];
+        }
+        for &slope in &slopes[..len] {
+            may_be_too_stiff |= Formula::steepness(slope) > self.safe_steepness;
+        }
+        may_be_too_stiff
+    }
+
+    #[inline(always)]
+    fn apply<L: Law>(&self, trial: &mut Trial, pool: &Pool, columns: &mut Columns) -> bool {
         let (len, Columns { stretch, rate, tension, history }) = (self.len.min(CHUNK), columns);
         for (name, copies) in L::HISTORY.iter().zip(&mut *history) {
             let kept = trial.history.get(name);
@@ -127,11 +174,15 @@ impl LawPart {
         for n in 0..len {
             let coefficients = numbers!(L::COEFFICIENTS, 0.0, |column| table[column][n]);
             let before = numbers!(L::HISTORY.len(), 0.0, |column| history[column][n]);
-            let at =
-                Deformation { stretch: stretch[n], rate: rate[n], t: trial.t, history: before, programs };
+            let at = Deformation {
+                stretch: stretch[n],
+                rate: rate[n],
+                t: trial.t,
+                history: before,
+                programs: &[],
+            };
             tension[n] = L::tension(coefficients, at);
-            may_be_too_stiff |= const { is_plain::<L>() && L::STIFFENS }
-                && L::steepness(coefficients, at) > self.safe_steepness;
+            may_be_too_stiff |= L::STIFFENS && L::steepness(coefficients, at) > self.safe_steepness;
             for (column, next) in
                 L::next_history(coefficients, at).into_iter().enumerate().take(L::HISTORY.len())
             {

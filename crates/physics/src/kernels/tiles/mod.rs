@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use self::patch::Patch;
 use self::sweep::Tiles;
-use super::kernel::{Job, Kernel, Offer};
+use super::kernel::{Job, Kernel, Offer, Refusal};
 use super::stepwise;
 use crate::observe::Observer;
 use crate::{Block, Fault, Method, State};
@@ -31,9 +31,15 @@ struct Tiled {
     patch: Patch,
 }
 
-pub(super) fn offer(job @ &Job { network, .. }: &Job) -> Option<Offer> {
-    let level = job.level.filter(|_| network.dimensions == 1 && job.method == Method::Verlet)?;
-    let strands = Some(layout::strands(network)).filter(|strands| !strands.is_empty())?;
+const NO_CHAIN: Refusal = "it is not a long 1D chain of one law in the stretch alone";
+const INTERRUPTED: Refusal = "other springs, loads, baths or frequent readings reach much of its chain";
+
+pub(super) fn offer(job @ &Job { network, .. }: &Job) -> Result<Offer, Refusal> {
+    let level = job.level.filter(|_| network.dimensions == 1).ok_or(NO_CHAIN)?;
+    let strands = Some(layout::strands(network)).filter(|strands| !strands.is_empty()).ok_or(NO_CHAIN)?;
+    if job.method != Method::Verlet {
+        return Err("its method is not verlet");
+    }
     let (count, odd) =
         (network.body_count(), layout::odd_bodies(network, &strands, job.tallies).union(&job.observed));
     let cost = |depth: usize| {
@@ -41,11 +47,14 @@ pub(super) fn offer(job @ &Job { network, .. }: &Job) -> Option<Offer> {
         let overlap = if count > sweep::TILE { 2.0 * depth as f64 / sweep::TILE as f64 } else { 0.0 };
         let tiled = (count - odd.widened(depth, count).len()) as f64 * (1.0 + overlap) * (STEP + copies);
         // Each body of a patch has about one spring.
-        let patch = odd.widened(2 * depth, count).len() as f64 * (2.0 * stepwise::IN_ROWS + copies);
+        let patch = odd.widened(2 * depth, count).len() as f64 * (2.0 * stepwise::BODY + copies);
         tiled + patch + if odd.is_empty() { 0.0 } else { stepwise::OVERHEAD }
     };
-    let (cost, depth) =
-        DEPTHS.map(|depth| (cost(depth), depth)).into_iter().min_by(|a, b| a.0.total_cmp(&b.0))?;
+    let (cost, depth) = DEPTHS
+        .map(|depth| (cost(depth), depth))
+        .into_iter()
+        .min_by(|a, b| a.0.total_cmp(&b.0))
+        .ok_or(NO_CHAIN)?;
     let (untiled, reads_columns) = (odd.widened(depth, count), !job.observed.is_empty());
     let start = move |block: &Block| -> Box<dyn Kernel> {
         Box::new(Tiled {
@@ -53,7 +62,7 @@ pub(super) fn offer(job @ &Job { network, .. }: &Job) -> Option<Offer> {
             patch: Patch::new(block, &untiled, depth, reads_columns, level),
         })
     };
-    Some(Offer { cost, start: Box::new(start) })
+    Ok(Offer { name: "tiles", cost, drawback: INTERRUPTED, start: Box::new(start) })
 }
 
 impl Kernel for Tiled {

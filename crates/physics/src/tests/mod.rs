@@ -1,5 +1,7 @@
 //! Every fast path against the scalar reference, bit for bit, on seeded random networks.
 
+mod lattices;
+
 use fearless_simd::Level;
 use proptest::test_runner::{Config, RngSeed};
 
@@ -9,7 +11,7 @@ pub(crate) fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-struct Dice(u64, u64);
+pub(crate) struct Dice(pub(crate) u64, pub(crate) u64);
 
 impl Dice {
     fn between(&mut self, low: f64, high: f64) -> f64 {
@@ -17,11 +19,11 @@ impl Dice {
         low + (high - low) * uniform(self.0, [0, self.1])
     }
 
-    fn below(&mut self, count: usize) -> usize {
+    pub(crate) fn below(&mut self, count: usize) -> usize {
         self.between(0.0, count as f64) as usize
     }
 
-    fn one_in(&mut self, count: usize) -> bool {
+    pub(crate) fn one_in(&mut self, count: usize) -> bool {
         self.below(count) == 0
     }
 
@@ -146,7 +148,7 @@ fn random_block(seed: u64, count: usize, dimensions: usize, method: Method) -> B
     }
 }
 
-fn levels() -> Vec<Level> {
+pub(crate) fn levels() -> Vec<Level> {
     let best = Level::new();
     #[cfg(target_arch = "x86_64")]
     let lesser = [best.as_avx2().map(Level::Avx2), best.as_sse4_2().map(Level::Sse4_2)];
@@ -155,18 +157,23 @@ fn levels() -> Vec<Level> {
     lesser.into_iter().flatten().chain([best, Level::baseline()]).collect()
 }
 
+fn numbers_of(readings: Readings, statistics: &[Statistics]) -> Vec<f64> {
+    let kept = statistics.iter().flat_map(|it| [it.peak, it.peak_step as f64, it.last, it.rms()]);
+    readings.values.into_iter().chain(readings.shares.iter().map(ExactSum::value)).chain(kept).collect()
+}
+
 /// Everything that comes out of two rounds, and the fault if there is one.
 fn outcome(block: &Block, level: Option<Level>, steps: u64) -> Result<Vec<f64>, Fault> {
-    let mut simulation = Simulation::with_level(block.clone(), level);
-    let rows = RowSteps { first: 0, every: block.usual_interval, last: steps };
+    outcome_of(&mut Simulation::with_level(block.clone(), level), steps)
+}
+
+fn outcome_of(simulation: &mut Simulation, steps: u64) -> Result<Vec<f64>, Fault> {
+    let rows = RowSteps { first: 0, every: simulation.block().usual_interval, last: steps };
     let mut numbers = Vec::new();
     for steps in [0, 13, steps - 13] {
         let reply = simulation.advance(steps, rows);
         reply.fault.map_or(Ok(()), Err)?;
-        numbers.extend(reply.values.into_iter().chain(reply.shares.iter().map(ExactSum::value)));
-        numbers.extend(
-            simulation.statistics().iter().flat_map(|statistics| [statistics.peak, statistics.rms()]),
-        );
+        numbers.extend(numbers_of(reply, &simulation.statistics()));
     }
     Ok([numbers, simulation.owned()].concat())
 }

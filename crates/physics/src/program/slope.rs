@@ -2,7 +2,7 @@
 
 use std::f64::consts::{FRAC_2_SQRT_PI, LN_2, LN_10};
 
-use crate::{Binary, Program, Unary};
+use super::postfix::{Binary, Program, Unary};
 
 /// A value just past a point, and its rate of change on the way there. A constant has none.
 #[derive(Clone, Copy)]
@@ -100,16 +100,13 @@ fn nudge(x: f64) -> f64 {
     1e-6 * if x == 0.0 { 1e-3 } else { x.abs() }
 }
 
-impl Moving {
-    fn through(self, unary: Unary) -> Moving {
-        let (x, value) = (self.value, unary.apply(self.value));
-        let Some(change) = self.change else { return value.into() };
-        let sign = Unary::Sign.apply(if x == 0.0 { change } else { x });
-        let slope = match unary {
-            Unary::Sign => return sign.into(),
-            Unary::Floor | Unary::Ceil | Unary::Round => return value.into(),
+impl Unary {
+    /// At `x`, where it has this `value`.
+    pub(super) fn slope(self, x: f64, value: f64) -> f64 {
+        match self {
             Unary::Negate => -1.0,
-            Unary::Abs => sign,
+            Unary::Abs => Unary::Sign.apply(x),
+            Unary::Sign | Unary::Floor | Unary::Ceil | Unary::Round => 0.0,
             Unary::Sqrt => 0.5 / value,
             Unary::Cbrt => 1.0 / (3.0 * value * value),
             Unary::Exp => value,
@@ -129,6 +126,20 @@ impl Moving {
             Unary::Acosh => 1.0 / (x * x - 1.0).sqrt(),
             Unary::Atanh => 1.0 / (1.0 - x * x),
             Unary::Erf => FRAC_2_SQRT_PI * libm::exp(-x * x),
+        }
+    }
+}
+
+impl Moving {
+    fn through(self, unary: Unary) -> Moving {
+        let (x, value) = (self.value, unary.apply(self.value));
+        let Some(change) = self.change else { return value.into() };
+        let sign = Unary::Sign.apply(if x == 0.0 { change } else { x });
+        let slope = match unary {
+            Unary::Sign => return sign.into(),
+            Unary::Floor | Unary::Ceil | Unary::Round => return value.into(),
+            Unary::Abs => sign,
+            _ => unary.slope(x, value),
         };
         Moving { value, change: Some(slope * change) }
     }

@@ -5,7 +5,7 @@
 
 use std::f64::consts::FRAC_2_PI;
 
-use crate::{Binary, Op, Program, Unary};
+use super::postfix::{Binary, Op, Program, Unary};
 
 const HALVINGS: usize = 40;
 /// The most pieces of the way that are followed at once.
@@ -61,6 +61,23 @@ impl Program {
             [Op::Constant(exponent), Op::Binary(Binary::Power)] => exponent < 0.0,
             [_, last] => matches!(last, Op::Binary(Binary::Divide | Binary::Power) | Op::Unary(Unary::Tan)),
             _ => false,
+        })
+    }
+
+    /// The least and the greatest stretch between which a tension surely has no pole. They may be the wrong way round.
+    pub(crate) fn clear_of_poles(&self) -> [f64; 2] {
+        const VAST: f64 = 1e30;
+        let is_clear = |a: f64, b: f64| {
+            self.greatest_size([[0.0, VAST], [a.min(b), a.max(b)], [-VAST, VAST]]).is_finite()
+        };
+        [-1.0, 1.0].map(|side| {
+            let (mut reached, mut stride) = (0.0, side);
+            for _ in 0..HALVINGS {
+                let is_taken = is_clear(reached, reached + stride);
+                reached += if is_taken { stride } else { 0.0 };
+                stride *= if is_taken { 2.0 } else { 0.25 };
+            }
+            if reached == 0.0 { -side } else { reached }
         })
     }
 

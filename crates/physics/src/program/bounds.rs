@@ -1,32 +1,35 @@
 //! Bounds on an expression over a whole range, by interval arithmetic. Samples would miss a narrow pulse.
 
-use bs_physics::{Binary, Op, Program, Unary};
+use super::postfix::{Binary, Program, Unary};
 
 /// The least and the greatest value.
-pub(super) type Bounds = [f64; 2];
+type Bounds = [f64; 2];
 
 const UNKNOWN: Bounds = [f64::NEG_INFINITY, f64::INFINITY];
 
-/// For an expression in one variable, which lies within `variable`.
-pub(super) fn enclose(program: &Program, variable: Bounds) -> Bounds {
-    let mut stack = Vec::new();
-    for op in program.ops() {
-        let mut pop = || stack.pop().unwrap_or(UNKNOWN);
-        let bounds = match *op {
-            Op::Constant(value) => [value; 2],
-            Op::Variable(_) => variable,
-            Op::Unary(unary) => through(unary, pop()),
-            Op::Binary(binary) => {
-                let right = pop();
-                combined(pop(), binary, right)
-            }
-        };
-        stack.push(bounds);
+#[derive(Clone, Copy)]
+struct Bounded(Bounds);
+
+impl From<f64> for Bounded {
+    fn from(value: f64) -> Bounded {
+        Bounded([value; 2])
     }
-    stack.pop().unwrap_or(UNKNOWN)
 }
 
-pub(super) fn size([least, most]: Bounds) -> f64 {
+impl Program {
+    /// No value is larger in size while each variable lies between its least and its greatest.
+    pub fn greatest_size(&self, variables: [Bounds; 3]) -> f64 {
+        size(self.bounds(variables))
+    }
+
+    fn bounds(&self, variables: [Bounds; 3]) -> Bounds {
+        let variable = |number| Bounded(variables[usize::from(number)]);
+        let unary = |x: Bounded, unary| Bounded(through(unary, x.0));
+        self.fold(variable, unary, |a, binary, b| Bounded(combined(a.0, binary, b.0))).0
+    }
+}
+
+fn size([least, most]: Bounds) -> f64 {
     least.abs().max(most.abs())
 }
 
@@ -45,7 +48,7 @@ fn through(unary: Unary, x: Bounds) -> Bounds {
     match unary {
         Unary::Sin if size(x) < 1.5 => x.map(libm::sin),
         Unary::Sin | Unary::Cos => [-1.0, 1.0],
-        Unary::Tan => UNKNOWN,
+        Unary::Tan if size(x) > 1.57 => UNKNOWN,
         _ => around(ends_and_zero(x).map(|x| unary.apply(x))),
     }
 }
@@ -64,9 +67,8 @@ fn combined(a: Bounds, binary: Binary, b: Bounds) -> Bounds {
 
 #[cfg(test)]
 mod tests {
-    use bs_physics::uniform;
-
     use super::*;
+    use crate::{Op, uniform};
 
     #[test]
     fn no_value_lies_outside_its_bounds() {
@@ -80,7 +82,7 @@ mod tests {
             let binary = Op::Binary(binaries[case as usize % binaries.len()]);
             let program = Program::new(vec![Op::Variable(0), unary(0), Op::Variable(0), unary(1), binary]);
             let (first, width) = (6.0 * random(2) - 3.0, 2.0 * random(3));
-            let bounds @ [least, most] = enclose(&program, [first, first + width]);
+            let bounds @ [least, most] = program.bounds([[first, first + width]; 3]);
             finite += usize::from(size(bounds).is_finite());
             for value in (0..=16).map(|n| program.evaluate(&[first + width * f64::from(n) / 16.0])) {
                 assert!(value.is_nan() || (least <= value && value <= most), "{program:?} from {first}");

@@ -1,0 +1,265 @@
+//! One band: its coefficients, its history, and its pulls on the bodies, a chunk at a time.
+//!
+//! A pull is stored at the spring's place, and is needed again when the step reaches the spring's upper end. So the
+//! pulls go round a ring of slots, one for each chunk in between. A slot starts with a copy of the last few pulls of
+//! the chunk before, which makes all that a chunk of bodies reads contiguous.
+
+use std::ops::Range;
+
+use fearless_simd::{Level, dispatch};
+
+use super::cells::{CHUNK, Layout, WIDTH};
+use super::geometry::{self, Measures};
+use super::plan::{BandPlan, Piece};
+use super::table::{Section, Table};
+use super::tensions::{self, Ends, History, Springs, formula_row, law_row};
+use crate::aligned::Aligned;
+use crate::law::{Law, MOST_NUMBERS, Sides};
+use crate::laws::{Form, with_law};
+use crate::program::{Formula, Registers};
+use crate::{Network, Spans, SpringLaw};
+
+/// The network of one case. Only its `owned` springs can be in doubt.
+pub(super) struct Member<'a> {
+    pub(super) network: &'a Network,
+    pub(super) owned: &'a Spans,
+    pub(super) clear_of_poles: Vec<[f64; 2]>,
+}
+
+/// One evaluation of the forces.
+pub(super) struct Evaluation<'a> {
+    pub(super) level: Level,
+    pub(super) u: &'a [Aligned; 3],
+    /// The velocities that dashpots see.
+    pub(super) v: &'a [Aligned; 3],
+    pub(super) t: f64,
+    pub(super) commits: bool,
+    /// Which of the evaluations that are under way together it is. Each has its own ring.
+    pub(super) ring: usize,
+}
+
+/// What a band does in one chunk.
+pub(super) struct Pass {
+    /// The units that have springs.
+    cells: Range<usize>,
+    /// Where the chunk's pulls lie in a ring, and those of `cells`.
+    pub(super) slot: Range<usize>,
+    first_pull: usize,
+    /// Where the pulls of the chunk before end, if any of them reach into this one.
+    carried: Option<usize>,
+    laws: Section,
+    geometry: Section,
+}
+
+pub(super) struct Band {
+    pub(super) plan: BandPlan,
+    axes: usize,
+    /// In cells.
+    pub(super) shifts: [Option<usize>; 2],
+    pub(super) reads_rate: bool,
+    formula: Option<Formula>,
+    laws: Table,
+    geometry: Table,
+    /// An array for each of the law's, from the cell `first_cell` on.
+    pub(super) history: Vec<Aligned>,
+    pub(super) first_cell: usize,
+    /// The cells that a slot carries over, the slots in a ring, and whether a step goes round it more than once.
+    pub(super) carry: usize,
+    slots: usize,
+    reuses_slots: bool,
+    pub(super) ring_len: usize,
+    pub(super) pulls: [Aligned; 3],
+}
+
+impl Band {
+    pub(super) fn new(plan: BandPlan, layout: Layout, members: &[Member], rings: usize) -> Band {
+        let springs = || plan.pieces.iter().map(|piece| piece.spring..piece.spring + piece.len);
+        let formula = (plan.kind.form == Form::Expression).then(|| {
+            let laws = members.iter().map(|member| &member.network.springs.laws);
+            Formula::new(
+                laws.flat_map(|laws| springs().flat_map(|springs| laws.within(springs)))
+                    .filter_map(SpringLaw::program),
+            )
+        });
+        let has_dashpots = |member: &Member| {
+            springs().any(|springs| member.network.springs.dashpot.common(springs) != Some(0.0))
+        };
+        let reads_rate = members.iter().any(has_dashpots) || formula.as_ref().is_some_and(|it| it.reads_rate);
+        let blank = match &formula {
+            Some(formula) => formula_row(formula, None, f64::INFINITY, ANYWHERE, 0.0).collect(),
+            None => with_law!(plan.kind.form, L => {
+                let limit = L::STIFFENS.then_some(f64::INFINITY);
+                [0.0; MOST_NUMBERS].into_iter().take(L::COEFFICIENTS).chain(limit).chain(reads_rate.then_some(0.0)).collect()
+            }),
+        };
+        let (network, reach) = (members[0].network, plan.kind.reach() * layout.lanes);
+        let first_cell = layout.start_of(plan.places.start) / WIDTH * WIDTH;
+        let end = layout.start_of(plan.places.end).next_multiple_of(WIDTH);
+        let (carry, chunks) =
+            (reach % CHUNK, (end + reach % CHUNK).min(layout.end()).div_ceil(CHUNK) - first_cell / CHUNK);
+        let slots = chunks.min(reach / CHUNK + 1);
+        let ring_len = slots * (carry.next_multiple_of(WIDTH) + CHUNK);
+        Band {
+            axes: network.dimensions,
+            shifts: plan.kind.shifts.map(|shift| Some(shift? * layout.lanes)),
+            reads_rate,
+            formula,
+            laws: Table::new(blank),
+            geometry: Table::new(geometry::row(&network.springs, None, true).collect()),
+            history: plan.kind.form.history().iter().map(|_| Aligned::zeros(end - first_cell)).collect(),
+            first_cell,
+            carry,
+            slots,
+            reuses_slots: chunks > slots,
+            ring_len,
+            pulls: Aligned::for_axes(network.dimensions, rings * ring_len),
+            plan,
+        }
+    }
+
+    /// None if it has nothing to do there. `before` is the pass of the chunk before.
+    pub(super) fn prepare(
+        &mut self,
+        chunk: usize,
+        before: Option<&Pass>,
+        layout: Layout,
+        members: &[Member],
+    ) -> Option<Pass> {
+        let pieces = Vec::from_iter(self.plan.within(layout.places_of(chunk)));
+        let reaches =
+            |before: &&Pass| before.cells.end + self.carry > chunk * CHUNK && !before.cells.is_empty();
+        let carried = before.filter(reaches).map(|before| before.slot.end);
+        let cells = match (pieces.first(), pieces.last()) {
+            (Some(first), Some(last)) => {
+                layout.start_of(first.place) / WIDTH * WIDTH
+                    ..layout.start_of(last.place + last.len).next_multiple_of(WIDTH)
+            }
+            _ => carried.map(|_| chunk * CHUNK..chunk * CHUNK)?,
+        };
+        self.laws.open(cells.len());
+        self.geometry.open(if self.axes > 1 { cells.len() } else { 0 });
+        for (case, member) in members.iter().enumerate() {
+            for piece in &pieces {
+                let cells = (layout.start_of(piece.place) + case - cells.start..).step_by(layout.lanes);
+                with_law!(self.plan.kind.form, L => self.fill::<L>(piece, cells, member));
+            }
+        }
+        let slot_end = ((chunk - self.first_cell / CHUNK) % self.slots + 1) * (self.ring_len / self.slots);
+        Some(Pass {
+            slot: slot_end - CHUNK..slot_end,
+            first_pull: slot_end - CHUNK + cells.start - chunk * CHUNK,
+            cells,
+            carried,
+            laws: self.laws.close(),
+            geometry: self.geometry.close(),
+        })
+    }
+
+    fn fill<L: Law>(&mut self, piece: &Piece, cells: impl Iterator<Item = usize>, member: &Member) {
+        let (all, springs) = (&member.network.springs, piece.spring..piece.spring + piece.len);
+        let owns_all = member.owned.within(springs.clone()).next() == Some(springs.clone());
+        for ((spring, law), cell) in springs.clone().zip(all.laws.within(springs)).zip(cells) {
+            let is_owned = owns_all || member.owned.contains(spring);
+            let stiffest =
+                if is_owned && L::stiffens(law.values) { all.stiffest.get(spring) } else { f64::INFINITY };
+            let dashpot = all.dashpot.get(spring);
+            match (&self.formula, law.program_number()) {
+                (Some(formula), Some(number)) => {
+                    let clear = if is_owned { member.clear_of_poles[number] } else { ANYWHERE };
+                    self.laws.set(cell, formula_row(formula, law.program(), stiffest, clear, dashpot));
+                }
+                _ => self.laws.set(cell, law_row::<L>(law.values, stiffest, dashpot)),
+            }
+            if self.axes > 1 {
+                self.geometry
+                    .set(cell, geometry::row(all, Some(spring), !is_owned || L::SIDES == Sides::Pulls));
+            }
+        }
+    }
+
+    /// Finds the pulls of one chunk, and returns whether a spring is in doubt.
+    #[inline]
+    pub(super) fn run(
+        &mut self,
+        pass: &Pass,
+        at: &Evaluation,
+        measures: &mut Measures,
+        registers: &mut Registers,
+    ) -> bool {
+        let (ring, len) = (at.ring * self.ring_len, pass.cells.len());
+        if self.reuses_slots || pass.carried.is_some() {
+            self.pulls[..self.axes]
+                .iter_mut()
+                .for_each(|pulls| open_slot(&mut pulls[ring..], pass, self.carry));
+        }
+        let Band {
+            plan, axes, shifts, reads_rate, formula, laws, geometry, history, first_cell, pulls, ..
+        } = self;
+        let ends = |values| ends(values, *shifts, &pass.cells);
+        let mut find_tensions = |u, v: Option<Ends>, tensions: &mut [f64]| {
+            let springs = Springs { rows: laws.rows(&pass.laws), u, v, tensions };
+            let history = History {
+                arrays: history,
+                first: pass.cells.start.saturating_sub(*first_cell),
+                commits: at.commits,
+            };
+            match formula {
+                Some(formula) => tensions::by_formula(at.level, springs, formula, registers, at.t),
+                None => with_law!(plan.kind.form, L => if const { L::USES_RATE } {
+                    unreachable!("only an expression reads the rate")
+                } else {
+                    tensions::by_law::<L>(at.level, springs, history)
+                }),
+            }
+        };
+        let own = ring + pass.first_pull..ring + pass.first_pull + len;
+        if len == 0 {
+            return false;
+        } else if *axes == 1 {
+            return find_tensions(ends(&at.u[0]), reads_rate.then(|| ends(&at.v[0])), &mut pulls[0][own]);
+        }
+        macro_rules! in_space {
+            ($function:ident($($before:expr,)*; $measures:expr)) => {{
+                let spans = pulls.each_mut().map(|pulls| pulls.get_mut(own.clone()).unwrap_or_default());
+                match axes {
+                    2 => dispatch!(at.level, simd => geometry::$function::<_, 2>(simd, $($before,)* spans, $measures)),
+                    _ => dispatch!(at.level, simd => geometry::$function::<_, 3>(simd, $($before,)* spans, $measures)),
+                }
+            }};
+        }
+        let squeezed =
+            in_space!(measure(geometry.rows(&pass.geometry), at.u.each_ref().map(ends),; measures));
+        if *reads_rate {
+            in_space!(measure_rates(at.v.each_ref().map(ends),; measures));
+        }
+        let rates = reads_rate.then(|| [&[][..], &measures.rates[..]]);
+        let in_doubt = find_tensions([&[], &measures.stretches], rates, &mut measures.tensions[..len]);
+        in_space!(pull(; measures));
+        squeezed | in_doubt
+    }
+}
+
+/// The range of stretches of a spring that has no pole.
+const ANYWHERE: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
+
+#[inline(always)]
+fn ends<'a>(values: &'a Aligned, shifts: [Option<usize>; 2], cells: &Range<usize>) -> Ends<'a> {
+    let from =
+        |shift: Option<usize>| shift.and_then(|shift| values.get(cells.start + shift..)).unwrap_or_default();
+    [from(shifts[0]), from(shifts[1])]
+}
+
+/// Carries over the last pulls of the chunk before, and clears what the pass will not overwrite.
+#[inline]
+fn open_slot(ring: &mut [f64], pass: &Pass, carry: usize) {
+    let Range { start, end } = pass.slot;
+    match pass.carried {
+        Some(end_before) if carry == 1 => ring[start - 1] = ring[end_before - 1],
+        Some(end_before) => ring.copy_within(end_before - carry..end_before, start - carry),
+        None => ring[start - carry..start].fill(0.0),
+    }
+    if pass.cells.len() < CHUNK {
+        ring[start..pass.first_pull].fill(0.0);
+        ring[pass.first_pull + pass.cells.len()..end].fill(0.0);
+    }
+}

@@ -1,0 +1,166 @@
+//! All the bands of a network, and what each chunk of bodies reads from them.
+
+use fearless_simd::Level;
+
+use super::band::{Band, Evaluation, Member, Pass};
+use super::bodies::{self, MOST_TERMS, Term};
+use super::cells::{CHUNK, Layout};
+use super::geometry::Measures;
+use super::plan::Plan;
+use crate::aligned::Aligned;
+use crate::program::Registers;
+use crate::state::Arrays;
+use crate::{Network, Spans};
+
+/// Where a chunk's bodies find one of their terms.
+struct Source {
+    band: usize,
+    first_pull: usize,
+    sign: f64,
+}
+
+#[derive(Default)]
+struct Chunk {
+    passes: Vec<(usize, Pass)>,
+    sources: Vec<Source>,
+}
+
+pub(super) struct Lattice {
+    pub(super) layout: Layout,
+    pub(super) bands: Vec<Band>,
+    chunks: Vec<Chunk>,
+    measures: Measures,
+    registers: Registers,
+}
+
+impl Lattice {
+    /// For alike `cases`, each a network and the springs that it owns. So many `rings` of steps can be under way at once.
+    pub(super) fn new<'a>(plan: Plan, cases: &[(&'a Network, &'a Spans)], rings: usize) -> Lattice {
+        let member = |&(network, owned): &(&'a Network, &'a Spans)| Member {
+            network,
+            owned,
+            clear_of_poles: network.springs.laws.clear_of_poles(),
+        };
+        let (members, first) = (Vec::from_iter(cases.iter().map(member)), cases[0].0);
+        let layout = Layout::new(first.body_count(), cases.len());
+        let mut bands =
+            Vec::from_iter(plan.bands.into_iter().map(|plan| Band::new(plan, layout, &members, rings)));
+        let mut chunks: Vec<Chunk> = Vec::with_capacity(layout.chunks());
+        for n in 0..layout.chunks() {
+            let prepare = |(number, band): (usize, &mut Band)| {
+                let before = chunks.last().and_then(|before| before.pass_of(number));
+                Some((number, band.prepare(n, before, layout, &members)?))
+            };
+            let passes = bands.iter_mut().enumerate().filter_map(prepare).collect();
+            chunks.push(Chunk { passes, sources: Vec::new() });
+            let source = |&(band, end): &(usize, usize)| {
+                let shift = bands[band].shifts[end]?;
+                let pass = chunks[n.checked_sub(shift / CHUNK)?].pass_of(band)?;
+                let first_pull = pass.slot.start + layout.cells_of(n).start % CHUNK - shift % CHUNK;
+                Some(Source { band, first_pull, sign: [1.0, -1.0][end] })
+            };
+            chunks[n].sources = plan.terms.iter().filter_map(source).collect();
+        }
+        let row = || Aligned::zeros(if first.dimensions > 1 { CHUNK } else { 0 });
+        let measures = Measures { lengths: row(), stretches: row(), rates: row(), tensions: row() };
+        Lattice { layout, bands, chunks, measures, registers: Registers::NONE }
+    }
+
+    /// The cells that an array of displacements or velocities needs, with the ghosts past its last body.
+    pub(super) fn cells(&self) -> usize {
+        self.layout.end() + 2 * super::cells::WIDTH
+    }
+
+    pub(super) fn reads_rate(&self) -> bool {
+        self.bands.iter().any(|band| band.reads_rate)
+    }
+
+    /// Finds the pulls at the places of one chunk, after those of every chunk before. Returns whether any is in doubt.
+    #[inline]
+    pub(super) fn pull(&mut self, chunk: usize, at: &Evaluation) -> bool {
+        let mut in_doubt = false;
+        for (band, pass) in &self.chunks[chunk].passes {
+            in_doubt |= self.bands[*band].run(pass, at, &mut self.measures, &mut self.registers);
+        }
+        in_doubt
+    }
+
+    /// Whether one loop can add up the terms of a chunk's bodies.
+    #[inline]
+    pub(super) fn has_few_terms(&self, chunk: usize) -> bool {
+        (1..=MOST_TERMS).contains(&self.chunks[chunk].sources.len())
+    }
+
+    /// Those few, put in `terms`.
+    #[inline]
+    pub(super) fn terms<'a, 'b>(
+        &'a self,
+        chunk: usize,
+        ring_and_axis: [usize; 2],
+        terms: &'b mut [Term<'a>],
+    ) -> &'b [Term<'a>] {
+        self.read(&self.chunks[chunk].sources, ring_and_axis, terms)
+    }
+
+    #[inline]
+    fn read<'a, 'b>(
+        &'a self,
+        sources: &[Source],
+        [ring, axis]: [usize; 2],
+        terms: &'b mut [Term<'a>],
+    ) -> &'b [Term<'a>] {
+        for (term, &Source { band, first_pull, sign }) in terms.iter_mut().zip(sources) {
+            let Band { pulls, ring_len, .. } = &self.bands[band];
+            *term = Term { values: &pulls[axis][ring * ring_len + first_pull..], sign };
+        }
+        &terms[..sources.len()]
+    }
+
+    /// Makes `f` the force of the springs on each body of a chunk.
+    pub(super) fn sum(&self, level: Level, chunk: usize, [ring, axis]: [usize; 2], f: &mut [f64]) {
+        let (sources, mut terms) = (&self.chunks[chunk].sources, [Term::default(); MOST_TERMS]);
+        if sources.is_empty() {
+            f.fill(0.0);
+        }
+        for (n, sources) in sources.chunks(MOST_TERMS).enumerate() {
+            bodies::sum(level, self.read(sources, [ring, axis], &mut terms), f, n > 0);
+        }
+    }
+
+    /// Gives `visit` each number of one case's history, as the state has it and as its band has it.
+    #[inline]
+    pub(super) fn pair_history(
+        &mut self,
+        case: usize,
+        history: &mut Arrays,
+        visit: impl Fn(&mut f64, &mut f64),
+    ) {
+        for Band { plan, history: arrays, first_cell, .. } in &mut self.bands {
+            for (name, ours) in plan.kind.form.history().iter().zip(arrays) {
+                let theirs = history.get_mut(name);
+                for piece in &plan.pieces {
+                    let ours = &mut ours[self.layout.start_of(piece.place) + case - *first_cell..];
+                    self.layout.pair(&mut theirs[piece.spring..][..piece.len], ours, &visit);
+                }
+            }
+        }
+    }
+
+    /// The band that has `spring`, and its place there.
+    pub(super) fn find(&self, spring: usize) -> Option<(usize, usize)> {
+        self.bands.iter().enumerate().find_map(|(n, band)| {
+            let piece = band
+                .plan
+                .pieces
+                .iter()
+                .find(|piece| (piece.spring..piece.spring + piece.len).contains(&spring))?;
+            Some((n, piece.place + spring - piece.spring))
+        })
+    }
+}
+
+impl Chunk {
+    fn pass_of(&self, band: usize) -> Option<&Pass> {
+        self.passes.iter().find(|(owner, _)| *owner == band).map(|(_, pass)| pass)
+    }
+}

@@ -1,0 +1,62 @@
+//! Which loop over springs a `Stepper` gets.
+
+use fearless_simd::Level;
+
+use super::bands::{BandLoop, Plan};
+use super::batches::Batches;
+use super::scalar::Scalar;
+use crate::forces::SpringLoop;
+use crate::{Network, Spans};
+
+/// Up to this many springs, setting up vector loops costs more than it saves.
+const FEW_SPRINGS: usize = 4;
+/// In nanoseconds: one axis of a spring in a batch, and a batch however small.
+const IN_ROWS: f64 = 0.5;
+const GATHERED: f64 = 1.9;
+const BATCH: f64 = 30.0;
+
+enum Way {
+    Scalar,
+    Batches,
+    Bands(Plan),
+}
+
+pub(super) struct SpringLoops {
+    way: Way,
+    /// Roughly the nanoseconds of one evaluation.
+    pub(super) cost: f64,
+}
+
+impl SpringLoops {
+    pub(super) fn cheapest(network: &Network) -> SpringLoops {
+        let springs = network.spring_count();
+        let each = if 16 * network.springs.ends.runs().len() < springs { IN_ROWS } else { GATHERED };
+        let cost = BATCH + each * (springs * network.dimensions) as f64;
+        if springs <= FEW_SPRINGS {
+            return SpringLoops { way: Way::Scalar, cost };
+        }
+        match BandLoop::plan(network) {
+            Some((plan, in_bands)) if in_bands < cost => {
+                SpringLoops { way: Way::Bands(plan), cost: in_bands }
+            }
+            _ => SpringLoops { way: Way::Batches, cost },
+        }
+    }
+
+    pub(super) fn name(&self) -> &'static str {
+        match self.way {
+            Way::Scalar => "scalar",
+            Way::Batches => "batches",
+            Way::Bands(_) => BandLoop::NAME,
+        }
+    }
+
+    /// Only the `owned` springs are watched. Without a vector level, it is the scalar reference.
+    pub(super) fn start(network: &Network, owned: &Spans, level: Option<Level>) -> Box<dyn SpringLoop> {
+        match level.map(|level| (SpringLoops::cheapest(network).way, level)) {
+            Some((Way::Batches, level)) => Box::new(Batches::new(network, level)),
+            Some((Way::Bands(plan), level)) => Box::new(BandLoop::new(plan, network, owned, level)),
+            _ => Box::new(Scalar::new(network)),
+        }
+    }
+}

@@ -1,0 +1,230 @@
+//! The regular patterns that go in bands, alone and as the cases of an ensemble.
+
+use std::sync::Arc;
+
+use super::*;
+
+/// A chain or a grid of `width` by `height`, with more springs of the kinds that people add. `pattern` picks those.
+fn random_ends(pattern: &mut Dice, [width, height]: [u32; 2], dimensions: usize) -> (Ends, usize) {
+    let (mut ends, mut count) = (Ends::default(), width * height);
+    let (is_line, diagonals) = (dimensions == 1, pattern.one_in(3));
+    ends.push(GROUND, 0, usize::from(is_line && pattern.one_in(2)));
+    for first in (0..height).map(|row| row * width) {
+        ends.push(first, first + 1, width as usize - 1);
+        if first + width < count {
+            ends.push(first, first + width, width as usize);
+            ends.push(first, first + width + 1, if diagonals { width as usize - 1 } else { 0 });
+            ends.push(first + width, first + 1, if diagonals { width as usize - 1 } else { 0 });
+        }
+    }
+    ends.push(count - 1, GROUND, usize::from(is_line && pattern.one_in(2)));
+    let mut sometimes = |len: u32| if pattern.one_in(3) { len as usize } else { 0 };
+    ends.push(GROUND, 0, sometimes(count * u32::from(is_line)));
+    ends.push(count / 3, GROUND, sometimes(count / 2 * u32::from(is_line)));
+    ends.push(2, 0, sometimes(count - 2));
+    ends.push(count - 1, 0, sometimes(1));
+    let resonators = sometimes(count);
+    ends.push(0, count, resonators);
+    count += resonators as u32;
+    (ends, count as usize)
+}
+
+fn programs(numbers: &mut Dice) -> Vec<Program> {
+    use {Binary::*, Op::Constant};
+    let (d, t, op) = (Op::Variable(Program::STRETCH), Op::Variable(Program::TIME), Op::Binary);
+    let mut cubic =
+        || vec![d, d, Constant(3.0), op(Power), Constant(numbers.between(0.0, 1.0)), op(Multiply), op(Add)];
+    let finite_length =
+        vec![d, Constant(1.0), d, d, op(Multiply), Constant(9.0), op(Divide), op(Subtract), op(Divide)];
+    let pumped =
+        vec![d, Op::Unary(Unary::Tanh), Constant(2.0), t, Op::Unary(Unary::Sin), op(Add), op(Multiply)];
+    [cubic(), cubic(), finite_length, pumped].map(Program::new).into()
+}
+
+/// Blocks that share `pattern` are alike, whatever their `numbers`.
+fn random_lattice([pattern, numbers]: [u64; 2], size: [u32; 2], dimensions: usize, method: Method) -> Block {
+    let (pattern, numbers) = (&mut Dice(pattern, 1 << 20), &mut Dice(numbers, 0));
+    let (ends, count) = random_ends(pattern, size, dimensions);
+    let (mut laws, usual, alternates) = (Vec::new(), pattern.below(LAWS.len()), pattern.one_in(4));
+    for run in ends.runs() {
+        let own = if run.from != GROUND && (run.from + 1 == run.to || size[1] > 1) {
+            usual
+        } else {
+            pattern.below(LAWS.len())
+        };
+        let (program, stiffness) = (pattern.below(3), numbers.field(0.3, 1.0, run.len as usize));
+        laws.extend(stiffness.iter().enumerate().map(|(n, k)| {
+            match law(if alternates && n % 2 == 1 { 1 } else { own }, k) {
+                ("expression", _) => ("expression", [[n % 2, 2, 3][program] as f64, 0.0, 0.0, 0.0]),
+                law => law,
+            }
+        }));
+    }
+    let (springs, sine) = (ends.len(), Signal::Expression(sine_of(Program::TIME)));
+    let record = Arc::new(Record { times: vec![0.0, 3.0, 9.0, 40.0], values: vec![0.0, 0.02, -0.01, 0.0] });
+    let signal = |numbers: &mut Dice| match numbers.one_in(4) {
+        true => sine.clone(),
+        false => Signal::Record { record: record.clone(), scale: numbers.between(0.0, 1.0) },
+    };
+    let direction = [[1.0, 0.0, 0.0], [0.6, 0.8, 0.0]][usize::from(dimensions > 1)];
+    let mut network = Network {
+        dimensions,
+        bodies: Bodies {
+            mass: numbers.field(1.0, 2.0, count),
+            friction: numbers.rare_field(0.1, count),
+            temperature: Field::same(0.0, count),
+        },
+        springs: Springs {
+            ends,
+            laws: Laws::of_each(&laws, programs(numbers)),
+            dashpot: numbers.rare_field(0.1, springs),
+            span: (0..dimensions)
+                .filter(|_| dimensions > 1)
+                .map(|_| numbers.field(3.0, 3.01, springs))
+                .collect(),
+            length: Field::same(if dimensions > 1 { 3.0 * (dimensions as f64).sqrt() } else { 0.0 }, springs),
+            stiffest: Field::same(500.0, springs),
+        },
+        gravity: [if numbers.one_in(4) { -0.001 } else { 0.0 }, 0.0, 0.0],
+        ground: numbers.one_in(4).then(|| Ground { acceleration: signal(numbers), direction }),
+        seed: numbers.0,
+        ..Network::default()
+    };
+    for _ in 0..numbers.below(5).saturating_sub(2) {
+        let (first, start) = (numbers.below(count), [f64::NEG_INFINITY, 0.33, 13.5][numbers.below(3)]);
+        let value = if numbers.one_in(2) {
+            Signal::Constant(0.001)
+        } else {
+            Signal::Record { record: record.clone(), scale: 0.5 }
+        };
+        network.forces.push(Force {
+            bodies: (first..count.min(first + 600)).into(),
+            value,
+            start,
+            end: 15.01,
+            direction,
+        });
+    }
+    if numbers.one_in(3) {
+        let displacement =
+            if numbers.one_in(2) { Signal::Constant(0.01) } else { Signal::Record { record, scale: 1.0 } };
+        network.held.push(Held { body: numbers.below(count), axis: dimensions - 1, displacement });
+    }
+    let bathed = if method == Method::Verlet { [0, 0, 1, count][numbers.below(4)] } else { 0 };
+    for body in count - bathed..count {
+        network.bodies.friction.set(body, 0.5);
+        network.bodies.temperature.set(body, 1e-4);
+    }
+    let body = |pattern: &mut Dice, quantity| Column::Body {
+        body: pattern.below(count),
+        axis: dimensions - 1,
+        quantity,
+    };
+    let columns = match pattern.below(3) {
+        0 => vec![body(pattern, Quantity::Displacement), body(pattern, Quantity::Velocity)],
+        1 => vec![
+            body(pattern, Quantity::AbsoluteAcceleration),
+            Column::Force { spring: pattern.below(springs) },
+        ],
+        _ => vec![Column::Heat { body: count - 1 }, Column::Stretch { spring: pattern.below(springs) }],
+    };
+    let totals = if pattern.one_in(3) { &[Column::Energy(Energy::Total)][..] } else { &[] };
+    let mut start =
+        || (0..dimensions).map(|_| (0..count).map(|_| numbers.between(-0.1, 0.1)).collect()).collect();
+    Block {
+        ids: (7..7 + count).into(),
+        owned: Selection::whole(&network),
+        scheme: Scheme { method, clock: Clock::new(0.05), tallies: Tallies::for_columns(&columns) },
+        start: Start::Fresh(Motion { u: start(), v: start() }),
+        totals: Totals::for_columns(totals, Vec::new()),
+        watch: pattern
+            .one_in(2)
+            .then(|| Watch { first_step: 20, statistics: vec![Statistics::default(); 2] }),
+        usual_interval: [7, 100, 300][pattern.below(3)],
+        border: Selection::default(),
+        network,
+        columns,
+    }
+}
+
+/// Compares every level with the reference, and returns whether the bands did all the work.
+fn stays_in_bands(block: &Block, steps: u64, case: u64) -> bool {
+    let mut simulation = Simulation::new(block.clone());
+    let is_tame = outcome_of(&mut simulation, steps).is_ok();
+    assert_eq!(assert_all_levels_agree(block, steps, case).is_ok(), is_tame);
+    is_tame && simulation.paths().iter().all(|path| path.starts_with("bands"))
+}
+
+#[test]
+fn lattices_give_the_reference_bits() {
+    let sizes = [[5, 1], [128, 1], [1100, 1], [3, 200], [17, 40], [530, 3]];
+    let in_bands = (0..144).filter(|&case| {
+        let (method, dimensions) =
+            (Method::ALL[[0, 0, 0, 0, 1, 1, 2, 3][case / 6 % 8]], [1, 1, 2, 1, 3][case % 5]);
+        let block = random_lattice([case as u64; 2], sizes[case % 6], dimensions, method);
+        stays_in_bands(&block, if case % 7 < 2 && method != Method::Euler { 320 } else { 45 }, case as u64)
+    });
+    assert!(in_bands.count() > 110);
+}
+
+#[test]
+fn steps_that_follow_each_other_through_a_large_lattice_give_the_reference_bits() {
+    let shapes = [([45_000, 1], 1), ([1030, 42], 1), ([150, 100], 3)];
+    let in_bands = (0..9).filter(|&case| {
+        let ((size, dimensions), method) = (shapes[case % 3], Method::ALL[usize::from(case >= 6)]);
+        stays_in_bands(&random_lattice([case as u64; 2], size, dimensions, method), 22, case as u64)
+    });
+    assert!(in_bands.count() > 6);
+}
+
+#[test]
+fn a_lattice_fails_where_the_reference_does() {
+    let failed = (0..40).filter(|&case| {
+        let mut block = random_lattice([case; 2], [40, 16], 1 + case as usize % 2, Method::Verlet);
+        block.network.bodies.mass.set(13 * case as usize, 1e-5);
+        assert_all_levels_agree(&block, 200, case).is_err()
+    });
+    assert!(failed.count() > 20);
+}
+
+#[test]
+fn each_case_of_an_ensemble_has_the_bits_that_it_has_alone() {
+    let (steps, mut failures) = (330, 0);
+    for (pattern, level) in (0..60).zip(levels().into_iter().cycle()) {
+        let (size, method) = (
+            [[3, 1], [10, 1], [40, 1], [5, 4]][pattern as usize % 4],
+            Method::ALL[usize::from(pattern % 3 == 0)],
+        );
+        let case = |case: u64| {
+            random_lattice(
+                [pattern, 100 * pattern + case],
+                size,
+                [1, 1, 1, 2, 3][pattern as usize % 5],
+                method,
+            )
+        };
+        let mut blocks = Vec::from_iter((0..[16, 5, 11][pattern as usize / 4 % 3]).map(case));
+        if pattern % 7 == 0 {
+            blocks[1].network.bodies.mass.set(1, 1e-6);
+        }
+        assert!(blocks.iter().all(|block| Ensemble::are_alike(&blocks[0], block)));
+        let rows = RowSteps { first: 0, every: blocks[0].usual_interval, last: steps };
+        let (mut ensemble, mut got) =
+            (Ensemble::with_level(blocks.clone(), level), vec![Ok(Vec::new()); blocks.len()]);
+        for steps in [0, 13, steps - 13] {
+            for (case, readings) in ensemble.advance(steps, rows).into_iter().enumerate() {
+                match (&mut got[case], readings.fault) {
+                    (Ok(numbers), None) => numbers.extend(numbers_of(readings, &ensemble.statistics(case))),
+                    (slot, fault) => *slot = Err(fault.expect("a fault stays")),
+                }
+            }
+        }
+        assert!(ensemble.is_in_lanes());
+        for (case, (block, got)) in blocks.iter().zip(got).enumerate() {
+            failures += usize::from(got.is_err());
+            let got = got.map(|numbers| [numbers, ensemble.owned(case)].concat());
+            assert!(got == outcome(block, None, steps), "case {case} of pattern {pattern}");
+        }
+    }
+    assert!((4..100).contains(&failures), "{failures}");
+}
