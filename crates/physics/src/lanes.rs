@@ -17,6 +17,12 @@ impl<S: Simd> Lanes<S> {
         Lanes(S::f64s::splat(simd, value))
     }
 
+    /// `self * sign + sum`. A product with a sign is exact, so it does not matter whether the processor fuses the two.
+    #[inline(always)]
+    pub(crate) fn times_sign_plus(self, sign: Self, sum: Self) -> Self {
+        Lanes(self.0.mul_add(sign.0, sum.0))
+    }
+
     #[inline(always)]
     pub(crate) fn lane(&self, lane: usize) -> f64 {
         self.0.as_slice()[lane]

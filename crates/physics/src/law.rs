@@ -78,12 +78,19 @@ pub(crate) trait Law {
     const STIFFENS: bool = true;
     /// False for a law that calls `power` or `one_by_one`.
     const VECTORISES: bool = true;
+    /// Whether the tension is a few products, and so worth a loop for each pair with another such law.
+    const IS_CHEAP: bool = false;
     /// How many coefficients the tension reads.
     const COEFFICIENTS: usize = Self::KEYS.len();
 
     /// What is worth working out once, before the run.
     #[inline(always)]
     fn coefficients<V: Real>(values: Numbers<V>) -> Numbers<V> {
+        values
+    }
+
+    /// For a law that `IS_CHEAP`, the values of the same spring with its ends swapped.
+    fn mirrored(values: Numbers<f64>) -> Numbers<f64> {
         values
     }
 

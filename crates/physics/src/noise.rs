@@ -10,18 +10,31 @@ use crate::elementary::{cosine_within_a_turn, logarithm};
 /// Few sources draw for several steps at once, to have about this many numbers for the vector loops.
 const DRAWN_AT_ONCE: usize = 64;
 
+fn uniform_pair(seed: u64, counter: [u64; 2]) -> [f64; 2] {
+    let halves = |word: u64| [word as u32, (word >> 32) as u32];
+    let ([a, b], [c, d]) = (halves(counter[0]), halves(counter[1]));
+    let [a, b, c, d] = philox4x32_10([a, b, c, d], halves(seed)).map(u64::from);
+    [unit(a, b), unit(c, d)]
+}
+
+/// `uniform_pair`, with each 32-bit word in a lane of 64, where it vectorises (Salmon, Moraes, Dror and Shaw, 2011).
 #[inline(always)]
-fn uniform_pair(seed: u64, [first, second]: [u64; 2]) -> [f64; 2] {
-    let counter = [first as u32, (first >> 32) as u32, second as u32, (second >> 32) as u32];
-    let bits = philox4x32_10(counter, [seed as u32, (seed >> 32) as u32]);
-    [unit(bits[0], bits[1]), unit(bits[2], bits[3])]
+fn uniform_pair_in_lanes(seed: u64, [first, second]: [u64; 2]) -> [f64; 2] {
+    const LOW: u64 = u32::MAX as u64;
+    // Only the low half of each of these counts.
+    let (mut words, mut key) = ([first, first >> 32, second, second >> 32], [seed, seed >> 32]);
+    for _ in 0..10 {
+        let (even, odd) = ((words[0] & LOW) * 0xd251_1f53, (words[2] & LOW) * 0xcd9e_8d57);
+        words = [odd >> 32 ^ words[1] ^ key[0], odd, even >> 32 ^ words[3] ^ key[1], even];
+        key = [key[0].wrapping_add(0x9e37_79b9), key[1].wrapping_add(0xbb67_ae85)];
+    }
+    [unit(words[0], words[1] & LOW), unit(words[2], words[3] & LOW)]
 }
 
 /// 52 bits and a half, which keep the result strictly between 0 and 1.
 #[inline(always)]
-fn unit(high: u32, low: u32) -> f64 {
-    let above_one = f64::from_bits(1f64.to_bits() | (u64::from(high) << 32 | u64::from(low)) >> 12);
-    above_one - (1.0 - f64::EPSILON / 2.0)
+fn unit(high: u64, low: u64) -> f64 {
+    f64::from_bits(1f64.to_bits() | (high << 32 | low) >> 12) - (1.0 - f64::EPSILON / 2.0)
 }
 
 /// Uniform between 0 and 1. Baths use counters whose first word is below 2^63; expressions take the rest.
@@ -105,7 +118,7 @@ fn most_normals(
 ) -> [f64; DRAWN_AT_ONCE] {
     let [mut radii, mut turns] = [[0.0; DRAWN_AT_ONCE]; 2];
     for n in 0..DRAWN_AT_ONCE {
-        [radii[n], turns[n]] = uniform_pair(seeds[n], [words[n], steps[n]]);
+        [radii[n], turns[n]] = uniform_pair_in_lanes(seeds[n], [words[n], steps[n]]);
     }
     for radius in &mut radii {
         *radius = (-2.0 * logarithm(*radius)).sqrt();

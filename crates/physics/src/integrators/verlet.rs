@@ -48,7 +48,7 @@ pub(crate) struct Substep {
 }
 
 impl Substep {
-    pub(super) const WHOLE: Substep = Substep { share: 1.0, end: 1.0 };
+    pub(crate) const WHOLE: Substep = Substep { share: 1.0, end: 1.0 };
 
     pub(crate) fn is_last(self) -> bool {
         self.end == 1.0

@@ -20,6 +20,7 @@ impl<const HAS_GAP: bool> Law for Hooke<HAS_GAP> {
     // A dashpot may stand alone.
     const KEYS: &[Key] = &[Key::K.or_zero_beside(&["c"]), Key::GAP];
     const STIFFENS: bool = false;
+    const IS_CHEAP: bool = !HAS_GAP;
     const COEFFICIENTS: usize = if HAS_GAP { 2 } else { 1 };
 
     #[inline(always)]

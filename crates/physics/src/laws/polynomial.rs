@@ -23,6 +23,7 @@ impl<const HAS_SQUARE: bool> Law for Powers<HAS_SQUARE> {
         Key::number("k2", Rule::Any, "the factor of d^2").or(0.0),
         Key::number("k3", Rule::Any, "the factor of d^3").or(0.0),
     ];
+    const IS_CHEAP: bool = true;
     const COEFFICIENTS: usize = if HAS_SQUARE { 3 } else { 2 };
 
     /// `k2` goes last, so that the cubic form need not read it.
@@ -50,6 +51,10 @@ impl<const HAS_SQUARE: bool> Law for Powers<HAS_SQUARE> {
     #[inline(always)]
     fn stiffens([_, k2, k3, ..]: Numbers<f64>) -> bool {
         k2 != 0.0 || k3 != 0.0
+    }
+
+    fn mirrored([k, k2, k3, unused]: Numbers<f64>) -> Numbers<f64> {
+        [k, -k2, k3, unused]
     }
 
     fn restores([k, k2, k3, ..]: Numbers<f64>) -> bool {

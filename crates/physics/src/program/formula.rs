@@ -193,6 +193,7 @@ impl Node {
             Node::Unary(unary, x) => unary.in_tension(read(x)),
             Node::SlopeOf(unary, x) => unary.slope(read(x), unary.apply(read(x))),
             Node::Binary(binary, [a, b]) => binary.in_tension(read(a), read(b)),
+            Node::ProductPlus([a, b, c]) => read(a) * read(b) + read(c),
             Node::IfEqual([a, b, then, otherwise]) => read(if read(a) == read(b) { then } else { otherwise }),
         }
     }
@@ -219,6 +220,12 @@ impl Node {
                 } => for n in 0..len {
                     results[n] = binary.in_tension(a[n], b[n]);
                 });
+            }
+            Node::ProductPlus([a, b, c]) => {
+                let (a, b, c) = (&rows[a][..len], &rows[b][..len], &rows[c][..len]);
+                for n in 0..len {
+                    results[n] = a[n] * b[n] + c[n];
+                }
             }
             Node::IfEqual([a, b, then, otherwise]) => {
                 let (a, b, then, otherwise) =

@@ -20,6 +20,8 @@ pub(super) enum Node {
     Unary(Unary, usize),
     SlopeOf(Unary, usize),
     Binary(Binary, [usize; 2]),
+    /// The product of the first two, rounded, plus the third.
+    ProductPlus([usize; 3]),
     /// The third where the first two are equal, and the fourth elsewhere.
     IfEqual([usize; 4]),
 }
@@ -30,6 +32,7 @@ impl Node {
             Node::Input(_) | Node::Time | Node::Constant(_) => &mut [],
             Node::Unary(_, operand) | Node::SlopeOf(_, operand) => std::slice::from_mut(operand),
             Node::Binary(_, operands) => operands,
+            Node::ProductPlus(operands) => operands,
             Node::IfEqual(operands) => operands,
         }
     }
@@ -99,6 +102,12 @@ impl Graph {
             ([Node::Constant(a), Node::Constant(b)], _) => self.constant(binary.in_tension(a, b)),
             ([Node::Constant(1.0), _], Binary::Multiply) => b,
             ([_, Node::Constant(1.0)], Binary::Multiply) => a,
+            ([_, Node::Binary(Binary::Multiply, [x, y])], Binary::Add) => {
+                self.add(Node::ProductPlus([x, y, a]))
+            }
+            ([Node::Binary(Binary::Multiply, [x, y]), _], Binary::Add) => {
+                self.add(Node::ProductPlus([x, y, b]))
+            }
             ([_, Node::Constant(exponent)], Binary::Power) => {
                 let (root, times) = (|x| self.unary(Unary::Sqrt, x), |a, b| self.times(a, b));
                 by_products(a, exponent, root, times, |x| self.over(self.constant(1.0), x))

@@ -8,11 +8,14 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
+use super::bodies::Bodies;
 use super::cells::{CHUNK, Layout, WIDTH};
+use super::chain::{self, Chain};
 use super::geometry::{self, Measures};
 use super::plan::{BandPlan, Piece};
-use super::table::{Section, Table};
-use super::tensions::{self, Ends, History, Springs, formula_row, law_row};
+use super::spring_row::{self, Kept};
+use super::table::{Rows, Section, Table};
+use super::tensions::{self, Ends, Springs, formula_row};
 use crate::aligned::Aligned;
 use crate::law::{Law, MOST_NUMBERS, Sides};
 use crate::laws::{Form, with_law};
@@ -38,13 +41,26 @@ pub(super) struct Evaluation<'a> {
     pub(super) ring: usize,
 }
 
+/// The same for `run_chain`, whose bodies bring their own displacements.
+pub(super) struct ChainEvaluation<'a> {
+    pub(super) level: Level,
+    /// The displacements past the chunk's.
+    pub(super) beyond: &'a [f64],
+    pub(super) commits: bool,
+    pub(super) ring: usize,
+    /// See `Chain`.
+    pub(super) steps: u64,
+}
+
 /// What a band does in one chunk.
 pub(super) struct Pass {
     /// The units that have springs.
-    cells: Range<usize>,
+    pub(super) cells: Range<usize>,
     /// Where the chunk's pulls lie in a ring, and those of `cells`.
     pub(super) slot: Range<usize>,
     first_pull: usize,
+    /// The end of the pulls that any body reads.
+    end_of_use: usize,
     /// Where the pulls of the chunk before end, if any of them reach into this one.
     carried: Option<usize>,
     laws: Section,
@@ -94,7 +110,7 @@ impl Band {
         };
         let (network, reach) = (members[0].network, plan.kind.reach() * layout.lanes);
         let first_cell = layout.start_of(plan.places.start) / WIDTH * WIDTH;
-        let end = layout.start_of(plan.places.end).next_multiple_of(WIDTH);
+        let end = layout.start_of(plan.places.end).next_multiple_of(WIDTH) + WIDTH;
         let (carry, chunks) =
             (reach % CHUNK, (end + reach % CHUNK).min(layout.end()).div_ceil(CHUNK) - first_cell / CHUNK);
         let slots = chunks.min(reach / CHUNK + 1);
@@ -136,6 +152,11 @@ impl Band {
             }
             _ => carried.map(|_| chunk * CHUNK..chunk * CHUNK)?,
         };
+        // The loop of a chain needs a row for its free end too.
+        let is_one_short = self.plan.kind.reach() == 1
+            && !cells.is_empty()
+            && cells.end + WIDTH == layout.cells_of(chunk).end;
+        let cells = cells.start..cells.end + if is_one_short { WIDTH } else { 0 };
         self.laws.open(cells.len());
         self.geometry.open(if self.axes > 1 { cells.len() } else { 0 });
         for (case, member) in members.iter().enumerate() {
@@ -148,6 +169,7 @@ impl Band {
         Some(Pass {
             slot: slot_end - CHUNK..slot_end,
             first_pull: slot_end - CHUNK + cells.start - chunk * CHUNK,
+            end_of_use: slot_end - ((chunk + 1) * CHUNK - layout.cells_of(chunk).end),
             cells,
             carried,
             laws: self.laws.close(),
@@ -168,13 +190,52 @@ impl Band {
                     let clear = if is_owned { member.clear_of_poles[number] } else { ANYWHERE };
                     self.laws.set(cell, formula_row(formula, law.program(), stiffest, clear, dashpot));
                 }
-                _ => self.laws.set(cell, law_row::<L>(law.values, stiffest, dashpot)),
+                _ => {
+                    let values = if piece.is_mirrored { L::mirrored(law.values) } else { law.values };
+                    self.laws.set(cell, spring_row::row::<L>(values, stiffest, dashpot));
+                }
             }
             if self.axes > 1 {
                 self.geometry
                     .set(cell, geometry::row(all, Some(spring), !is_owned || L::SIDES == Sides::Pulls));
             }
         }
+    }
+
+    #[inline]
+    pub(super) fn rows(&self, pass: &Pass) -> Rows<'_> {
+        self.laws.rows(&pass.laws)
+    }
+
+    /// `run`, for a band that is a chain, in one loop with its `bodies` and any on-site springs.
+    #[inline]
+    pub(super) fn run_chain(
+        &mut self,
+        pass: &Pass,
+        run: chain::Loop,
+        on_site: Rows,
+        at: &ChainEvaluation,
+        bodies: &mut Bodies,
+    ) -> bool {
+        let (ring, has_wall) = (&mut self.pulls[0][at.ring * self.ring_len..], pass.cells.start == 0);
+        let carried = pass.carried.and_then(|end| ring[..end].last_chunk().copied()).unwrap_or([0.0; WIDTH]);
+        let history = Kept {
+            arrays: &mut self.history,
+            first: pass.cells.start - self.first_cell,
+            commits: at.commits,
+        };
+        let mut chain = Chain {
+            rows: self.laws.rows(&pass.laws),
+            history,
+            has_wall,
+            carried,
+            beyond: at.beyond,
+            on_site,
+            steps: at.steps,
+        };
+        let too_stiff = run(at.level, &mut chain, bodies);
+        ring[pass.slot.end - WIDTH..pass.slot.end].copy_from_slice(&chain.carried);
+        too_stiff
     }
 
     /// Finds the pulls of one chunk, and returns whether a spring is in doubt.
@@ -198,7 +259,7 @@ impl Band {
         let ends = |values| ends(values, *shifts, &pass.cells);
         let mut find_tensions = |u, v: Option<Ends>, tensions: &mut [f64]| {
             let springs = Springs { rows: laws.rows(&pass.laws), u, v, tensions };
-            let history = History {
+            let history = Kept {
                 arrays: history,
                 first: pass.cells.start.saturating_sub(*first_cell),
                 commits: at.commits,
@@ -252,14 +313,19 @@ fn ends<'a>(values: &'a Aligned, shifts: [Option<usize>; 2], cells: &Range<usize
 /// Carries over the last pulls of the chunk before, and clears what the pass will not overwrite.
 #[inline]
 fn open_slot(ring: &mut [f64], pass: &Pass, carry: usize) {
-    let Range { start, end } = pass.slot;
+    let start = pass.slot.start;
     match pass.carried {
         Some(end_before) if carry == 1 => ring[start - 1] = ring[end_before - 1],
         Some(end_before) => ring.copy_within(end_before - carry..end_before, start - carry),
-        None => ring[start - carry..start].fill(0.0),
+        None => clear(&mut ring[start - carry..start]),
     }
-    if pass.cells.len() < CHUNK {
-        ring[start..pass.first_pull].fill(0.0);
-        ring[pass.first_pull + pass.cells.len()..end].fill(0.0);
+    clear(&mut ring[start..pass.first_pull]);
+    clear(&mut ring[pass.first_pull + pass.cells.len()..pass.end_of_use]);
+}
+
+#[inline(always)]
+fn clear(cells: &mut [f64]) {
+    if !cells.is_empty() {
+        cells.fill(0.0);
     }
 }

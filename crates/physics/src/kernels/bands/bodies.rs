@@ -6,7 +6,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::cells::{Unit, WIDTH, units, units_mut, vectors};
-use super::table::Rows;
+use super::table::{Entry, Rows};
 use crate::lanes::Lanes;
 use crate::real::Plain;
 
@@ -19,6 +19,12 @@ pub(super) const BRAKE: usize = 1;
 pub(super) const KEEP: usize = 2;
 pub(super) const MASS: usize = 3;
 
+/// The effort that some bodies need. Each level serves those before it too.
+pub(super) const WHOLE_STEPS: u8 = 0;
+pub(super) const SUBSTEPS: u8 = 1;
+/// With friction, noise, weight and the predicted velocity.
+pub(super) const FULL: u8 = 2;
+
 /// One force on each body, and its sign.
 #[derive(Clone, Copy, Default)]
 pub(super) struct Term<'a> {
@@ -26,17 +32,8 @@ pub(super) struct Term<'a> {
     pub(super) sign: f64,
 }
 
-/// What the loop from one step to the next must allow for.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Effort {
-    /// Whole steps, and springs alone.
-    Plain,
-    Substeps,
-    /// Friction, noise, weight and the predicted velocity too.
-    Full,
-}
-
 pub(super) struct Bodies<'a> {
+    pub(super) effort: u8,
     pub(super) rows: Rows<'a>,
     pub(super) u: &'a mut [f64],
     pub(super) v: &'a mut [f64],
@@ -74,11 +71,10 @@ pub(super) fn sum(level: Level, terms: &[Term], f: &mut [f64], adds: bool) {
 
 /// Closes one step under the sum of the terms, and opens the next.
 #[inline(never)]
-pub(super) fn leap(level: Level, effort: Effort, terms: &[Term], bodies: &mut Bodies) {
-    with_count!(terms, COUNT => match effort {
-        Effort::Plain => dispatch!(level, simd => leap_loop::<_, COUNT, true, false>(simd, terms, bodies)),
-        Effort::Substeps => dispatch!(level, simd => leap_loop::<_, COUNT, false, false>(simd, terms, bodies)),
-        Effort::Full => dispatch!(level, simd => leap_loop::<_, COUNT, false, true>(simd, terms, bodies)),
+pub(super) fn leap(level: Level, terms: &[Term], bodies: &mut Bodies) {
+    with_count!(terms, COUNT => match bodies.effort {
+        FULL => dispatch!(level, simd => leap_loop::<_, COUNT, FULL>(simd, terms, bodies)),
+        _ => dispatch!(level, simd => leap_loop::<_, COUNT, SUBSTEPS>(simd, terms, bodies)),
     });
 }
 
@@ -102,8 +98,7 @@ impl<'a, S: Simd, const COUNT: usize> Terms<'a, S, COUNT> {
         let first = self.signs[0].load(&self.values[0][unit], lane) * self.signs[0];
         let mut sum = if let Some(so_far) = so_far { so_far + first } else { first };
         for n in 1..COUNT {
-            // A product with a sign is exact, so it does not matter whether the processor fuses the two.
-            sum = Lanes(sum.load(&self.values[n][unit], lane).0.mul_add(self.signs[n].0, sum.0));
+            sum = sum.load(&self.values[n][unit], lane).times_sign_plus(self.signs[n], sum);
         }
         sum
     }
@@ -121,43 +116,99 @@ fn sum_loop<S: Simd, const COUNT: usize>(simd: S, terms: &[Term], f: &mut [f64],
 }
 
 #[inline(always)]
-fn leap_loop<S: Simd, const COUNT: usize, const PLAIN: bool, const FULL: bool>(
-    simd: S,
-    terms: &[Term],
-    bodies: &mut Bodies,
-) {
-    let (zero, count) = (Lanes::splat(simd, 0.0), bodies.u.len() / WIDTH);
-    let (terms, u, v) =
-        (Terms::<S, COUNT>::new(simd, terms, count), units_mut(bodies.u, count), units_mut(bodies.v, count));
-    let (predicted, noise) =
-        (bodies.predicted.as_chunks_mut::<WIDTH>().0, bodies.noise.as_chunks::<WIDTH>().0);
-    let ([closing, opening], h, field) = (bodies.shares, bodies.h, *bodies.field);
-    for (row, served) in bodies.rows.each(if FULL { MASS + 1 } else { KICK + 1 }, count) {
-        // Copies can stay in registers.
-        let column = |column: usize| row[if FULL { column } else { KICK }].0;
-        let (kicks, brakes, keeps, masses) = (column(KICK), column(BRAKE), column(KEEP), column(MASS));
+fn leap_loop<S: Simd, const COUNT: usize, const EFFORT: u8>(simd: S, terms: &[Term], bodies: &mut Bodies) {
+    let (zero, count, rows, shares) =
+        (Lanes::splat(simd, 0.0), bodies.u.len() / WIDTH, bodies.rows, bodies.shares);
+    let (terms, mut mover) = (Terms::<S, COUNT>::new(simd, terms, count), Mover::new(bodies));
+    for (row, served) in rows.each(BodyRow::columns(EFFORT == FULL), count) {
+        let row = BodyRow::new::<S, EFFORT>(zero, row, shares);
         for n in served {
             for lane in vectors::<S>() {
-                let (kick, mut f) = (zero.load(&kicks, lane), terms.sum(None, n, lane));
-                if FULL {
-                    f = f + zero.load(&masses, lane) * zero.load(&field, lane);
-                }
-                let [pull, push] =
-                    if PLAIN { [kick * f; 2] } else { [kick * closing * f, kick * opening * f] };
-                let mut w = zero.load(&v[n], lane) + pull + push;
-                let mut p = w;
-                if FULL {
-                    let noise = if n < noise.len() { zero.load(&noise[n], lane) } else { zero };
-                    w = (w + noise) * zero.load(&brakes, lane);
-                    p = zero.load(&keeps, lane) * w + noise;
-                    if n < predicted.len() {
-                        (p + push).store(&mut predicted[n], lane);
-                    }
-                }
-                p.store(&mut v[n], lane);
-                (zero.load(&u[n], lane) + w * h).store(&mut u[n], lane);
+                mover.leap::<S, EFFORT>(&row, terms.sum(None, n, lane), n, lane);
             }
         }
+    }
+}
+
+/// A copy, which can stay in registers for as many units as share it.
+pub(super) struct BodyRow {
+    /// Times each of the two shares.
+    kicks: [Unit; 2],
+    brakes: Unit,
+    keeps: Unit,
+    masses: Unit,
+}
+
+impl BodyRow {
+    pub(super) const fn columns(is_full: bool) -> usize {
+        1 + if is_full { MASS } else { KICK }
+    }
+
+    #[inline(always)]
+    pub(super) fn new<S: Simd, const EFFORT: u8>(
+        shape: Lanes<S>,
+        row: &[Entry],
+        shares: [f64; 2],
+    ) -> BodyRow {
+        let mut kicks = [row[KICK].0; 2];
+        for lane in vectors::<S>().filter(|_| EFFORT != WHOLE_STEPS) {
+            (shape.load(&row[KICK].0, lane) * shares[0]).store(&mut kicks[0], lane);
+            (shape.load(&row[KICK].0, lane) * shares[1]).store(&mut kicks[1], lane);
+        }
+        let column = |column: usize| row[if EFFORT == FULL { column } else { KICK }].0;
+        BodyRow { kicks, brakes: column(BRAKE), keeps: column(KEEP), masses: column(MASS) }
+    }
+}
+
+/// `Bodies`, in units.
+pub(super) struct Mover<'a> {
+    pub(super) u: &'a mut [Unit],
+    v: &'a mut [Unit],
+    predicted: &'a mut [Unit],
+    noise: &'a [Unit],
+    field: &'a Unit,
+    h: f64,
+}
+
+impl<'a> Mover<'a> {
+    #[inline(always)]
+    pub(super) fn new(Bodies { u, v, predicted, noise, field, h, .. }: &'a mut Bodies) -> Self {
+        let (count, predicted, noise) = (u.len() / WIDTH, predicted.as_chunks_mut().0, noise.as_chunks().0);
+        Mover { u: units_mut(u, count), v: units_mut(v, count), predicted, noise, field, h: *h }
+    }
+
+    /// Moves the vector at `lane` of `unit` on, under `f` and its weight.
+    #[inline(always)]
+    pub(super) fn leap<S: Simd, const EFFORT: u8>(
+        &mut self,
+        row: &BodyRow,
+        mut f: Lanes<S>,
+        unit: usize,
+        lane: usize,
+    ) {
+        let u = f.load(&self.u[unit], lane);
+        if EFFORT == FULL {
+            f = f + u.load(&row.masses, lane) * u.load(self.field, lane);
+        }
+        let push = u.load(&row.kicks[1], lane) * f;
+        let pull = if EFFORT == WHOLE_STEPS { push } else { u.load(&row.kicks[0], lane) * f };
+        let mut w = u.load(&self.v[unit], lane) + pull + push;
+        let mut p = w;
+        if EFFORT == FULL {
+            if unit < self.noise.len() {
+                let noise = u.load(&self.noise[unit], lane);
+                w = (w + noise) * u.load(&row.brakes, lane);
+                p = u.load(&row.keeps, lane) * w + noise;
+            } else {
+                w = w * u.load(&row.brakes, lane);
+                p = u.load(&row.keeps, lane) * w;
+            }
+            if unit < self.predicted.len() {
+                (p + push).store(&mut self.predicted[unit], lane);
+            }
+        }
+        p.store(&mut self.v[unit], lane);
+        (u + w * self.h).store(&mut self.u[unit], lane);
     }
 }
 
@@ -173,7 +224,7 @@ pub(super) fn close<S: Simd>(
 ) {
     let (zero, count) = (Lanes::splat(simd, 0.0), f.len() / WIDTH);
     let (f, v) = (units_mut(f, count), units_mut(v, count));
-    for (row, served) in rows.each(if field.is_some() { MASS + 1 } else { KICK + 1 }, count) {
+    for (row, served) in rows.each(BodyRow::columns(field.is_some()), count) {
         for n in served {
             for lane in vectors::<S>() {
                 let mut force = zero.load(&f[n], lane);

@@ -1,6 +1,6 @@
 //! The rows of the bodies: `kick`, `brake`, `keep` and mass, for one axis.
 
-use super::bodies::{KICK, MASS};
+use super::bodies::{BodyRow, MASS};
 use super::cells::Layout;
 use super::table::{Rows, Section, Table};
 use crate::Block;
@@ -15,7 +15,7 @@ impl Coefficients {
     /// Unless they are `full`, they have only the kick. A held axis gets none.
     pub(super) fn new(blocks: &[&Block], layout: Layout, axis: usize, full: bool) -> Coefficients {
         const STILL: [f64; 4] = [0.0, 1.0, 1.0, 0.0];
-        let mut table = Table::new(STILL[..=if full { MASS } else { KICK }].to_vec());
+        let mut table = Table::new(STILL[..BodyRow::columns(full)].to_vec());
         let mut section = |chunk| {
             let (cells, bodies) = (layout.cells_of(chunk), layout.bodies_of(chunk));
             table.open(cells.len());

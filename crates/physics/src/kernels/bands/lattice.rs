@@ -2,11 +2,13 @@
 
 use fearless_simd::Level;
 
-use super::band::{Band, Evaluation, Member, Pass};
-use super::bodies::{self, MOST_TERMS, Term};
+use super::band::{Band, ChainEvaluation, Evaluation, Member, Pass};
+use super::bodies::{self, Bodies, MOST_TERMS, Term};
 use super::cells::{CHUNK, Layout};
+use super::chain;
 use super::geometry::Measures;
 use super::plan::Plan;
+use super::table::Rows;
 use crate::aligned::Aligned;
 use crate::program::Registers;
 use crate::state::Arrays;
@@ -17,6 +19,14 @@ struct Source {
     band: usize,
     first_pull: usize,
     sign: f64,
+}
+
+/// A chunk that one loop can take: that loop, and the places among its passes of the chain and any on-site springs.
+#[derive(Clone, Copy)]
+pub(super) struct AsChain {
+    run: chain::Loop,
+    chain: usize,
+    on_site: Option<usize>,
 }
 
 #[derive(Default)]
@@ -85,6 +95,56 @@ impl Lattice {
         in_doubt
     }
 
+    /// None unless the chunk is a chain without dashpots, and perhaps on-site springs after it, for which there is a loop.
+    pub(super) fn as_chain(&self, chunk: usize, level: Level, effort: u8) -> Option<AsChain> {
+        let (Chunk { passes, sources }, cells) = (&self.chunks[chunk], self.layout.cells_of(chunk));
+        let pass = |source: &Source| {
+            let (place, band) =
+                (passes.iter().position(|(band, _)| *band == source.band)?, &self.bands[source.band]);
+            let own = &passes[place].1.cells;
+            (!band.reads_rate && own.start <= cells.start && own.end == cells.end)
+                .then_some((place, band.plan.kind))
+        };
+        let ((chain, kind), on_site) = match &sources[..] {
+            [one, other] if one.band == other.band => (pass(one)?, None),
+            [one, other, last] if one.band == other.band => (pass(one)?, Some(pass(last)?)),
+            _ => return None,
+        };
+        let is_all = passes.len() == 1 + usize::from(on_site.is_some()) && self.measures.lengths.is_empty();
+        if !is_all
+            || kind.shifts != [Some(0), Some(1)]
+            || on_site.is_some_and(|(_, kind)| kind.shifts != [None, Some(0)])
+        {
+            return None;
+        }
+        let run = chain::choose(
+            level,
+            kind.form,
+            on_site.map(|(_, kind)| kind.form),
+            effort,
+            self.layout.lanes > 1,
+        )?;
+        Some(AsChain { run, chain, on_site: on_site.map(|(place, _)| place) })
+    }
+
+    /// `pull`, in one loop with the chunk's `bodies`.
+    #[inline]
+    pub(super) fn pull_chain(
+        &mut self,
+        chunk: usize,
+        how: AsChain,
+        at: &ChainEvaluation,
+        bodies: &mut Bodies,
+    ) -> bool {
+        let passes = &self.chunks[chunk].passes;
+        let (chain, pass) = &passes[how.chain];
+        let Some((site, site_pass)) = how.on_site.map(|place| &passes[place]) else {
+            return self.bands[*chain].run_chain(pass, how.run, Rows::BLANK, at, bodies);
+        };
+        let [chain, site] = self.bands.get_disjoint_mut([*chain, *site]).expect("two bands");
+        chain.run_chain(pass, how.run, site.rows(site_pass), at, bodies)
+    }
+
     /// Whether one loop can add up the terms of a chunk's bodies.
     #[inline]
     pub(super) fn has_few_terms(&self, chunk: usize) -> bool {
@@ -102,7 +162,7 @@ impl Lattice {
         self.read(&self.chunks[chunk].sources, ring_and_axis, terms)
     }
 
-    #[inline]
+    #[inline(always)]
     fn read<'a, 'b>(
         &'a self,
         sources: &[Source],

@@ -60,10 +60,9 @@ impl Log {
         let place = |own: &Vec<Tap>| taps.partition_point(|tap| *tap < own[0]);
         let direct = columns.iter().all(is_direct).then(|| of_columns.iter().map(place).collect());
         let first_in = |chunk: usize| taps.partition_point(|tap| tap.cell < chunk * CHUNK);
-        let chunks =
-            (0..lattice.layout.chunks()).map(|chunk| first_in(chunk)..first_in(chunk + 1)).map(|own| {
-                (own.clone(), taps[own].iter().any(|tap| matches!(tap.array, Array::V(_) | Array::F(_))))
-            });
+        let chunks = (0..lattice.layout.chunks())
+            .map(|chunk| first_in(chunk)..first_in(chunk + 1))
+            .map(|own| (own.clone(), taps[own].iter().any(|tap| !matches!(tap.array, Array::U(_)))));
         Log { lanes: lattice.layout.lanes, chunks: chunks.collect(), taps, direct, ..Log::default() }
     }
 
@@ -76,6 +75,10 @@ impl Log {
         self.steps.clear();
         self.steps.extend(steps);
         self.values.resize(self.values.len().max(self.steps.len() * self.taps.len() * self.lanes), 0.0);
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.steps.is_empty() || self.taps.is_empty()
     }
 
     /// Whether `step` is that of `entry`.

@@ -5,7 +5,8 @@
 
 use std::ops::Range;
 
-use crate::laws::Form;
+use crate::law::Law;
+use crate::laws::{Form, with_law};
 use crate::{GROUND, Network, Run};
 
 /// Each has two ends, and a set of ends is a `u128`.
@@ -30,6 +31,8 @@ pub(super) struct Piece {
     pub(super) spring: usize,
     pub(super) place: usize,
     pub(super) len: usize,
+    /// They lead to the ground, and stand in a band of springs from it. See `Law::mirrored`.
+    pub(super) is_mirrored: bool,
 }
 
 pub(super) struct BandPlan {
@@ -65,7 +68,7 @@ impl BandPlan {
             &self.pieces[self.pieces.partition_point(|piece| piece.place + piece.len <= places.start)..];
         pieces.iter().take_while(move |piece| piece.place < places.end).map(move |piece| {
             let (place, end) = (piece.place.max(places.start), places.end.min(piece.place + piece.len));
-            Piece { spring: piece.spring + place - piece.place, place, len: end - place }
+            Piece { spring: piece.spring + place - piece.place, place, len: end - place, ..*piece }
         })
     }
 }
@@ -80,7 +83,9 @@ impl Plan {
             let (first_place, shifts) = position(run, network);
             for (springs, form, shape) in laws.runs_of_one_formula(run.springs(), &shapes) {
                 let place = first_place + springs.start - run.springs().start;
-                let piece = Piece { spring: springs.start, place, len: springs.len() };
+                let is_mirrored = shifts[1].is_none() && with_law!(form, L => L::IS_CHEAP);
+                let shifts = if is_mirrored { [None, Some(0)] } else { shifts };
+                let piece = Piece { spring: springs.start, place, len: springs.len(), is_mirrored };
                 add(&mut bands, &mut order, Kind { form, shape, shifts }, piece)?;
             }
         }

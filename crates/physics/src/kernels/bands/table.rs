@@ -91,13 +91,25 @@ impl Table {
     }
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub(super) struct Rows<'a> {
     entries: &'a [Entry],
     repeats: &'a [Repeat],
 }
 
 impl<'a> Rows<'a> {
+    /// One row of zeros, for a cursor that is never moved.
+    pub(super) const BLANK: Rows<'static> =
+        Rows { entries: &[Entry([0.0; WIDTH])], repeats: &[Repeat { first_entry: 0, end: u32::MAX }] };
+
+    /// At the first row, and with its first `width` columns.
+    #[inline(always)]
+    pub(super) fn cursor(self, width: usize) -> Cursor<'a> {
+        let Repeat { first_entry, end } = self.repeats[0];
+        let (rest, first) = (Rows { repeats: &self.repeats[1..], ..self }, first_entry as usize);
+        Cursor { rest, row: &self.entries[first..first + width], end: end as usize }
+    }
+
     /// The first `width` columns of each row, with those of the `count` units that it serves.
     #[inline(always)]
     pub(super) fn each(
@@ -113,5 +125,25 @@ impl<'a> Rows<'a> {
                 std::mem::replace(&mut start, end as usize)..count.min(end as usize),
             )
         })
+    }
+}
+
+/// Goes along some rows, in step with others.
+pub(super) struct Cursor<'a> {
+    rest: Rows<'a>,
+    pub(super) row: &'a [Entry],
+    /// Of the units that `row` serves.
+    end: usize,
+}
+
+impl Cursor<'_> {
+    /// Goes on to the next `unit`, and returns whether that has another row.
+    #[inline(always)]
+    pub(super) fn reach(&mut self, unit: usize) -> bool {
+        let has_left = unit >= self.end;
+        if has_left {
+            *self = self.rest.cursor(self.row.len());
+        }
+        has_left
     }
 }

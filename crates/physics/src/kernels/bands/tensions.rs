@@ -6,10 +6,10 @@ use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch};
 
 use super::cells::{WIDTH, units, units_mut, vectors};
+use super::spring_row::{History, Kept, SpringRow};
 use super::table::Rows;
-use crate::aligned::Aligned;
 use crate::lanes::Lanes;
-use crate::law::{Deformation, Law, Numbers, numbers, with_dashpot};
+use crate::law::{Law, with_dashpot};
 use crate::program::{Formula, Program, Registers};
 use crate::real::{Plain, Real};
 
@@ -24,25 +24,8 @@ pub(super) struct Springs<'a> {
     pub(super) tensions: &'a mut [f64],
 }
 
-pub(super) struct History<'a> {
-    pub(super) arrays: &'a mut [Aligned],
-    pub(super) first: usize,
-    pub(super) commits: bool,
-}
-
-/// A row has the law's coefficients, then the steepness that a spring may reach, and then its dashpot.
-pub(super) fn law_row<L: Law>(
-    values: Numbers<f64>,
-    stiffest: f64,
-    dashpot: f64,
-) -> impl Iterator<Item = f64> {
-    let coefficients = L::coefficients(values);
-    let limit = L::STIFFENS.then(|| L::steepness_at(coefficients, stiffest));
-    coefficients.into_iter().take(L::COEFFICIENTS).chain(limit).chain([dashpot])
-}
-
 #[inline(never)]
-pub(super) fn by_law<L: Law>(level: Level, springs: Springs, history: History) -> bool {
+pub(super) fn by_law<L: Law>(level: Level, springs: Springs, history: Kept) -> bool {
     match (springs.v.is_some(), springs.u[0].is_empty()) {
         (false, false) => dispatch!(level, simd => law_loop::<_, L, false, true>(simd, springs, history)),
         (false, true) => dispatch!(level, simd => law_loop::<_, L, false, false>(simd, springs, history)),
@@ -60,54 +43,32 @@ fn or_zeros(cells: &[f64], count: usize) -> &[[f64; WIDTH]] {
 fn law_loop<S: Simd, L: Law, const DAMPED: bool, const HAS_FROM: bool>(
     simd: S,
     Springs { rows, u, v, tensions }: Springs,
-    History { arrays, first, commits }: History,
+    history: Kept,
 ) -> bool {
     let (zero, count) = (Lanes::splat(simd, 0.0), tensions.len() / WIDTH);
     let (tensions, v) = (units_mut(tensions, count), v.filter(|_| DAMPED).unwrap_or(u));
     let (from, to) = (or_zeros(u[0], count), or_zeros(u[1], count));
     let (from_v, to_v) = (or_zeros(v[0], count), or_zeros(v[1], count));
-    let mut history: Numbers<&mut [_]> = Default::default();
-    for (kept, array) in history.iter_mut().zip(&mut arrays[..L::HISTORY.len()]) {
-        *kept = units_mut(&mut array[first..], count);
-    }
-    let (dashpot_column, mut doubts) = (L::COEFFICIENTS + usize::from(L::STIFFENS), zero.0.simd_lt(zero.0));
-    for (row, served) in rows.each(dashpot_column + usize::from(DAMPED), count) {
-        // Copies can stay in registers.
-        let shared = numbers!(L::COEFFICIENTS, [0.0; WIDTH], |column| row[column].0);
-        let (limits, dashpots) = (row[dashpot_column - 1].0, row[row.len() - 1].0);
+    let (mut history, mut too_stiff) = (History::new::<L>(history, count), false);
+    for (row, served) in rows.each(SpringRow::<L>::COLUMNS + usize::from(DAMPED), count) {
+        let (mut springs, dashpots) = (SpringRow::<L>::new(row), row[row.len() - 1].0);
         for n in served {
             for lane in vectors::<S>() {
-                let coefficients = numbers!(L::COEFFICIENTS, zero, |column| zero.load(&shared[column], lane));
-                let mut at = Deformation::at_rest(zero.load(&to[n], lane));
-                if HAS_FROM {
-                    at.stretch = at.stretch - zero.load(&from[n], lane);
-                }
-                at.history = numbers!(L::HISTORY.len(), zero, |column| zero.load(&history[column][n], lane));
-                let mut tension = L::tension(coefficients, at);
-                if L::STIFFENS {
-                    doubts |= zero.load(&limits, lane).0.simd_lt(L::steepness(coefficients, at).0);
-                }
+                let stretch =
+                    zero.load(&to[n], lane) - if HAS_FROM { zero.load(&from[n], lane) } else { zero };
+                let mut tension = springs.tension(stretch, &mut history, n, lane);
                 if DAMPED {
                     let rate = zero.load(&to_v[n], lane) - zero.load(&from_v[n], lane);
-                    tension = with_dashpot::<L, _>(
-                        tension,
-                        zero.load(&dashpots, lane),
-                        coefficients,
-                        at.stretch,
-                        rate,
-                    );
+                    let (dashpot, coefficients) =
+                        (zero.load(&dashpots, lane), springs.coefficients(zero, lane));
+                    tension = with_dashpot::<L, _>(tension, dashpot, coefficients, stretch, rate);
                 }
                 tension.store(&mut tensions[n], lane);
-                if commits {
-                    let next = L::next_history(coefficients, at);
-                    for column in 0..L::HISTORY.len() {
-                        next[column].store(&mut history[column][n], lane);
-                    }
-                }
             }
         }
+        too_stiff |= springs.was_too_stiff(zero, row);
     }
-    doubts.any_true()
+    too_stiff
 }
 
 /// The columns of a row for an expression, before its constants.
@@ -177,20 +138,44 @@ fn finish<S: Simd>(simd: S, Springs { rows, v, tensions, .. }: Springs, found: [
         (units(found[2], count), units(found[3], count), units_mut(tensions, count));
     let mut doubts = zero.0.simd_lt(zero.0);
     for (row, served) in rows.each(CONSTANTS, count) {
-        let row = [row[IS_THERE].0, row[STIFFEST].0, row[LEAST].0, row[MOST].0, row[DASHPOT].0];
-        for n in served {
-            for lane in vectors::<S>() {
-                let (stretch, mut tension) = (zero.load(&stretches[n], lane), zero.load(&own[n], lane));
-                let steepness = Formula::steepness(zero.load(&slopes[n], lane));
-                doubts |= zero.load(&row[STIFFEST], lane).0.simd_lt(steepness.0)
-                    | stretch.0.simd_lt(zero.load(&row[LEAST], lane).0)
-                    | zero.load(&row[MOST], lane).0.simd_lt(stretch.0);
+        let (is_there, dashpots) = (row[IS_THERE].0, row[DASHPOT].0);
+        for lane in vectors::<S>() {
+            // The sum keeps a NaN, which the extremes may lose.
+            let (mut slope_range, mut stretch_range, mut slope_sum) =
+                (Extremes::new(zero), Extremes::new(zero), zero);
+            for n in served.clone() {
+                let (slope, mut tension) = (zero.load(&slopes[n], lane), zero.load(&own[n], lane));
+                slope_range.widen(slope);
+                stretch_range.widen(zero.load(&stretches[n], lane));
+                slope_sum = slope_sum + slope;
                 if v.is_some() {
-                    tension = tension + zero.load(&row[DASHPOT], lane) * zero.load(&rates[n], lane);
+                    tension = tension + zero.load(&dashpots, lane) * zero.load(&rates[n], lane);
                 }
-                zero.if_below(zero.load(&row[IS_THERE], lane), tension, zero).store(&mut tensions[n], lane);
+                zero.if_below(zero.load(&is_there, lane), tension, zero).store(&mut tensions[n], lane);
             }
+            let (stiffest, unknown) = (zero.load(&row[STIFFEST].0, lane).0, slope_sum * 0.0);
+            doubts |= stiffest.simd_lt(Formula::steepness(slope_range.least + unknown).0)
+                | stiffest.simd_lt(Formula::steepness(slope_range.most).0)
+                | stretch_range.least.0.simd_lt(zero.load(&row[LEAST].0, lane).0)
+                | zero.load(&row[MOST].0, lane).0.simd_lt(stretch_range.most.0);
         }
     }
     doubts.any_true()
+}
+
+struct Extremes<S: Simd> {
+    least: Lanes<S>,
+    most: Lanes<S>,
+}
+
+impl<S: Simd> Extremes<S> {
+    #[inline(always)]
+    fn new(shape: Lanes<S>) -> Self {
+        Extremes { least: shape.like(f64::INFINITY), most: shape.like(f64::NEG_INFINITY) }
+    }
+
+    #[inline(always)]
+    fn widen(&mut self, value: Lanes<S>) {
+        (self.least.0, self.most.0) = (self.least.0.min(value.0), self.most.0.max(value.0));
+    }
 }
