@@ -11,7 +11,7 @@ use super::style::StyleArgs;
 use super::targets::title;
 use crate::reports::Analysis;
 
-/// Check a model, and show its counts, its stable step and its records
+/// Check a model, and show its counts, its stable step, its kernel and its records
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  bs-client check building.toml --plot building.png")]
 pub(crate) struct Args {

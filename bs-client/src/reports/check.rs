@@ -1,8 +1,9 @@
-//! What a model comes to: its counts, its stable step and its records.
+//! What a model comes to: its counts, its stable step, its kernel and its records.
 
 use bs_diagnostic::{Result, number_text};
 use bs_formats::output::{Cell, Report};
 use bs_model::{Model, Overrides, Schedule, rounded};
+use bs_physics::Choice;
 
 use super::analysis::Analysis;
 use crate::model::KnownRecord;
@@ -40,6 +41,8 @@ fn facts(model: &mut Model) -> Result<Vec<(&'static str, String)>> {
     lines.push(("method", method.name().into()));
     lines.push(("stable step", model.stable_step(method)?));
     lines.push(("run", schedule.map_or("no stop is given under [time]".into(), describe)));
+    let interval = schedule.map_or(u64::MAX, |schedule| schedule.every);
+    lines.push(("kernel", Choice::new(&model.network, method, &columns.columns, interval).to_string()));
     Ok(lines)
 }
 

@@ -21,6 +21,18 @@ impl Aligned {
         Aligned { values, skipped }
     }
 
+    /// With more zeros on both sides. Only `starting_at` shows those before it. `margin` must be whole cache lines.
+    pub(crate) fn with_margins(len: usize, margin: usize) -> Aligned {
+        let mut aligned = Aligned::zeros(margin + len + margin);
+        aligned.skipped += margin;
+        aligned
+    }
+
+    #[inline(always)]
+    pub(crate) fn starting_at(&self, place: isize) -> &[f64] {
+        &self.values[self.skipped.wrapping_add_signed(place)..]
+    }
+
     /// One for each of the first `axes`, and empty ones for the rest.
     pub(crate) fn for_axes(axes: usize, len: usize) -> [Aligned; 3] {
         [0, 1, 2].map(|axis| Aligned::zeros(if axis < axes { len } else { 0 }))

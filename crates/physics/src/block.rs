@@ -43,14 +43,14 @@ impl Block {
 
 /// What is read of a block, and how often.
 #[derive(Clone, Copy)]
-pub struct Reading<'a> {
+pub(crate) struct Reading<'a> {
     /// The local ones.
-    pub columns: &'a [Column],
-    pub has_totals: bool,
+    pub(crate) columns: &'a [Column],
+    pub(crate) has_totals: bool,
     /// Whether statistics are kept at every step.
-    pub is_watched: bool,
+    pub(crate) is_watched: bool,
     /// The steps from row to row.
-    pub interval: u64,
+    pub(crate) interval: u64,
 }
 
 impl Reading<'_> {

@@ -48,7 +48,7 @@ mod tests;
 mod timetable;
 mod work;
 
-pub use block::{Block, Reading, RowSteps, Start};
+pub use block::{Block, RowSteps, Start};
 pub use clock::Clock;
 pub use column::{Column, Energy, Mode, Quantity};
 pub use elements::{Element, Strain, Tangent, Vector, Vectors, dot, norm};

@@ -62,38 +62,67 @@ fn a_chain_of_any_plain_law_is_all_in_tiles() {
 }
 
 #[test]
-fn what_interrupts_a_chain_gets_a_patch_and_the_rest_stays_in_tiles() {
+fn what_interrupts_a_long_chain_gets_a_patch_and_the_rest_stays_in_tiles() {
     for odd in [
         "force = [{ on = 'b500', value = 'sin(t)' }]",
         "body = [{ name = 'b500', friction = 1, temperature = 1 }]",
         "body = [{ name = 'b500', motion = 'sin(t)' }]",
         "spring = [{ name = 'b500-b501', law = 'bilinear', yield = 1 }]",
     ] {
-        assert_eq!(paths(&(chain(5000, "k = 1") + odd)), "rows, tiles", "{odd}");
+        assert!(paths(&(chain(50_000, "k = 1") + odd)).ends_with(", tiles"), "{odd}");
     }
-    assert_eq!(paths_with(&chain(5000, "k = 1"), "b500.u", 1), "rows, tiles");
+    assert!(paths_with(&chain(50_000, "k = 1"), "b500.u", 1).ends_with(", tiles"));
     assert_eq!(paths_with(&chain(5000, "k = 1"), "b500.u", 1000), "tiles");
 }
 
-#[test]
-fn other_chains_go_in_rows() {
-    let (with_walls, free) = ("gathered, rows", "left = 'free', right = 'free'");
-    assert_eq!(paths(&(chain(1000, "k = 1") + "time = { method = 'rk4' }")), with_walls);
-    assert_eq!(paths(&chain(1000, "k = 1, friction = 1, temperature = 1")), with_walls);
-    assert_eq!(paths(&chain(1000, "law = 'bilinear', k = 1, yield = 1")), with_walls);
-    assert_eq!(
-        paths(&chain(1000, &format!("law = 'expression', tension = 'd', {free}"))),
-        "one by one, rows"
-    );
-    assert_eq!(paths(&chain(3, "k = 1")), "scalar");
+/// The loop for a chain needs vectors of four numbers, which not every processor has.
+fn bands(text: &str) -> String {
+    paths(text).replace("bands, bands as a chain", "bands").replace("bands as a chain", "bands")
 }
 
 #[test]
-fn a_cloth_of_any_plain_law_is_fused_between_its_rows() {
-    for law in PLAIN_LAWS {
-        assert_eq!(paths(&cloth(law)), "fused rows, rows", "{law}");
+fn regular_networks_of_any_law_go_in_bands() {
+    let laws = ["law = 'bilinear', k = 1, yield = 1", "law = 'expression', tension = 'i*d + d^3'"];
+    for law in PLAIN_LAWS.into_iter().chain(laws) {
+        let more =
+            |springs: &str| format!("{}spring = [{{ {springs}, {law} }}]\n", chain(1000, "k = 1, c = 0.1"));
+        let resonators = "body = [{ name = 'r{i}', count = 1000, mass = 1 }]";
+        for model in [
+            more("from = 'ground', to = 'b{i}', count = 1000"),
+            more("from = 'b{i}', to = 'ground', count = 1000"),
+            more("from = 'b{i}', to = 'b{i+2}', count = 998"),
+            more("from = 'b{i}', to = 'r{i}', count = 1000") + resonators,
+            chain(1000, &format!("{law}, friction = 1, temperature = 1")),
+            chain(1000, law) + "time.method = 'yoshida4'",
+            cloth(law),
+        ] {
+            assert_eq!(bands(&model), "bands", "{model}");
+        }
     }
-    assert_eq!(paths(&cloth("k = 1, c = 0.1")), "rows");
+    let alternating = "spring = [{ name = 'b{2*i}-b{2*i+1}', count = 499, law = 'toda', b = 1 }]";
+    assert_eq!(bands(&(chain(1000, "k = 1") + alternating)), "bands");
+}
+
+#[test]
+fn scalar_grids_of_linear_springs_are_stencils() {
+    for count in ["[100, 100]", "[3, 1000]", "[1000, 3]", "[20, 20, 20]", "[50, 50], diagonals = true"] {
+        let grid =
+            format!("grid = [{{ name = 'b', count = {count}, mass = '1 + rand()', k = '1 + rand()' }}]");
+        assert_eq!(paths(&grid), "bands as a stencil", "{count}");
+    }
+}
+
+#[test]
+fn what_needs_every_step_whole_still_has_vector_loops() {
+    let rk4 = "\ntime.method = 'rk4'";
+    assert_eq!(paths(&(chain(1000, "k = 1") + rk4)), "bands, step by step");
+    assert_eq!(paths(&chain(1000, "law = 'expression', tension = 'd + rate^3'")), "bands, step by step");
+    assert_eq!(paths_with(&chain(1000, "k = 1, c = 1"), "energy.dissipated", 1000), "bands, step by step");
+    assert_eq!(paths(&(chain(3, "k = 1") + rk4)), "scalar");
+    for law in PLAIN_LAWS {
+        assert_eq!(paths(&(cloth(law) + rk4)), "fused rows, rows", "{law}");
+    }
+    assert_eq!(paths(&(cloth("k = 1, c = 0.1") + rk4)), "rows");
 }
 
 #[test]

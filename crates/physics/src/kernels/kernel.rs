@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
+use crate::block::Reading;
 use crate::observe::Observer;
-use crate::{Block, Fault, Method, Network, Reading, Spans, State, Tallies};
+use crate::{Block, Fault, Method, Network, Spans, State, Tallies};
 
 /// What decides whether a kernel serves a block, and at what cost.
 pub(crate) struct Job<'a> {

@@ -9,12 +9,15 @@ mod stepper;
 mod stepwise;
 mod tiles;
 
+use std::fmt;
+
 pub(crate) use bands::{Case, Sweeper, WIDTH};
 use fearless_simd::Level;
 pub(crate) use kernel::{Job, Kernel};
 use kernel::{Offer, Refusal};
 
-use crate::{Method, Network, Reading, Tallies};
+use crate::block::Reading;
+use crate::{Column, Method, Network, Tallies};
 
 type Offering = fn(&Job) -> Result<Offer, Refusal>;
 
@@ -41,16 +44,29 @@ pub fn step_cost(network: &Network, method: Method) -> f64 {
     cheapest(&Job::new(network, method, Tallies::default(), Reading::NONE, Some(Level::new()))).cost
 }
 
-/// The kernel that a whole model gets.
+/// The kernel that a whole model gets, and what keeps it from a faster one.
 pub struct Choice {
-    pub kernel: &'static str,
-    /// What keeps it from a faster one, if there is any.
-    pub hindrance: Option<&'static str>,
+    kernel: &'static str,
+    hindrance: Option<Refusal>,
 }
 
 impl Choice {
-    pub fn new(network: &Network, method: Method, tallies: Tallies, reading: Reading) -> Choice {
-        let (offer, hindrance) = choose(&Job::new(network, method, tallies, reading, Some(Level::new())));
+    /// For a row of `columns` in each `interval` of steps.
+    pub fn new(network: &Network, method: Method, columns: &[Column], interval: u64) -> Choice {
+        let (local, totals): (Vec<_>, Vec<_>) = columns.iter().partition(|column| column.is_local());
+        let reading =
+            Reading { columns: &local, has_totals: !totals.is_empty(), is_watched: false, interval };
+        let (offer, hindrance) =
+            choose(&Job::new(network, method, Tallies::for_columns(columns), reading, Some(Level::new())));
         Choice { kernel: offer.name, hindrance }
+    }
+}
+
+impl fmt::Display for Choice {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match self.hindrance {
+            Some(hindrance) => write!(out, "{}; not a faster one, because {hindrance}", self.kernel),
+            None => write!(out, "{}, the fastest", self.kernel),
+        }
     }
 }

@@ -2,13 +2,18 @@
 
 use std::collections::HashMap;
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::graph::{Node, graph};
 use super::postfix::{Binary, Op, Program, Unary};
 use crate::aligned::Aligned;
+use crate::lanes::Lanes;
 use crate::pool::CHUNK;
-use crate::real::Real;
+use crate::real::{Plain, Real};
+
+/// A register is a power of two of such groups of numbers, and has room for a `CHUNK`.
+const GROUP: usize = 16;
+const GROUPS: usize = CHUNK.div_ceil(GROUP).next_power_of_two();
 
 /// For each program, the first that differs from it only in its constants. Such programs can share a `Formula`.
 pub(crate) fn shapes<'a>(programs: impl IntoIterator<Item = &'a Program>) -> Vec<usize> {
@@ -118,16 +123,58 @@ impl Formula {
     /// Works on the inputs of `len` springs.
     pub(crate) fn run(&self, level: Level, registers: &mut Registers, t: f64, len: usize) {
         registers.provide(self.registers);
+        dispatch!(level, simd => self.run_inline(simd, registers, t, len));
+    }
+
+    #[inline(always)]
+    fn run_inline<S: Simd>(&self, simd: S, registers: &mut Registers, t: f64, len: usize) {
         for &Instruction { node, target, is_shared } in &self.instructions {
             if is_shared {
-                let value = node.on_one(t, |register| registers.rows[register][0]);
+                let value = match node {
+                    Node::Constant(value) => value,
+                    _ => node.on_one(t, |register| registers.rows[register][0]),
+                };
                 if registers.filled[target].replace(value) != Some(value) {
-                    registers.rows[target].fill(value);
+                    registers.rows[target][..CHUNK].fill(value);
                 }
                 continue;
             }
             let mut row = std::mem::take(&mut registers.rows[target]);
-            dispatch!(level, _simd => node.on_all(&registers.rows, &mut row[..len]));
+            match node {
+                Node::Binary(Binary::Add, [a, b]) => registers.combine(
+                    simd,
+                    [a, b],
+                    &mut row,
+                    len,
+                    #[inline(always)]
+                    |[a, b]| a + b,
+                ),
+                Node::Binary(Binary::Subtract, [a, b]) => registers.combine(
+                    simd,
+                    [a, b],
+                    &mut row,
+                    len,
+                    #[inline(always)]
+                    |[a, b]| a - b,
+                ),
+                Node::Binary(Binary::Multiply, [a, b]) => registers.combine(
+                    simd,
+                    [a, b],
+                    &mut row,
+                    len,
+                    #[inline(always)]
+                    |[a, b]| a * b,
+                ),
+                Node::ProductPlus(operands) => registers.combine(
+                    simd,
+                    operands,
+                    &mut row,
+                    len,
+                    #[inline(always)]
+                    |[a, b, c]| a * b + c,
+                ),
+                _ => node.on_all(&registers.rows, &mut row[..len]),
+            }
             (registers.rows[target], registers.filled[target]) = (row, None);
         }
     }
@@ -153,8 +200,35 @@ impl Registers {
     #[inline]
     fn provide(&mut self, count: usize) {
         if self.rows.len() < count {
-            self.rows.resize_with(count, || Aligned::zeros(CHUNK));
+            self.rows.resize_with(count, || Aligned::zeros(GROUP * GROUPS));
             self.filled.resize(count, None);
+        }
+    }
+
+    /// The loop of the commonest operations. Of a row that is filled it reads only the start, which spares the cache.
+    #[inline(always)]
+    fn combine<S: Simd, const N: usize>(
+        &self,
+        simd: S,
+        operands: [usize; N],
+        results: &mut [f64],
+        len: usize,
+        operation: impl Fn([Lanes<S>; N]) -> Lanes<S>,
+    ) {
+        let (zero, results) = (Lanes::splat(simd, 0.0), &mut results.as_chunks_mut::<GROUP>().0[..GROUPS]);
+        let mut rows = [(&[][..], 0); N];
+        for (row, register) in rows.iter_mut().zip(operands) {
+            let mask = if self.filled[register].is_some() { 0 } else { GROUPS - 1 };
+            *row = (&self.rows[register].as_chunks::<GROUP>().0[..GROUPS], mask);
+        }
+        for (group, results) in results.iter_mut().enumerate().take(len.div_ceil(GROUP)) {
+            for lane in (0..GROUP / Lanes::<S>::COUNT).map(|vector| vector * Lanes::<S>::COUNT) {
+                let mut values = [zero; N];
+                for (value, (row, mask)) in values.iter_mut().zip(rows) {
+                    *value = zero.load(&row[group & mask], lane);
+                }
+                operation(values).store(results, lane);
+            }
         }
     }
 
@@ -216,16 +290,10 @@ impl Node {
             Node::Binary(binary, [a, b]) => {
                 let (a, b) = (&rows[a][..len], &rows[b][..len]);
                 each_apart!(binary: Binary::{
-                    Add, Subtract, Multiply, Divide, Min, Max, Less, LessOrEqual, Greater, GreaterOrEqual
+                    Divide, Min, Max, Less, LessOrEqual, Greater, GreaterOrEqual
                 } => for n in 0..len {
                     results[n] = binary.in_tension(a[n], b[n]);
                 });
-            }
-            Node::ProductPlus([a, b, c]) => {
-                let (a, b, c) = (&rows[a][..len], &rows[b][..len], &rows[c][..len]);
-                for n in 0..len {
-                    results[n] = a[n] * b[n] + c[n];
-                }
             }
             Node::IfEqual([a, b, then, otherwise]) => {
                 let (a, b, then, otherwise) =

@@ -177,6 +177,34 @@ fn steps_that_follow_each_other_through_a_large_lattice_give_the_reference_bits(
     assert!(in_bands.count() > 6);
 }
 
+/// Gives the springs between bodies Hooke's law and no dashpot, which makes a grid a stencil.
+fn made_linear(mut block: Block) -> Block {
+    let network = &mut block.network;
+    let law = |(element, own): (Element, SpringLaw)| match element.is_grounded()
+        && network.springs.ends.runs().len() % 2 == 0
+    {
+        true => (own.name(), own.values),
+        false => law(0, 0.3 + 0.1 * (element.spring % 5) as f64),
+    };
+    let laws = Vec::from_iter(network.elements().zip(network.springs.laws.all()).map(law));
+    network.springs.laws = Laws::of_each(&laws, network.springs.laws.programs.clone());
+    network.springs.dashpot = Field::same(0.0, laws.len());
+    block
+}
+
+#[test]
+fn linear_grids_give_the_reference_bits() {
+    let stencils = (0..90).filter(|&case| {
+        let size = [[3, 200], [17, 40], [530, 4], [900, 1]][case % 4];
+        let (size, method) =
+            (if case % 9 == 0 { [600, 70] } else { size }, Method::ALL[usize::from(case % 5 == 0)]);
+        let block = made_linear(random_lattice([case as u64; 2], size, 1, method));
+        assert!(stays_in_bands(&block, 41, case as u64), "case {case}");
+        Simulation::new(block).paths().contains("bands as a stencil")
+    });
+    assert!(stencils.count() > 20);
+}
+
 #[test]
 fn a_lattice_fails_where_the_reference_does() {
     let failed = (0..40).filter(|&case| {

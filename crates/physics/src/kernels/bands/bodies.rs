@@ -120,11 +120,22 @@ fn leap_loop<S: Simd, const COUNT: usize, const EFFORT: u8>(simd: S, terms: &[Te
     let (zero, count, rows, shares) =
         (Lanes::splat(simd, 0.0), bodies.u.len() / WIDTH, bodies.rows, bodies.shares);
     let (terms, mut mover) = (Terms::<S, COUNT>::new(simd, terms, count), Mover::new(bodies));
-    for (row, served) in rows.each(BodyRow::columns(EFFORT == FULL), count) {
-        let row = BodyRow::new::<S, EFFORT>(zero, row, shares);
-        for n in served {
+    let mut masses = rows.cursor(BodyRow::columns(EFFORT == FULL));
+    let (mut row, mut forces) = (BodyRow::new::<S, EFFORT>(zero, masses.row, shares), [0.0; WIDTH]);
+    // A unit's forces are found one turn before it moves, so that nothing waits for them.
+    for n in 0..count + 1 {
+        let found = forces;
+        if n < count {
             for lane in vectors::<S>() {
-                mover.leap::<S, EFFORT>(&row, terms.sum(None, n, lane), n, lane);
+                terms.sum(None, n, lane).store(&mut forces, lane);
+            }
+        }
+        if n > 0 {
+            if masses.reach(n - 1) {
+                row = BodyRow::new::<S, EFFORT>(zero, masses.row, shares);
+            }
+            for lane in vectors::<S>() {
+                mover.leap::<S, EFFORT>(&row, zero.load(&found, lane), n - 1, lane);
             }
         }
     }
@@ -182,11 +193,23 @@ impl<'a> Mover<'a> {
     pub(super) fn leap<S: Simd, const EFFORT: u8>(
         &mut self,
         row: &BodyRow,
+        f: Lanes<S>,
+        unit: usize,
+        lane: usize,
+    ) {
+        self.leap_from::<S, EFFORT>(row, f.load(&self.u[unit], lane), f, unit, lane);
+    }
+
+    /// The same, where its displacement `u` was kept elsewhere.
+    #[inline(always)]
+    pub(super) fn leap_from<S: Simd, const EFFORT: u8>(
+        &mut self,
+        row: &BodyRow,
+        u: Lanes<S>,
         mut f: Lanes<S>,
         unit: usize,
         lane: usize,
     ) {
-        let u = f.load(&self.u[unit], lane);
         if EFFORT == FULL {
             f = f + u.load(&row.masses, lane) * u.load(self.field, lane);
         }

@@ -16,8 +16,9 @@ use crate::lanes::Lanes;
 
 /// The cells in a unit, which is one turn of every loop.
 pub(crate) const WIDTH: usize = 16;
-/// The cells that go through all the loops together, while they are in the first-level cache.
-pub(super) const CHUNK: usize = 512;
+/// The cells that go through all the loops together, while they are in the first-level cache. The first chunk then has
+/// room for 512 bodies after its ghosts.
+pub(super) const CHUNK: usize = 512 + WIDTH;
 
 pub(super) type Unit = [f64; WIDTH];
 

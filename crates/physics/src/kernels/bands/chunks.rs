@@ -16,6 +16,7 @@ use super::lattice::{AsChain, Lattice};
 use super::loads::{Forces, Moved};
 use super::log::Log;
 use super::motion::Motion;
+use super::stencil::{Stencil, Use};
 use super::table::Rows;
 use crate::aligned::Aligned;
 use crate::integrators::Substep;
@@ -57,6 +58,8 @@ pub(super) struct Chunks {
     coefficients: Vec<Coefficients>,
     noise: [Aligned; 3],
     moved: Moved,
+    /// If there is one, the lattice has only on-site springs.
+    stencil: Option<Stencil>,
     pub(super) lattice: Lattice,
     pub(super) motion: Motion,
     pub(super) forces: Forces,
@@ -90,7 +93,13 @@ impl Chunk {
 }
 
 impl Chunks {
-    pub(super) fn new(lattice: Lattice, blocks: &[&Block], has_field: bool, level: Level) -> Chunks {
+    pub(super) fn new(
+        lattice: Lattice,
+        stencil: Option<Stencil>,
+        blocks: &[&Block],
+        has_field: bool,
+        level: Level,
+    ) -> Chunks {
         let (layout, scheme, axes) = (lattice.layout, blocks[0].scheme, blocks[0].network.dimensions);
         let networks = || blocks.iter().map(|block| &block.network);
         let chunks = Vec::from_iter((0..layout.chunks()).map(|chunk| {
@@ -113,6 +122,8 @@ impl Chunks {
         let is_full = chunks.iter().any(|chunk| chunk.effort == FULL);
         let coefficients = (0..if axes_differ { axes } else { 1 })
             .map(|axis| Coefficients::new(blocks, layout, axis, is_full));
+        let mut motion = Motion::new(axes, lattice.cells(), lattice.reads_rate(), scheme.tallies.heat);
+        stencil.iter().for_each(|stencil| motion.double(stencil.margin()));
         Chunks {
             level,
             scheme,
@@ -122,7 +133,8 @@ impl Chunks {
             noise: Aligned::for_axes(axes, CHUNK * usize::from(chunks.iter().any(|chunk| chunk.has_baths))),
             chunks,
             moved: Moved::new(blocks, layout),
-            motion: Motion::new(axes, lattice.cells(), lattice.reads_rate(), scheme.tallies.heat),
+            stencil,
+            motion,
             forces: Forces::new(blocks, layout),
             log: Log::new(blocks[0], &lattice),
             lattice,
@@ -132,6 +144,15 @@ impl Chunks {
     #[inline]
     pub(super) fn count(&self) -> usize {
         self.chunks.len()
+    }
+
+    pub(super) fn paths(&self) -> Vec<&'static str> {
+        let path = |chunk: &Chunk| match (&self.stencil, chunk.as_chain) {
+            (Some(_), _) => "bands as a stencil",
+            (_, Some(_)) => "bands as a chain",
+            _ => "bands",
+        };
+        self.chunks.iter().map(path).collect()
     }
 
     /// Opens the first `substep` of the step after `count`. Like `visit`, it returns false if there may be a fault.
@@ -151,6 +172,39 @@ impl Chunks {
     /// Takes one chunk through one evaluation. Returns false if there may be a fault.
     #[inline(always)]
     pub(super) fn visit(&mut self, chunk: usize, stage: &Stage) -> bool {
+        // Under a stencil, every other evaluation finds its displacements in the second array, and each moves them over.
+        let is_odd = stage.ring % 2 == 1;
+        self.take_turns(is_odd);
+        let is_sound = self.evaluate(chunk, stage);
+        self.take_turns(is_odd != stage.next.is_some());
+        is_sound
+    }
+
+    /// After these `stages` have visited every chunk.
+    #[inline(always)]
+    pub(super) fn end_wave(&mut self, stages: &[Stage]) {
+        self.take_turns(stages.iter().filter(|stage| stage.next.is_some()).count() % 2 == 1);
+    }
+
+    #[inline(always)]
+    fn take_turns(&mut self, is_due: bool) {
+        if self.stencil.is_some() && is_due {
+            self.motion.take_turns();
+        }
+    }
+
+    /// Under a stencil, copies a chunk's displacements to the array in which they are about to move.
+    #[inline(always)]
+    fn move_over(&mut self, chunk: usize) {
+        if self.stencil.is_some() {
+            let (cells, Motion { u, other_u, .. }) = (self.chunks[chunk].cells.clone(), &mut self.motion);
+            other_u[cells.clone()].copy_from_slice(&u[0][cells]);
+            self.motion.take_turns();
+        }
+    }
+
+    #[inline(always)]
+    fn evaluate(&mut self, chunk: usize, stage: &Stage) -> bool {
         let Some((next, count)) = stage.next else { return self.close(chunk, stage) };
         let pauses = (stage.entry.is_some() && self.log.needs_closed_step(chunk))
             || (self.scheme.tallies.heat && self.chunks[chunk].has_baths)
@@ -158,12 +212,14 @@ impl Chunks {
         self.draw_noise(chunk, count);
         let is_sound = if pauses {
             let is_sound = self.close(chunk, stage);
+            self.move_over(chunk);
             self.open(chunk, next);
             is_sound
         } else {
             self.note(chunk, stage);
             match self.chunks[chunk].as_chain {
                 Some(how) if !self.forces.act_on(chunk) => self.leap_chain(chunk, how, stage, next, 1),
+                None if self.stencil.is_some() => self.leap_stencil(chunk, stage, next),
                 _ => self.leap(chunk, stage, next),
             }
         };
@@ -196,7 +252,20 @@ impl Chunks {
     /// Puts the forces of the springs and of the loads, but no weights, in `f`.
     fn sum(&mut self, chunk: usize, axis: usize, stage: &Stage) {
         let f = &mut self.motion.f[axis];
-        self.lattice.sum(self.level, chunk, [stage.ring, axis], &mut f[self.chunks[chunk].cells.clone()]);
+        let cells = self.chunks[chunk].cells.clone();
+        match &self.stencil {
+            Some(stencil) => {
+                let on_site = self.lattice.only_term(chunk, stage.ring);
+                stencil.run(
+                    self.level,
+                    [chunk, cells.start],
+                    &self.motion.u[0],
+                    on_site,
+                    Use::Store(&mut f[cells]),
+                );
+            }
+            None => self.lattice.sum(self.level, chunk, [stage.ring, axis], &mut f[cells]),
+        }
         self.forces.add(chunk, axis, &stage.forces, f);
     }
 
@@ -231,6 +300,26 @@ impl Chunks {
         let at =
             ChainEvaluation { level: self.level, beyond, commits: stage.commits, ring: stage.ring, steps };
         !self.lattice.pull_chain(number, how, &at, &mut bodies)
+    }
+
+    /// `leap`, under a stencil.
+    #[inline(never)]
+    fn leap_stencil(&mut self, number: usize, stage: &Stage, next: Substep) -> bool {
+        let (is_sound, shares) = (self.pull(number, stage), [stage.share, next.share]);
+        let Some(stencil) = self.stencil.as_ref().filter(|_| !self.forces.act_on(number)) else {
+            self.sum(number, 0, stage);
+            self.move_over(number);
+            self.move_bodies(number, 0, None, &stage.field[0], shares);
+            return is_sound;
+        };
+        let (chunk, Motion { u, v, other_u, .. }) = (&self.chunks[number], &mut self.motion);
+        let (rows, h) = (self.coefficients[0].rows(number), self.scheme.clock.step());
+        let mut bodies =
+            chunk.bodies(rows, [other_u, &mut v[0], &mut []], &self.noise[0], &stage.field[0], shares, h);
+        let on_site = self.lattice.only_term(number, stage.ring);
+        stencil.run(self.level, [number, chunk.cells.start], &u[0], on_site, Use::Move(&mut bodies));
+        self.motion.take_turns();
+        is_sound
     }
 
     #[inline(never)]

@@ -162,6 +162,12 @@ impl Lattice {
         self.read(&self.chunks[chunk].sources, ring_and_axis, terms)
     }
 
+    /// The term of a 1D chunk that has one at most.
+    #[inline]
+    pub(super) fn only_term(&self, chunk: usize, ring: usize) -> Option<Term<'_>> {
+        self.terms(chunk, [ring, 0], &mut [Term::default()]).first().copied()
+    }
+
     #[inline(always)]
     fn read<'a, 'b>(
         &'a self,

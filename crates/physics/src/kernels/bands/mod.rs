@@ -18,6 +18,7 @@ mod motion;
 mod plan;
 mod spring_loop;
 mod spring_row;
+mod stencil;
 mod sweep;
 mod table;
 mod tensions;
@@ -139,6 +140,6 @@ impl Kernel for Banded {
     }
 
     fn paths(&self) -> Vec<&'static str> {
-        ["bands"].into_iter().chain(self.stepper.iter().flat_map(Stepper::spring_paths)).collect()
+        self.sweeper.paths().into_iter().chain(self.stepper.iter().flat_map(Stepper::spring_paths)).collect()
     }
 }

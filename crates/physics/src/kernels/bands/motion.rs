@@ -13,13 +13,27 @@ pub(super) struct Motion {
     /// These two are empty where nothing needs them.
     pub(super) predicted: [Aligned; 3],
     pub(super) heat: Aligned,
+    /// Under a stencil, the array that takes turns with `u[0]`.
+    pub(super) other_u: Aligned,
 }
 
 impl Motion {
     pub(super) fn new(axes: usize, cells: usize, predicts: bool, sums_heat: bool) -> Motion {
         let [u, v, f, predicted] =
             [axes, axes, axes, axes * usize::from(predicts)].map(|axes| Aligned::for_axes(axes, cells));
-        Motion { u, v, f, predicted, heat: Aligned::zeros(cells * usize::from(sums_heat)) }
+        let heat = Aligned::zeros(cells * usize::from(sums_heat));
+        Motion { u, v, f, predicted, heat, other_u: Aligned::default() }
+    }
+
+    /// Gives it the two arrays of displacements that a stencil needs.
+    pub(super) fn double(&mut self, margin: usize) {
+        let cells = self.v[0].len();
+        [self.u[0], self.other_u] = [(); 2].map(|_| Aligned::with_margins(cells, margin));
+    }
+
+    #[inline(always)]
+    pub(super) fn take_turns(&mut self) {
+        std::mem::swap(&mut self.u[0], &mut self.other_u);
     }
 
     /// Gives `visit` each number of one case, as `state` has it and as its cell has it.
@@ -42,7 +56,7 @@ impl Motion {
 
     pub(super) fn clear(&mut self) {
         let arrays = self.u.iter_mut().chain(&mut self.v).chain(&mut self.f).chain(&mut self.predicted);
-        arrays.for_each(|values| values.fill(0.0));
+        arrays.chain([&mut self.other_u]).for_each(|values| values.fill(0.0));
     }
 
     /// A value that is not finite never becomes so again, so this tells of the whole sweep.

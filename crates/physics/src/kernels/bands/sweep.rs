@@ -14,6 +14,7 @@ use super::chunks::{Chunks, Stage};
 use super::lattice::Lattice;
 use super::loads::Field;
 use super::plan::Plan;
+use super::stencil::Stencil;
 use crate::guard::Poles;
 use crate::integrators::{Substep, substeps};
 use crate::loads::Interval;
@@ -24,6 +25,8 @@ use crate::{Block, Program, RowSteps, Scheme, State};
 /// The bytes that the evaluations under way may take up, which fit a second-level cache.
 const WAVE_BYTES: usize = 640 << 10;
 const MOST_UNDER_WAY: usize = 16;
+/// The chunks that each takes in its turn, so that the processor can foresee what it will read.
+const STRIDE: usize = 8;
 
 pub(crate) struct Case<'a, 'b> {
     pub(crate) block: &'a Block,
@@ -60,11 +63,12 @@ fn wave(plan: &Plan, layout: Layout, axes: usize) -> (usize, usize) {
 
 impl Sweeper {
     /// For `blocks` that are alike, and whose method is made of Verlet steps.
-    pub(super) fn new(plan: Plan, blocks: &[&Block], level: Level) -> Sweeper {
+    pub(super) fn new(mut plan: Plan, blocks: &[&Block], level: Level) -> Sweeper {
         let (Block { network, scheme, .. }, field) = (blocks[0], Field::new(blocks));
         let (under_way, lag) =
             wave(&plan, Layout::new(network.body_count(), blocks.len()), network.dimensions);
         let cases = Vec::from_iter(blocks.iter().map(|block| (&block.network, &block.owned.springs)));
+        let stencil = (blocks.len() == 1).then(|| Stencil::take(&mut plan, network)).flatten();
         let stage = |ring| {
             let mut stage = Stage { ring, ..Stage::default() };
             field.iter().for_each(|field| field.at(0.0, &mut stage.field));
@@ -76,13 +80,23 @@ impl Sweeper {
             scheme: *scheme,
             substeps: substeps(scheme.method).expect("the kernel was offered"),
             axes: network.dimensions,
-            chunks: Chunks::new(Lattice::new(plan, &cases, under_way), blocks, field.is_some(), level),
+            chunks: Chunks::new(
+                Lattice::new(plan, &cases, under_way),
+                stencil,
+                blocks,
+                field.is_some(),
+                level,
+            ),
             stages: (0..under_way).map(stage).collect(),
             field: field.filter(Field::changes),
             reads_time: programs.any(|program| program.uses(Program::TIME)),
             poles: cases.iter().map(|(network, owned)| Poles::new(network, owned)).collect(),
             lag,
         }
+    }
+
+    pub(super) fn paths(&self) -> Vec<&'static str> {
+        self.chunks.paths()
     }
 
     /// The first of `steps` that one sweep takes. It ends where the whole state is needed.
@@ -149,12 +163,17 @@ impl Sweeper {
                 stage.entry = (stage.commits && self.chunks.log.has(entry, count)).then_some(entry);
                 (entry, under_way) = (entry + usize::from(stage.entry.is_some()), under_way + 1);
             }
-            for front in 0..chunks + self.lag * (under_way - 1) {
+            for front in (0..chunks + self.lag * (under_way - 1)).step_by(STRIDE) {
                 for stage in &stages[..under_way] {
-                    let chunk = front.wrapping_sub(stage.ring * self.lag);
-                    is_sound &= chunk >= chunks || self.chunks.visit(chunk, stage);
+                    let behind = stage.ring * self.lag;
+                    for chunk in
+                        front.saturating_sub(behind)..chunks.min((front + STRIDE).saturating_sub(behind))
+                    {
+                        is_sound &= self.chunks.visit(chunk, stage);
+                    }
                 }
             }
+            self.chunks.end_wave(&stages[..under_way]);
         }
         self.stages = stages;
         is_sound

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use super::cells::{CHUNK, Unit, WIDTH};
+use crate::Field;
 
 /// Past this many different rows, a table takes itself to be disordered, and stops looking for equal ones.
 const MOST_KNOWN: usize = 1024;
@@ -52,6 +53,25 @@ impl Table {
     pub(super) fn set(&mut self, cell: usize, values: impl IntoIterator<Item = f64>) {
         let row = &mut self.draft[cell / WIDTH * self.blank.len()..][..self.blank.len()];
         row.iter_mut().zip(values).for_each(|(entry, value)| entry.0[cell % WIDTH] = value);
+    }
+
+    /// Sets one column of consecutive cells to some `rows` of `values`.
+    pub(super) fn set_column(
+        &mut self,
+        mut cell: usize,
+        column: usize,
+        values: &Field,
+        mut rows: Range<usize>,
+    ) {
+        while !rows.is_empty() {
+            let cells = &mut self.draft[cell / WIDTH * self.blank.len() + column].0[cell % WIDTH..];
+            let len = cells.len().min(rows.len());
+            match values {
+                Field::Same { value, .. } => cells[..len].fill(*value),
+                Field::Each(values) => cells[..len].copy_from_slice(&values[rows.start..][..len]),
+            }
+            (cell, rows.start) = (cell + len, rows.start + len);
+        }
     }
 
     pub(super) fn close(&mut self) -> Section {
