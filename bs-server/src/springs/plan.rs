@@ -72,7 +72,7 @@ impl Pace {
         let network = &job.model.network;
         let wanted_nanoseconds = ROUND.max(ROUND_PER_BODY * (network.body_count() / parts) as f64);
         // A cautious guess, which the first rounds correct.
-        let guess = wanted_nanoseconds * parts as f64 / (4.0 * step_cost(network, job.scheme.method) + 500.0);
+        let guess = wanted_nanoseconds * parts as f64 / (4.0 * step_cost(network, &job.scheme) + 500.0);
         Pace { wanted_nanoseconds, most_steps: guess as u64, ..Pace::default() }
     }
 

@@ -136,7 +136,7 @@ impl Session {
             Order::Scheduled { job, schedule, workers, resume } => {
                 let steps_left = schedule.steps - resume.as_ref().map_or(0, |snapshot| snapshot.step);
                 let Job { model, column_names, .. } = &*job;
-                let division = divide(workers, &model.network, schedule.method, steps_left, slots)?;
+                let division = divide(workers, &model.network, &job.scheme, steps_left, slots)?;
                 let bodies = model.network.body_count();
                 model.notes.iter().for_each(|note| self.outbox.note(note.clone()));
                 division.note(workers, bodies).into_iter().for_each(|note| self.outbox.note(note));
@@ -154,7 +154,7 @@ impl Session {
             }
             Order::Stepped { steps, every } => {
                 let (job, workers) = self.script.job()?;
-                let division = divide(workers, &job.model.network, job.scheme.method, u64::MAX, slots)?;
+                let division = divide(workers, &job.model.network, &job.scheme, u64::MAX, slots)?;
                 let opening = FromServer::Started { columns: job.columns.len() };
                 let mut plan = SpringPlan::new(job, division, None, self.outbox.clone());
                 plan.advance_by(steps, every)?;

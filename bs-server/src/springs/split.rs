@@ -55,7 +55,7 @@ impl Split {
         );
         let (rings, body_cost) = (
             scheme.method.properties().reach.rings(),
-            step_cost(network, scheme.method) / network.body_count() as f64,
+            step_cost(network, scheme) / network.body_count() as f64,
         );
         let mut halos: Vec<Halo> = partition(network, &graph, &sizes_for(shares, network.body_count()))
             .into_iter()

@@ -1,7 +1,7 @@
 //! How many workers a run gets, from rough costs. No result depends on the choice.
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::{Method, Network, Reach, step_cost};
+use bs_physics::{Network, Reach, Scheme, step_cost};
 use bs_protocol::{MOST_WORKERS_IN_A_RUN, WorkerCount};
 
 const FEW_BODIES: usize = 64;
@@ -29,15 +29,15 @@ pub(super) enum Division {
 pub(super) fn divide(
     asked: WorkerCount,
     network: &Network,
-    method: Method,
+    scheme: &Scheme,
     steps: u64,
     slots: usize,
 ) -> Result<Division> {
     let bodies = network.body_count();
-    let cost = step_cost(network, method);
+    let cost = step_cost(network, scheme);
     let per_body_time = bodies as f64 * (START + steps as f64 * ROUND);
     Ok(match asked {
-        _ if method.properties().reach == Reach::WholeModel => Division::Blocks(1),
+        _ if scheme.method.properties().reach == Reach::WholeModel => Division::Blocks(1),
         WorkerCount::PerBody if bodies > MOST_WORKERS_IN_A_RUN => {
             let cause = format!(
                 "one worker per body would be {bodies}, past the limit of {MOST_WORKERS_IN_A_RUN} in a run"

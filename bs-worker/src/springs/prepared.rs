@@ -43,7 +43,7 @@ impl Prepared {
         let label = last.label(listing, names, &network, modes.is_empty());
         let scheme = Scheme { method, clock: Clock::new(step), tallies: Tallies::for_columns(&columns) };
         let to_run = footprint.to_run + need_of_run(&network, &scheme, columns.len(), modes.len()).workers;
-        let seconds = 1e-9 * step_cost(&network, method) * steps as f64;
+        let seconds = 1e-9 * step_cost(&network, &scheme) * steps as f64;
 
         let whole = Selection::whole(&network);
         let local = Vec::from_iter(columns.iter().copied().filter(|column| column.is_local()));

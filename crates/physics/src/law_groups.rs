@@ -318,6 +318,11 @@ impl Laws {
         self.groups.iter().flat_map(|group| group.form.history()).copied()
     }
 
+    /// How many springs have each form.
+    pub(crate) fn counts(&self) -> impl Iterator<Item = (Form, usize)> {
+        self.groups.iter().map(|group| (group.form, group.values[0].len()))
+    }
+
     pub(crate) fn any_uses_rate(&self) -> bool {
         self.groups.iter().any(|group| with_law!(group.form, L => L::USES_RATE))
     }

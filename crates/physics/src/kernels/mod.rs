@@ -17,7 +17,10 @@ pub(crate) use kernel::{Job, Kernel};
 use kernel::{Offer, Refusal};
 
 use crate::block::Reading;
-use crate::{Column, Method, Network, Tallies};
+use crate::law::Law;
+use crate::laws::{Form, with_law};
+use crate::work::Work;
+use crate::{Column, Method, Network, Scheme, Tallies};
 
 type Offering = fn(&Job) -> Result<Offer, Refusal>;
 
@@ -40,8 +43,25 @@ pub(crate) fn cheapest(job: &Job) -> Offer {
 }
 
 /// Roughly the nanoseconds that one step of the whole network takes on one core.
-pub fn step_cost(network: &Network, method: Method) -> f64 {
-    cheapest(&Job::new(network, method, Tallies::default(), Reading::NONE, Some(Level::new()))).cost
+pub fn step_cost(network: &Network, &Scheme { method, tallies, .. }: &Scheme) -> f64 {
+    // What a costly law, a bath's axis and a running sum add under any kernel.
+    const LAW: f64 = 0.5;
+    const ONE_BY_ONE: f64 = 20.0;
+    const BATH: f64 = 7.0;
+    const SUM: f64 = 5.0;
+    let of_law = |(form, springs): (Form, usize)| {
+        with_law!(form, L => springs as f64 * match form {
+            _ if L::IS_CHEAP => 0.0,
+            Form::Expression => 4.0 * LAW,
+            _ => if L::VECTORISES { LAW } else { ONE_BY_ONE },
+        })
+    };
+    let laws = network.springs.laws.counts().map(of_law).sum::<f64>()
+        * method.properties().reach.rings().max(1) as f64;
+    let work = Work::new(network, tallies);
+    let sums = work.shaken.len() + work.with_friction.len() + work.lossy.len();
+    let kernel = cheapest(&Job::new(network, method, tallies, Reading::NONE, Some(Level::new())));
+    kernel.cost + laws + BATH * (network.baths().len() * network.dimensions) as f64 + SUM * sums as f64
 }
 
 /// The kernel that a whole model gets, and what keeps it from a faster one.

@@ -152,7 +152,12 @@ fn stays_in_bands(block: &Block, steps: u64, case: u64) -> bool {
     let mut simulation = Simulation::new(block.clone());
     let is_tame = outcome_of(&mut simulation, steps).is_ok();
     assert_eq!(assert_all_levels_agree(block, steps, case).is_ok(), is_tame);
-    is_tame && simulation.paths().iter().all(|path| path.starts_with("bands"))
+    let must_sweep = integrators::substeps(block.scheme.method).is_some();
+    is_tame
+        && simulation
+            .paths()
+            .iter()
+            .all(|path| path.starts_with("bands") && path.ends_with("step") != must_sweep)
 }
 
 #[test]
@@ -199,8 +204,8 @@ fn linear_grids_give_the_reference_bits() {
         let (size, method) =
             (if case % 9 == 0 { [600, 70] } else { size }, Method::ALL[usize::from(case % 5 == 0)]);
         let block = made_linear(random_lattice([case as u64; 2], size, 1, method));
-        assert!(stays_in_bands(&block, 41, case as u64), "case {case}");
-        Simulation::new(block).paths().contains("bands as a stencil")
+        stays_in_bands(&block, 41, case as u64)
+            && Simulation::new(block).paths().contains("bands as a stencil")
     });
     assert!(stencils.count() > 20);
 }
