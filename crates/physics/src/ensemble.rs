@@ -75,7 +75,7 @@ impl Ensemble {
             let going = self.cases.iter_mut().zip(&mut readings).filter(|((_, fault), _)| fault.is_none());
             let mut going = Vec::from_iter(going.map(|((case, _), readings)| (case, readings)));
             let sweep = |cases: &mut [Case]| {
-                self.sweeper.as_mut().is_some_and(|sweeper| sweeper.sweep(cases, these.clone()))
+                self.sweeper.as_mut().is_some_and(|sweeper| sweeper.sweep(cases, these.clone(), false))
             };
             if these.is_empty() || !Simulation::advance_together(&mut going, these.end, rows, sweep) {
                 going.into_iter().for_each(|(case, readings)| {

@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::state::are_finite;
 use crate::{Selection, Spans, State};
 
 /// The least of several is the one to report.
@@ -38,9 +39,7 @@ impl Fault {
     }
 
     pub(crate) fn not_finite(state: &State, bodies: &Spans, step: u64) -> Option<Fault> {
-        let arrays = state.u.iter().chain(&state.v).chain(&state.f).filter(|array| !array.is_empty());
-        // Without an early exit, this loop vectorises.
-        let arrays = arrays.filter(|array| array.iter().fold(false, |any, value| any | !value.is_finite()));
+        let arrays = state.u.iter().chain(&state.v).chain(&state.f).filter(|array| !are_finite(array));
         let firsts = arrays.filter_map(|array| bodies.iter().find(|&body| !array[body].is_finite()));
         firsts.min().map(|body| Fault { step, cause: Cause::NotFinite { body } })
     }

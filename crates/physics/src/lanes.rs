@@ -133,3 +133,20 @@ impl<S: Simd> Mul<f64> for Lanes<S> {
         self * self.like(factor)
     }
 }
+
+/// Calls `body` with a vector for each whole vector of `len` places, and then with a number for each that is left.
+macro_rules! across {
+    ($simd:expr, $len:expr, |$n:ident, $shape:ident| $body:expr) => {
+        let mut $n = 0;
+        while $n + Lanes::<S>::COUNT <= $len {
+            let $shape = Lanes::splat($simd, 0.0);
+            $body;
+            $n += Lanes::<S>::COUNT;
+        }
+        for $n in $n..$len {
+            let $shape = 0.0;
+            $body;
+        }
+    };
+}
+pub(crate) use across;

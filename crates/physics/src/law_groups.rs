@@ -289,7 +289,7 @@ impl Laws {
         let of = |program: &Program| match program.may_have_poles() {
             false => [f64::NEG_INFINITY, f64::INFINITY],
             true if self.programs.len() <= MOST_EXPLORED => program.clear_of_poles(),
-            true => [1.0, -1.0],
+            true => [f64::INFINITY, f64::NEG_INFINITY],
         };
         self.programs.iter().map(of).collect()
     }

@@ -8,7 +8,9 @@ use rand_philox::philox4x32_10;
 use crate::elementary::{cosine_within_a_turn, logarithm};
 
 /// Few sources draw for several steps at once, to have about this many numbers for the vector loops.
-const DRAWN_AT_ONCE: usize = 64;
+const DRAWN_AT_ONCE: usize = 128;
+/// The numbers in one turn of those loops.
+const GROUP: usize = 32;
 
 fn uniform_pair(seed: u64, counter: [u64; 2]) -> [f64; 2] {
     let halves = |word: u64| [word as u32, (word >> 32) as u32];
@@ -52,9 +54,11 @@ pub fn normal(seed: u64, counter: [u64; 2]) -> f64 {
 pub(crate) struct Noise {
     /// None for the scalar reference.
     level: Option<Level>,
-    /// Of each source, the seed and the first word of the counter. The second is the step.
+    sources: usize,
+    /// For each number that is drawn at once: its seed, the first word of its counter, and how many steps it lies ahead.
     seeds: Vec<u64>,
     words: Vec<u64>,
+    ahead: Vec<u8>,
     /// Step after step from `first_step`, if any have been drawn.
     drawn: Vec<f64>,
     first_step: Option<u64>,
@@ -63,70 +67,60 @@ pub(crate) struct Noise {
 impl Noise {
     /// Each source is a seed, the number of a body in the whole model, and an axis.
     pub(crate) fn new(level: Option<Level>, sources: impl Iterator<Item = (u64, usize, usize)>) -> Noise {
-        let (seeds, words): (Vec<_>, _) =
-            sources.map(|(seed, id, axis)| (seed, (3 * id + axis) as u64)).unzip();
-        let drawn = vec![0.0; seeds.len() * (DRAWN_AT_ONCE / seeds.len().max(1)).max(1)];
-        Noise { level, seeds, words, drawn, first_step: None }
+        let keys = Vec::from_iter(sources.map(|(seed, id, axis)| (seed, (3 * id + axis) as u64)));
+        let len = (keys.len() * (DRAWN_AT_ONCE / keys.len().max(1)).max(1)).next_multiple_of(GROUP);
+        let (seeds, words) = keys.iter().copied().cycle().take(len).unzip();
+        let ahead = (0..len).map(|n| (n / keys.len()) as u8).collect();
+        Noise { level, sources: keys.len(), seeds, words, ahead, drawn: vec![0.0; len], first_step: None }
     }
 
     /// One number for each source, for the step that follows step `count`.
     #[inline]
     pub(crate) fn at(&mut self, count: u64) -> &[f64] {
         let later = self.first_step.and_then(|first| count.checked_sub(first));
-        let start = later.map(|later| (later as usize).saturating_mul(self.seeds.len()));
-        let start = start.filter(|&start| start < self.drawn.len()).unwrap_or_else(|| {
+        let start = later.map(|later| (later as usize).saturating_mul(self.sources));
+        let start = start.filter(|&start| start <= self.drawn.len() - self.sources).unwrap_or_else(|| {
             self.draw(count);
             0
         });
-        &self.drawn[start..][..self.seeds.len()]
+        &self.drawn[start..][..self.sources]
     }
 
+    #[inline(never)]
     fn draw(&mut self, first_step: u64) {
         self.first_step = Some(first_step);
-        let (mut source, mut step) = (0, first_step);
-        for drawn in self.drawn.chunks_mut(DRAWN_AT_ONCE) {
-            let [mut seeds, mut words, mut steps] = [[0; DRAWN_AT_ONCE]; 3];
-            let mut filled = 0;
-            while filled < drawn.len() {
-                let len = (drawn.len() - filled).min(self.seeds.len() - source);
-                seeds[filled..][..len].copy_from_slice(&self.seeds[source..][..len]);
-                words[filled..][..len].copy_from_slice(&self.words[source..][..len]);
-                steps[filled..][..len].fill(step);
-                (filled, source) = (filled + len, source + len);
-                if source == self.seeds.len() {
-                    (source, step) = (0, step + 1);
-                }
-            }
-            let quick =
-                self.level.map(|level| dispatch!(level, _simd => most_normals(&seeds, &words, &steps)));
-            let quick = quick.unwrap_or([f64::NAN; DRAWN_AT_ONCE]);
-            drawn.copy_from_slice(&quick[..drawn.len()]);
-            if drawn.iter().fold(false, |any, value| any | value.is_nan()) {
-                let rare = drawn.iter_mut().enumerate().filter(|(_, value)| value.is_nan());
-                rare.for_each(|(n, value)| *value = normal(seeds[n], [words[n], steps[n]]));
-            }
+        if self.level.is_some_and(|level| dispatch!(level, _simd => self.draw_most(first_step))) {
+            return;
+        }
+        for (n, drawn) in
+            self.drawn.iter_mut().enumerate().filter(|(_, drawn)| drawn.is_nan() || self.level.is_none())
+        {
+            *drawn = normal(self.seeds[n], [self.words[n], first_step + u64::from(self.ahead[n])]);
         }
     }
-}
 
-/// `normal` in vector loops, or now and then NaN.
-#[inline(always)]
-fn most_normals(
-    seeds: &[u64; DRAWN_AT_ONCE],
-    words: &[u64; DRAWN_AT_ONCE],
-    steps: &[u64; DRAWN_AT_ONCE],
-) -> [f64; DRAWN_AT_ONCE] {
-    let [mut radii, mut turns] = [[0.0; DRAWN_AT_ONCE]; 2];
-    for n in 0..DRAWN_AT_ONCE {
-        [radii[n], turns[n]] = uniform_pair_in_lanes(seeds[n], [words[n], steps[n]]);
+    /// `normal` in vector loops, which now and then give NaN. Returns whether none did.
+    #[inline(always)]
+    fn draw_most(&mut self, first_step: u64) -> bool {
+        let keys = self.seeds.as_chunks::<GROUP>().0.iter().zip(self.words.as_chunks::<GROUP>().0);
+        let places = self.ahead.as_chunks::<GROUP>().0.iter().zip(self.drawn.as_chunks_mut::<GROUP>().0);
+        let mut any_left = false;
+        for ((seeds, words), (ahead, drawn)) in keys.zip(places) {
+            let [mut radii, mut turns] = [[0.0; GROUP]; 2];
+            for n in 0..GROUP {
+                [radii[n], turns[n]] =
+                    uniform_pair_in_lanes(seeds[n], [words[n], first_step + u64::from(ahead[n])]);
+            }
+            for radius in &mut radii {
+                *radius = (-2.0 * logarithm(*radius)).sqrt();
+            }
+            for n in 0..GROUP {
+                drawn[n] = radii[n] * cosine_within_a_turn(TAU * turns[n]);
+                any_left |= drawn[n].is_nan();
+            }
+        }
+        !any_left
     }
-    for radius in &mut radii {
-        *radius = (-2.0 * logarithm(*radius)).sqrt();
-    }
-    for n in 0..DRAWN_AT_ONCE {
-        radii[n] *= cosine_within_a_turn(TAU * turns[n]);
-    }
-    radii
 }
 
 #[cfg(test)]

@@ -28,6 +28,16 @@ pub(crate) fn flushed<V: Real>(value: V) -> V {
     value - value.if_below(value.like(NEGLIGIBLE), small, value.like(0.0))
 }
 
+/// Without an early exit, so that it vectorises.
+#[inline(always)]
+pub(crate) fn are_finite(values: &[f64]) -> bool {
+    let mut all = true;
+    for value in values {
+        all &= value.abs() < f64::INFINITY;
+    }
+    all
+}
+
 /// The running sums that a run keeps.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Tallies {
@@ -200,6 +210,15 @@ impl State {
                 packed = rest;
             }
         });
+    }
+
+    #[inline(always)]
+    pub(crate) fn is_finite(&self) -> bool {
+        let mut all = true;
+        for values in self.u.iter().chain(&self.v).chain(&self.f) {
+            all &= are_finite(values);
+        }
+        all
     }
 
     #[inline(always)]

@@ -2,7 +2,7 @@
 
 use crate::loads::Interval;
 use crate::state::{Arrays, Axes, FRICTION_LOSS, INPUT, SPRING_LOSS};
-use crate::{Held, Network, Scheme, Spans, State, Tallies};
+use crate::{Field, Held, Network, Scheme, Spans, State, Tallies};
 
 /// The bodies and springs that have something to add to a running sum.
 #[derive(Default)]
@@ -69,11 +69,15 @@ impl Work {
             );
             self.add_input(network, &state.v, (t, interval), duration, sums.get_mut(INPUT));
         }
-        let losses = sums.get_mut(FRICTION_LOSS);
-        for body in self.with_friction.iter() {
-            let speed_squared: f64 = state.v[..network.dimensions].iter().map(|v| v[body] * v[body]).sum();
-            losses[body] += duration * network.bodies.friction.get(body) * speed_squared;
-        }
+        let (losses, v) = (sums.get_mut(FRICTION_LOSS), &state.v[..network.dimensions]);
+        add_at_bodies(
+            losses,
+            &self.with_friction,
+            &network.bodies.friction,
+            v,
+            |_, v| v * v,
+            |friction, squared| duration * friction * squared,
+        );
         let losses = sums.get_mut(SPRING_LOSS);
         network.drags(self.lossy.ranges(), state, t, |spring, drag, rate| {
             losses[spring] += duration * drag * rate
@@ -93,9 +97,15 @@ impl Work {
             (0..network.dimensions).map(|axis| direction[axis] * v[axis][body]).sum()
         };
         let ground = network.ground_vector(t);
-        for body in self.shaken.iter() {
-            input[body] -= duration * network.bodies.mass.get(body) * speed_along(body, ground);
-        }
+        let along = |axis: usize, v: f64| ground[axis] * v;
+        add_at_bodies(
+            input,
+            &self.shaken,
+            &network.bodies.mass,
+            &v[..network.dimensions],
+            along,
+            |mass, speed| -(duration * mass * speed),
+        );
         for force in &network.forces {
             let impulse = duration * force.at(t, interval);
             for body in force.bodies.iter() {
@@ -106,6 +116,30 @@ impl Work {
         for held in network.held.iter().filter(|held| network.bodies.temperature.get(held.body) == 0.0) {
             let speed = v[held.axis][held.body];
             input[held.body] += duration * network.bodies.friction.get(held.body) * speed * speed;
+        }
+    }
+}
+
+/// Adds to each of `bodies` the `term` of its factor and of the sum of the `part` of each axis of its velocity.
+#[inline]
+fn add_at_bodies(
+    sums: &mut [f64],
+    bodies: &Spans,
+    factors: &Field,
+    v: &[Vec<f64>],
+    part: impl Fn(usize, f64) -> f64,
+    term: impl Fn(f64, f64) -> f64,
+) {
+    for range in bodies.ranges() {
+        let sums = sums[range.clone()].iter_mut();
+        match (v, factors) {
+            ([v], &Field::Same { value, .. }) => {
+                sums.zip(&v[range]).for_each(|(sum, &v)| *sum += term(value, part(0, v)))
+            }
+            _ => sums.zip(range).for_each(|(sum, body)| {
+                *sum +=
+                    term(factors.get(body), v.iter().enumerate().map(|(axis, v)| part(axis, v[body])).sum());
+            }),
         }
     }
 }

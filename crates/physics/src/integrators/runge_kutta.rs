@@ -5,82 +5,114 @@
 //! next y = y + h/6 (k1 + 2 k2 + 2 k3 + k4), where y = (u, v)
 //! ```
 
-use fearless_simd::{Level, dispatch};
+use fearless_simd::{Level, Simd, dispatch};
 
 use super::integrator::Integrator;
+use crate::aligned::Aligned;
 use crate::elements::inverse;
 use crate::forces::Forces;
+use crate::lanes::{Lanes, across};
 use crate::loads::Interval;
+use crate::real::Plain;
 use crate::reference::Trial;
-use crate::state::Axes;
 use crate::{Network, State};
 
 pub(super) struct RungeKutta {
     level: Level,
-    inverse_mass: Vec<f64>,
-    friction: Vec<f64>,
+    inverse_mass: Aligned,
+    friction: Aligned,
     stage: State,
-    u_slope: Axes,
-    v_slope: Axes,
+    /// The sums of the stages' slopes so far.
+    u_slope: [Aligned; 3],
+    v_slope: [Aligned; 3],
 }
+
+/// The first stage reads the step's start, and the last writes its end.
+const FIRST: u8 = 0;
+const MIDDLE: u8 = 1;
+const LAST: u8 = 2;
 
 impl RungeKutta {
     pub(super) fn new(network: &Network, level: Level) -> Self {
-        RungeKutta {
-            level,
-            inverse_mass: network.bodies.mass.iter().map(inverse).collect(),
-            friction: network.bodies.friction.iter().collect(),
-            stage: State::default(),
-            u_slope: Axes::default(),
-            v_slope: Axes::default(),
+        let (axes, count) = (network.dimensions, network.body_count());
+        let [mut inverse_mass, mut friction] = [(); 2].map(|_| Aligned::zeros(count));
+        for body in 0..count {
+            (inverse_mass[body], friction[body]) =
+                (inverse(network.bodies.mass.get(body)), network.bodies.friction.get(body));
         }
+        let zeros = || [0, 1, 2].map(|axis| vec![0.0; if axis < axes { count } else { 0 }]);
+        let stage = State { u: zeros(), v: zeros(), f: zeros(), ..State::default() };
+        let [u_slope, v_slope] = [(); 2].map(|_| Aligned::for_axes(axes, count));
+        RungeKutta { level, inverse_mass, friction, stage, u_slope, v_slope }
     }
 
     /// Adds this stage's slopes to the sums, and follows them from the step's start for the time `reach`.
-    fn next_stage(&mut self, start: &State, weight: f64, reach: f64) {
-        dispatch!(self.level, _simd => self.next_stage_inline(start, weight, reach));
-    }
-
-    #[inline(always)]
-    fn next_stage_inline(&mut self, start: &State, weight: f64, reach: f64) {
-        let len = self.friction.len();
-        for axis in (0..3).filter(|&axis| !start.u[axis].is_empty()) {
-            let (u, v, f) = (
-                &mut self.stage.u[axis][..len],
-                &mut self.stage.v[axis][..len],
-                &mut self.stage.f[axis][..len],
+    /// The last stage follows the sums instead.
+    fn next_stage<const STAGE: u8>(&mut self, start: &mut State, reach: f64) {
+        for axis in 0..self.stage.u.iter().filter(|u| !u.is_empty()).count() {
+            let State { u, v, f, .. } = &mut self.stage;
+            let (own, slopes) = (
+                [&mut u[axis][..], &mut v[axis], &mut f[axis]],
+                [&mut self.u_slope[axis][..], &mut self.v_slope[axis]],
             );
-            let (u_slope, v_slope) = (&mut self.u_slope[axis][..len], &mut self.v_slope[axis][..len]);
-            let (u0, v0, inverse_mass) =
-                (&start.u[axis][..len], &start.v[axis][..len], &self.inverse_mass[..len]);
-            let friction = &self.friction[..len];
-            for n in 0..len {
-                let a = (std::mem::take(&mut f[n]) - friction[n] * v[n]) * inverse_mass[n];
-                u_slope[n] += weight * v[n];
-                v_slope[n] += weight * a;
-                (u[n], v[n]) = (u0[n] + reach * v[n], v0[n] + reach * a);
-            }
+            let start = [&mut start.u[axis][..], &mut start.v[axis], &mut start.f[axis]];
+            dispatch!(self.level, simd => stage::<_, STAGE>(simd, start, own, slopes, [&self.friction, &self.inverse_mass], reach));
         }
     }
+}
+
+#[inline(always)]
+fn stage<S: Simd, const STAGE: u8>(
+    simd: S,
+    [u0, v0, f0]: [&mut [f64]; 3],
+    [u, v, f]: [&mut [f64]; 3],
+    [u_slope, v_slope]: [&mut [f64]; 2],
+    [friction, inverse_mass]: [&[f64]; 2],
+    reach: f64,
+) {
+    let len = u0.len();
+    let (v0, f0, u, v, f) = (&mut v0[..len], &f0[..len], &mut u[..len], &mut v[..len], &mut f[..len]);
+    let (u_slope, v_slope, friction, inverse_mass) =
+        (&mut u_slope[..len], &mut v_slope[..len], &friction[..len], &inverse_mass[..len]);
+    across!(simd, len, |n, zero| {
+        let (speed, force) = if STAGE == FIRST {
+            (zero.load(v0, n), zero.load(f0, n))
+        } else {
+            (zero.load(v, n), zero.load(f, n))
+        };
+        let a = (force - zero.load(friction, n) * speed) * zero.load(inverse_mass, n);
+        let sums = match STAGE {
+            FIRST => [speed, a],
+            MIDDLE => [zero.load(u_slope, n) + speed * 2.0, zero.load(v_slope, n) + a * 2.0],
+            _ => [zero.load(u_slope, n) + speed, zero.load(v_slope, n) + a],
+        };
+        let (from_u, from_v) = (zero.load(u0, n), zero.load(v0, n));
+        if STAGE == LAST {
+            (from_u + sums[0] * reach).store(u0, n);
+            (from_v + sums[1] * reach).store(v0, n);
+        } else {
+            sums[0].store(u_slope, n);
+            sums[1].store(v_slope, n);
+            (from_u + speed * reach).store(u, n);
+            (from_v + a * reach).store(v, n);
+            zero.store(f, n);
+        }
+    });
 }
 
 impl Integrator for RungeKutta {
     fn step(&mut self, forces: &mut Forces, state: &mut State, count: u64) -> bool {
         let clock = forces.scheme.clock;
         let (t, h) = (clock.time(count), clock.step());
-        for axis in 0..forces.network.dimensions {
-            self.stage.u[axis].clone_from(&state.u[axis]);
-            self.stage.v[axis].clone_from(&state.v[axis]);
-            self.stage.f[axis].clone_from(&state.f[axis]);
-            for slope in [&mut self.u_slope[axis], &mut self.v_slope[axis]] {
-                slope.clear();
-                slope.resize(self.friction.len(), 0.0);
-            }
-        }
-        for (weight, reach, t) in
-            [(1.0, 0.5 * h, t + 0.5 * h), (2.0, 0.5 * h, t + 0.5 * h), (2.0, h, clock.time(count + 1))]
+        for (n, (reach, t)) in [(0.5 * h, t + 0.5 * h), (0.5 * h, t + 0.5 * h), (h, clock.time(count + 1))]
+            .into_iter()
+            .enumerate()
         {
-            self.next_stage(state, weight, reach);
+            if n == 0 {
+                self.next_stage::<FIRST>(state, reach)
+            } else {
+                self.next_stage::<MIDDLE>(state, reach)
+            }
             let State { u, v, f, .. } = &mut self.stage;
             forces.network.hold(&forces.scheme, t, u, v);
             forces.evaluate(
@@ -88,13 +120,8 @@ impl Integrator for RungeKutta {
                 Interval::after(&clock, count),
             );
         }
-        self.next_stage(state, 1.0, 0.0);
-        for (values, slopes) in
-            state.u.iter_mut().zip(&self.u_slope).chain(state.v.iter_mut().zip(&self.v_slope))
-        {
-            values.iter_mut().zip(slopes).for_each(|(value, slope)| *value += h / 6.0 * slope);
-        }
+        self.next_stage::<LAST>(state, h / 6.0);
         forces.finish(state, count + 1);
-        false
+        dispatch!(self.level, _simd => state.is_finite())
     }
 }

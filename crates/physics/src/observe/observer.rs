@@ -51,21 +51,14 @@ impl Observer<'_> {
         self.rows.within(steps.start..watched).chain(watched..steps.end)
     }
 
-    /// Takes the columns of all the `steps` that it has `wanted`. `value` is told the place of a step, and a column.
+    /// Takes the rows among the `steps` that it has `wanted`. `value` is told the place of a step, and a column.
     #[inline]
-    pub(crate) fn take_all(&mut self, steps: &[u64], value: impl Fn(usize, usize) -> f64) {
+    pub(crate) fn take_rows(&mut self, steps: &[u64], value: impl Fn(usize, usize) -> f64) {
         let (Some(&first), Some(&last)) = (steps.first(), steps.last()) else { return };
         let mut place = 0;
         for row in self.rows.within(first..last + 1) {
             place += steps[place..].iter().position(|&step| step == row).unwrap_or(0);
             self.readings.values.extend((0..self.probes.0.len()).map(|column| value(place, column)));
-        }
-        let Some(watch) = &mut self.watch else { return };
-        let unwatched = steps.partition_point(|&step| step < watch.first_step);
-        for (column, kept) in watch.statistics.iter_mut().enumerate() {
-            let mut statistics = *kept;
-            (unwatched..steps.len()).for_each(|place| statistics.add(steps[place], value(place, column)));
-            *kept = statistics;
         }
     }
 

@@ -3,9 +3,9 @@
 use super::postfix::{Binary, Program, Unary};
 
 /// The least and the greatest value.
-type Bounds = [f64; 2];
+pub(super) type Bounds = [f64; 2];
 
-const UNKNOWN: Bounds = [f64::NEG_INFINITY, f64::INFINITY];
+pub(super) const UNKNOWN: Bounds = [f64::NEG_INFINITY, f64::INFINITY];
 
 #[derive(Clone, Copy)]
 struct Bounded(Bounds);
@@ -29,11 +29,28 @@ impl Program {
     }
 }
 
+/// Stands for any time, and for any rate.
+pub(super) const ANY_TIME: Bounds = [0.0, 1e30];
+pub(super) const ANY_RATE: Bounds = [-1e30, 1e30];
+
+/// A range about zero that is made of pieces that pass `test`. If there is none, it is the wrong way round.
+pub(super) fn range_where(test: impl Fn(Bounds) -> bool) -> Bounds {
+    [-1.0, 1.0].map(|side| {
+        let (mut reached, mut stride) = (0.0f64, side);
+        for _ in 0..40 {
+            let is_taken = test([reached.min(reached + stride), reached.max(reached + stride)]);
+            reached += if is_taken { stride } else { 0.0 };
+            stride *= if is_taken { 2.0 } else { 0.25 };
+        }
+        if reached == 0.0 { -side * f64::INFINITY } else { reached }
+    })
+}
+
 fn size([least, most]: Bounds) -> f64 {
     least.abs().max(most.abs())
 }
 
-fn around(values: impl IntoIterator<Item = f64>) -> Bounds {
+pub(super) fn around(values: impl IntoIterator<Item = f64>) -> Bounds {
     let widen =
         |[least, most]: Bounds, x: f64| if x.is_nan() { UNKNOWN } else { [least.min(x), most.max(x)] };
     values.into_iter().fold([f64::INFINITY, f64::NEG_INFINITY], widen)
@@ -44,7 +61,7 @@ fn ends_and_zero([least, most]: Bounds) -> [f64; 3] {
     [least, most, 0.0f64.max(least).min(most)]
 }
 
-fn through(unary: Unary, x: Bounds) -> Bounds {
+pub(super) fn through(unary: Unary, x: Bounds) -> Bounds {
     match unary {
         Unary::Sin if size(x) < 1.5 => x.map(libm::sin),
         Unary::Sin | Unary::Cos => [-1.0, 1.0],
@@ -53,7 +70,7 @@ fn through(unary: Unary, x: Bounds) -> Bounds {
     }
 }
 
-fn combined(a: Bounds, binary: Binary, b: Bounds) -> Bounds {
+pub(super) fn combined(a: Bounds, binary: Binary, b: Bounds) -> Bounds {
     let holds_zero = |[least, most]: Bounds| least <= 0.0 && 0.0 <= most;
     match binary {
         Binary::Divide if holds_zero(b) => UNKNOWN,

@@ -1,19 +1,12 @@
-//! A tension compiled to operations on registers, each of which holds one number for every spring of a batch.
+//! A tension and its slope, compiled for a batch of springs whose programs differ only in their constants.
 
 use std::collections::HashMap;
 
-use fearless_simd::{Level, Simd, dispatch};
-
+use super::bounds::{ANY_RATE, Bounds, range_where};
 use super::graph::{Node, graph};
-use super::postfix::{Binary, Op, Program, Unary};
-use crate::aligned::Aligned;
-use crate::lanes::Lanes;
-use crate::pool::CHUNK;
-use crate::real::{Plain, Real};
-
-/// A register is a power of two of such groups of numbers, and has room for a `CHUNK`.
-const GROUP: usize = 16;
-const GROUPS: usize = CHUNK.div_ceil(GROUP).next_power_of_two();
+use super::machine::Listing;
+use super::postfix::{Op, Program};
+use crate::real::Real;
 
 /// For each program, the first that differs from it only in its constants. Such programs can share a `Formula`.
 pub(crate) fn shapes<'a>(programs: impl IntoIterator<Item = &'a Program>) -> Vec<usize> {
@@ -30,27 +23,17 @@ pub(crate) fn shapes<'a>(programs: impl IntoIterator<Item = &'a Program>) -> Vec
     programs.into_iter().enumerate().map(first).collect()
 }
 
-struct Instruction {
-    node: Node,
-    target: usize,
-    /// Whether the result is the same for every spring.
-    is_shared: bool,
-}
-
 pub(crate) struct Formula {
-    /// The places, in the programs, of the constants that differ between them.
+    /// The places, in the programs, of the constants that differ between them, and the bounds of each.
     varying: Vec<usize>,
-    instructions: Vec<Instruction>,
-    registers: usize,
-    results: [usize; 2],
+    constants: Vec<Bounds>,
+    nodes: Vec<Node>,
+    slope: usize,
+    /// Gives the tensions and their slopes.
+    pub(crate) with_slopes: Listing,
+    /// Gives the tensions twice.
+    pub(crate) without_slopes: Listing,
     pub(crate) reads_rate: bool,
-}
-
-/// Any number of formulas may take turns on these.
-pub(crate) struct Registers {
-    rows: Vec<Aligned>,
-    /// The value that fills each row, if it is known to.
-    filled: Vec<Option<f64>>,
 }
 
 impl Formula {
@@ -62,51 +45,34 @@ impl Formula {
     /// For one program or more, all of one shape.
     pub(crate) fn new<'a>(mut programs: impl Iterator<Item = &'a Program>) -> Formula {
         let first = programs.next().expect("a formula serves some spring");
-        let mut differs = vec![false; first.ops().len()];
+        let value = |op: &Op| if let Op::Constant(value) = *op { value } else { 0.0 };
+        let mut all = Vec::from_iter(first.ops().iter().map(|op| [value(op); 2]));
         for other in programs.filter(|&other| !std::ptr::eq(other, first)) {
-            (differs.iter_mut().zip(first.ops()).zip(other.ops()))
-                .for_each(|((differs, a), b)| *differs |= a != b);
+            for ([least, most], value) in all.iter_mut().zip(other.ops().iter().map(value)) {
+                (*least, *most) = (least.min(value), most.max(value));
+            }
         }
-        let varying = Vec::from_iter((0..differs.len()).filter(|&place| differs[place]));
-        let (nodes, results) = graph(first, &varying);
-        let (registers, reads_rate) = (Formula::CONSTANTS + varying.len(), first.uses(Program::RATE));
-        let mut formula = Formula { varying, instructions: Vec::new(), registers, results, reads_rate };
-        formula.allocate(nodes);
-        formula
+        let varying = Vec::from_iter((0..all.len()).filter(|&place| all[place][0] != all[place][1]));
+        let ((nodes, [tension, slope]), inputs) =
+            (graph(first, &varying), Formula::CONSTANTS + varying.len());
+        Formula {
+            constants: varying.iter().map(|&place| all[place]).collect(),
+            varying,
+            with_slopes: Listing::new(nodes.clone(), inputs, [tension, slope]),
+            without_slopes: Listing::new(nodes.clone(), inputs, [tension; 2]),
+            nodes,
+            slope,
+            reads_rate: first.uses(Program::RATE),
+        }
     }
 
-    /// Leaves out the nodes that no result needs, and uses a register again once its value has been read for the last time.
-    fn allocate(&mut self, mut nodes: Vec<Node>) {
-        let mut last_use = vec![None; nodes.len()];
-        self.results.iter().for_each(|&result| last_use[result] = Some(usize::MAX));
-        for (n, node) in nodes.iter_mut().enumerate().rev() {
-            if last_use[n].is_some() {
-                node.operands().iter().for_each(|&operand| _ = last_use[operand].get_or_insert(n));
-            }
-        }
-        let (mut homes, mut is_shared, mut free) =
-            (vec![0; nodes.len()], vec![false; nodes.len()], Vec::new());
-        for (n, mut node) in nodes.into_iter().enumerate() {
-            if last_use[n].is_none() {
-                continue;
-            }
-            if let Node::Input(input) = node {
-                (homes[n], last_use[n]) = (input, Some(usize::MAX));
-                continue;
-            }
-            is_shared[n] = node.operands().iter().all(|&operand| is_shared[operand]);
-            // A shared value keeps a register to itself, which then need not be filled anew.
-            homes[n] = free.pop_if(|_| !is_shared[n]).unwrap_or(self.registers);
-            self.registers = self.registers.max(homes[n] + 1);
-            for operand in node.operands() {
-                if !is_shared[*operand] && last_use[*operand].take_if(|last| *last == n).is_some() {
-                    free.push(homes[*operand]);
-                }
-                *operand = homes[*operand];
-            }
-            self.instructions.push(Instruction { node, target: homes[n], is_shared: is_shared[n] });
-        }
-        self.results = self.results.map(|result| homes[result]);
+    /// The stretches between which none of its springs can pass the steepness `stiffest`, so that no slope is needed.
+    pub(crate) fn calm_between(&self, stiffest: f64) -> [f64; 2] {
+        range_where(|stretch| {
+            let (inputs, mut bounds) = ([&[stretch, ANY_RATE], &self.constants[..]].concat(), Vec::new());
+            self.nodes[..=self.slope].iter().for_each(|node| bounds.push(node.bounds(&inputs, &bounds)));
+            bounds[self.slope].iter().all(|&slope| Formula::steepness(slope) <= stiffest)
+        })
     }
 
     /// The inputs, after the stretch and the rate, of a spring that has this `program`.
@@ -120,71 +86,6 @@ impl Formula {
         self.varying.len()
     }
 
-    /// Works on the inputs of `len` springs.
-    pub(crate) fn run(&self, level: Level, registers: &mut Registers, t: f64, len: usize) {
-        registers.provide(self.registers);
-        dispatch!(level, simd => self.run_inline(simd, registers, t, len));
-    }
-
-    #[inline(always)]
-    fn run_inline<S: Simd>(&self, simd: S, registers: &mut Registers, t: f64, len: usize) {
-        for &Instruction { node, target, is_shared } in &self.instructions {
-            if is_shared {
-                let value = match node {
-                    Node::Constant(value) => value,
-                    _ => node.on_one(t, |register| registers.rows[register][0]),
-                };
-                if registers.filled[target].replace(value) != Some(value) {
-                    registers.rows[target][..CHUNK].fill(value);
-                }
-                continue;
-            }
-            let mut row = std::mem::take(&mut registers.rows[target]);
-            match node {
-                Node::Binary(Binary::Add, [a, b]) => registers.combine(
-                    simd,
-                    [a, b],
-                    &mut row,
-                    len,
-                    #[inline(always)]
-                    |[a, b]| a + b,
-                ),
-                Node::Binary(Binary::Subtract, [a, b]) => registers.combine(
-                    simd,
-                    [a, b],
-                    &mut row,
-                    len,
-                    #[inline(always)]
-                    |[a, b]| a - b,
-                ),
-                Node::Binary(Binary::Multiply, [a, b]) => registers.combine(
-                    simd,
-                    [a, b],
-                    &mut row,
-                    len,
-                    #[inline(always)]
-                    |[a, b]| a * b,
-                ),
-                Node::ProductPlus(operands) => registers.combine(
-                    simd,
-                    operands,
-                    &mut row,
-                    len,
-                    #[inline(always)]
-                    |[a, b, c]| a * b + c,
-                ),
-                _ => node.on_all(&registers.rows, &mut row[..len]),
-            }
-            (registers.rows[target], registers.filled[target]) = (row, None);
-        }
-    }
-
-    /// The tensions that `run` has found, and their slopes.
-    #[inline]
-    pub(crate) fn results<'a>(&self, registers: &'a Registers) -> [&'a [f64]; 2] {
-        self.results.map(|result| &registers.rows[result][..])
-    }
-
     /// At least the `Law::steepness` of an expression that has this `slope`. It is vast if the slope is unknown.
     #[inline(always)]
     pub(crate) fn steepness<V: Real>(slope: V) -> V {
@@ -194,123 +95,10 @@ impl Formula {
     }
 }
 
-impl Registers {
-    pub(crate) const NONE: Registers = Registers { rows: Vec::new(), filled: Vec::new() };
-
-    #[inline]
-    fn provide(&mut self, count: usize) {
-        if self.rows.len() < count {
-            self.rows.resize_with(count, || Aligned::zeros(GROUP * GROUPS));
-            self.filled.resize(count, None);
-        }
-    }
-
-    /// The loop of the commonest operations. Of a row that is filled it reads only the start, which spares the cache.
-    #[inline(always)]
-    fn combine<S: Simd, const N: usize>(
-        &self,
-        simd: S,
-        operands: [usize; N],
-        results: &mut [f64],
-        len: usize,
-        operation: impl Fn([Lanes<S>; N]) -> Lanes<S>,
-    ) {
-        let (zero, results) = (Lanes::splat(simd, 0.0), &mut results.as_chunks_mut::<GROUP>().0[..GROUPS]);
-        let mut rows = [(&[][..], 0); N];
-        for (row, register) in rows.iter_mut().zip(operands) {
-            let mask = if self.filled[register].is_some() { 0 } else { GROUPS - 1 };
-            *row = (&self.rows[register].as_chunks::<GROUP>().0[..GROUPS], mask);
-        }
-        for (group, results) in results.iter_mut().enumerate().take(len.div_ceil(GROUP)) {
-            for lane in (0..GROUP / Lanes::<S>::COUNT).map(|vector| vector * Lanes::<S>::COUNT) {
-                let mut values = [zero; N];
-                for (value, (row, mask)) in values.iter_mut().zip(rows) {
-                    *value = zero.load(&row[group & mask], lane);
-                }
-                operation(values).store(results, lane);
-            }
-        }
-    }
-
-    #[inline]
-    pub(crate) fn input(&mut self, input: usize) -> &mut [f64] {
-        self.provide(input + 1);
-        self.filled[input] = None;
-        &mut self.rows[input]
-    }
-
-    #[inline]
-    pub(crate) fn stretches_and_rates(&self) -> [&[f64]; 2] {
-        [&self.rows[Formula::STRETCH], &self.rows[Formula::RATE]]
-    }
-}
-
-/// Gives each of the named operations a loop of its own, which vectorises. The others share the last.
-macro_rules! each_apart {
-    ($chosen:ident: $kind:ident::{$($name:ident),*} => $body:expr) => {
-        match $chosen {
-            $($kind::$name => {
-                let $chosen = $kind::$name;
-                $body
-            })*
-            _ => $body,
-        }
-    };
-}
-
-impl Node {
-    fn on_one(self, t: f64, read: impl Fn(usize) -> f64) -> f64 {
-        match self {
-            Node::Input(register) => read(register),
-            Node::Time => t,
-            Node::Constant(value) => value,
-            Node::Unary(unary, x) => unary.in_tension(read(x)),
-            Node::SlopeOf(unary, x) => unary.slope(read(x), unary.apply(read(x))),
-            Node::Binary(binary, [a, b]) => binary.in_tension(read(a), read(b)),
-            Node::ProductPlus([a, b, c]) => read(a) * read(b) + read(c),
-            Node::IfEqual([a, b, then, otherwise]) => read(if read(a) == read(b) { then } else { otherwise }),
-        }
-    }
-
-    #[inline(always)]
-    fn on_all(self, rows: &[Aligned], results: &mut [f64]) {
-        let len = results.len();
-        match self {
-            Node::Unary(unary, x) => {
-                let (x, mut any_rare) = (&rows[x][..len], false);
-                each_apart!(unary: Unary::{Negate, Abs, Sign, Sqrt, Exp, Ln, Sin, Cos, Tanh, Floor} => for n in 0..len {
-                    results[n] = unary.without_branches(x[n]);
-                    any_rare |= results[n].is_nan();
-                });
-                if any_rare {
-                    let rare = results.iter_mut().zip(x).filter(|(result, _)| result.is_nan());
-                    rare.for_each(|(result, &x)| *result = unary.apply(x));
-                }
-            }
-            Node::Binary(binary, [a, b]) => {
-                let (a, b) = (&rows[a][..len], &rows[b][..len]);
-                each_apart!(binary: Binary::{
-                    Divide, Min, Max, Less, LessOrEqual, Greater, GreaterOrEqual
-                } => for n in 0..len {
-                    results[n] = binary.in_tension(a[n], b[n]);
-                });
-            }
-            Node::IfEqual([a, b, then, otherwise]) => {
-                let (a, b, then, otherwise) =
-                    (&rows[a][..len], &rows[b][..len], &rows[then][..len], &rows[otherwise][..len]);
-                for n in 0..len {
-                    let (then, otherwise) = (then[n], otherwise[n]);
-                    results[n] = if a[n] == b[n] { then } else { otherwise };
-                }
-            }
-            _ => (0..len).for_each(|n| results[n] = self.on_one(0.0, |register| rows[register][n])),
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::program::{Binary, Registers, Unary};
     use crate::tests::{Dice, levels};
 
     fn random_ops(dice: &mut Dice, depth: usize) -> Vec<Op> {
@@ -347,9 +135,10 @@ mod tests {
                 let inputs = point(n).into_iter().skip(1).chain(formula.constants(&programs[n % 2]));
                 inputs.enumerate().for_each(|(input, value)| registers.input(input)[n] = value);
             }
+            let [least, most] = formula.calm_between(2.0);
             let level = levels()[case as usize % levels().len()];
-            formula.run(level, &mut registers, 0.7, 37);
-            let [tensions, slopes] = formula.results(&registers);
+            formula.with_slopes.run(level, &mut registers, 0.7, 37);
+            let [tensions, slopes] = formula.with_slopes.results(&registers);
             for (n, program) in (0..37).zip(programs.iter().cycle()) {
                 let expected = program.tension(point(n));
                 assert!(
@@ -357,6 +146,8 @@ mod tests {
                     "case {case}"
                 );
                 let expected = program.slope_above(point(n), Program::STRETCH);
+                let is_calm = (least..=most).contains(&point(n)[1]) && tensions[n].is_finite();
+                assert!(!is_calm || (-0.5..=2.0).contains(&expected), "{program:?} at {n}");
                 if (tensions[n] + slopes[n] + expected).is_finite() {
                     slopes_compared += 1;
                     assert!(

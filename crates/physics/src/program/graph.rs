@@ -5,6 +5,7 @@
 use std::cell::RefCell;
 
 use super::arithmetic::by_products;
+use super::bounds::{ANY_TIME, Bounds, UNKNOWN, around, combined, through};
 use super::postfix::{Binary, Op, Program, Unary};
 
 /// How far back an equal node is looked for.
@@ -34,6 +35,24 @@ impl Node {
             Node::Binary(_, operands) => operands,
             Node::ProductPlus(operands) => operands,
             Node::IfEqual(operands) => operands,
+        }
+    }
+
+    /// From the bounds of the `inputs`, and those of the `earlier` nodes.
+    pub(super) fn bounds(self, inputs: &[Bounds], earlier: &[Bounds]) -> Bounds {
+        match self {
+            Node::Input(input) => inputs[input],
+            Node::Time => ANY_TIME,
+            Node::Constant(value) => [value; 2],
+            Node::Unary(unary, x) => through(unary, earlier[x]),
+            Node::SlopeOf(..) => UNKNOWN,
+            Node::Binary(binary, [a, b]) => combined(earlier[a], binary, earlier[b]),
+            Node::ProductPlus([a, b, c]) => {
+                combined(combined(earlier[a], Binary::Multiply, earlier[b]), Binary::Add, earlier[c])
+            }
+            Node::IfEqual([.., then, otherwise]) => {
+                around([earlier[then], earlier[otherwise]].into_iter().flatten())
+            }
         }
     }
 }

@@ -4,9 +4,11 @@ mod arithmetic;
 mod bounds;
 mod formula;
 mod graph;
+mod machine;
 mod poles;
 mod postfix;
 mod slope;
 
-pub(crate) use formula::{Formula, Registers, shapes};
+pub(crate) use formula::{Formula, shapes};
+pub(crate) use machine::Registers;
 pub use postfix::{Binary, Op, Program, Unary};

@@ -5,6 +5,7 @@
 
 use std::f64::consts::FRAC_2_PI;
 
+use super::bounds::{ANY_RATE, ANY_TIME, range_where};
 use super::postfix::{Binary, Op, Program, Unary};
 
 const HALVINGS: usize = 40;
@@ -66,19 +67,7 @@ impl Program {
 
     /// The least and the greatest stretch between which a tension surely has no pole. They may be the wrong way round.
     pub(crate) fn clear_of_poles(&self) -> [f64; 2] {
-        const VAST: f64 = 1e30;
-        let is_clear = |a: f64, b: f64| {
-            self.greatest_size([[0.0, VAST], [a.min(b), a.max(b)], [-VAST, VAST]]).is_finite()
-        };
-        [-1.0, 1.0].map(|side| {
-            let (mut reached, mut stride) = (0.0, side);
-            for _ in 0..HALVINGS {
-                let is_taken = is_clear(reached, reached + stride);
-                reached += if is_taken { stride } else { 0.0 };
-                stride *= if is_taken { 2.0 } else { 0.25 };
-            }
-            if reached == 0.0 { -side } else { reached }
-        })
+        range_where(|stretch| self.greatest_size([ANY_TIME, stretch, ANY_RATE]).is_finite())
     }
 
     /// On the straight way between the two points.

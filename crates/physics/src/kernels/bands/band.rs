@@ -9,24 +9,35 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 
 use super::bodies::Bodies;
-use super::cells::{CHUNK, Layout, WIDTH};
+use super::cells::{Layout, WIDTH};
 use super::chain::{self, Chain};
+use super::expressions::{ANYWHERE, Expressions};
 use super::geometry::{self, Measures};
 use super::plan::{BandPlan, Piece};
 use super::spring_row::{self, Kept};
 use super::table::{Rows, Section, Table};
-use super::tensions::{self, Ends, Springs, formula_row};
+use super::tensions::{self, Ends, Springs};
 use crate::aligned::Aligned;
 use crate::law::{Law, MOST_NUMBERS, Sides};
 use crate::laws::{Form, with_law};
-use crate::program::{Formula, Registers};
-use crate::{Network, Spans, SpringLaw};
+use crate::program::Registers;
+use crate::{Network, Program, Spans};
 
 /// The network of one case. Only its `owned` springs can be in doubt.
 pub(super) struct Member<'a> {
     pub(super) network: &'a Network,
     pub(super) owned: &'a Spans,
     pub(super) clear_of_poles: Vec<[f64; 2]>,
+}
+
+impl Member<'_> {
+    /// What `Expressions::new` needs to know of `springs`.
+    fn expressions(&self, springs: Range<usize>) -> impl Iterator<Item = (&Program, f64, [f64; 2])> {
+        let all = &self.network.springs;
+        springs.clone().zip(all.laws.within(springs)).filter_map(|(spring, law)| {
+            Some((law.program()?, all.stiffest.get(spring), self.clear_of_poles[law.program_number()?]))
+        })
+    }
 }
 
 /// One evaluation of the forces.
@@ -73,7 +84,7 @@ pub(super) struct Band {
     /// In cells.
     pub(super) shifts: [Option<usize>; 2],
     pub(super) reads_rate: bool,
-    formula: Option<Formula>,
+    formula: Option<Expressions>,
     laws: Table,
     geometry: Table,
     /// An array for each of the law's, from the cell `first_cell` on.
@@ -91,18 +102,17 @@ impl Band {
     pub(super) fn new(plan: BandPlan, layout: Layout, members: &[Member], rings: usize) -> Band {
         let springs = || plan.pieces.iter().map(|piece| piece.spring..piece.spring + piece.len);
         let formula = (plan.kind.form == Form::Expression).then(|| {
-            let laws = members.iter().map(|member| &member.network.springs.laws);
-            Formula::new(
-                laws.flat_map(|laws| springs().flat_map(|springs| laws.within(springs)))
-                    .filter_map(SpringLaw::program),
+            Expressions::new(
+                members.iter().flat_map(|member| springs().flat_map(|springs| member.expressions(springs))),
             )
         });
         let has_dashpots = |member: &Member| {
             springs().any(|springs| member.network.springs.dashpot.common(springs) != Some(0.0))
         };
-        let reads_rate = members.iter().any(has_dashpots) || formula.as_ref().is_some_and(|it| it.reads_rate);
+        let reads_rate =
+            members.iter().any(has_dashpots) || formula.as_ref().is_some_and(Expressions::reads_rate);
         let blank = match &formula {
-            Some(formula) => formula_row(formula, None, f64::INFINITY, ANYWHERE, 0.0).collect(),
+            Some(formula) => formula.row(None, f64::INFINITY, ANYWHERE, 0.0).collect(),
             None => with_law!(plan.kind.form, L => {
                 let limit = L::STIFFENS.then_some(f64::INFINITY);
                 [0.0; MOST_NUMBERS].into_iter().take(L::COEFFICIENTS).chain(limit).chain(reads_rate.then_some(0.0)).collect()
@@ -111,10 +121,12 @@ impl Band {
         let (network, reach) = (members[0].network, plan.kind.reach() * layout.lanes);
         let first_cell = layout.start_of(plan.places.start) / WIDTH * WIDTH;
         let end = layout.start_of(plan.places.end).next_multiple_of(WIDTH) + WIDTH;
-        let (carry, chunks) =
-            (reach % CHUNK, (end + reach % CHUNK).min(layout.end()).div_ceil(CHUNK) - first_cell / CHUNK);
-        let slots = chunks.min(reach / CHUNK + 1);
-        let ring_len = slots * (carry.next_multiple_of(WIDTH) + CHUNK);
+        let (carry, chunks) = (
+            reach % layout.chunk,
+            (end + reach % layout.chunk).min(layout.end()).div_ceil(layout.chunk) - first_cell / layout.chunk,
+        );
+        let slots = chunks.min(reach / layout.chunk + 1);
+        let ring_len = slots * (carry.next_multiple_of(WIDTH) + layout.chunk);
         Band {
             axes: network.dimensions,
             shifts: plan.kind.shifts.map(|shift| Some(shift? * layout.lanes)),
@@ -143,14 +155,14 @@ impl Band {
     ) -> Option<Pass> {
         let pieces = Vec::from_iter(self.plan.within(layout.places_of(chunk)));
         let reaches =
-            |before: &&Pass| before.cells.end + self.carry > chunk * CHUNK && !before.cells.is_empty();
+            |before: &&Pass| before.cells.end + self.carry > chunk * layout.chunk && !before.cells.is_empty();
         let carried = before.filter(reaches).map(|before| before.slot.end);
         let cells = match (pieces.first(), pieces.last()) {
             (Some(first), Some(last)) => {
                 layout.start_of(first.place) / WIDTH * WIDTH
                     ..layout.start_of(last.place + last.len).next_multiple_of(WIDTH)
             }
-            _ => carried.map(|_| chunk * CHUNK..chunk * CHUNK)?,
+            _ => carried.map(|_| chunk * layout.chunk..chunk * layout.chunk)?,
         };
         // The loop of a chain needs a row for its free end too.
         let is_one_short = self.plan.kind.reach() == 1
@@ -165,11 +177,12 @@ impl Band {
                 with_law!(self.plan.kind.form, L => self.fill::<L>(piece, cells, member));
             }
         }
-        let slot_end = ((chunk - self.first_cell / CHUNK) % self.slots + 1) * (self.ring_len / self.slots);
+        let slot_end =
+            ((chunk - self.first_cell / layout.chunk) % self.slots + 1) * (self.ring_len / self.slots);
         Some(Pass {
-            slot: slot_end - CHUNK..slot_end,
-            first_pull: slot_end - CHUNK + cells.start - chunk * CHUNK,
-            end_of_use: slot_end - ((chunk + 1) * CHUNK - layout.cells_of(chunk).end),
+            slot: slot_end - layout.chunk..slot_end,
+            first_pull: slot_end - layout.chunk + cells.start - chunk * layout.chunk,
+            end_of_use: slot_end - ((chunk + 1) * layout.chunk - layout.cells_of(chunk).end),
             cells,
             carried,
             laws: self.laws.close(),
@@ -188,7 +201,7 @@ impl Band {
             match (&self.formula, law.program_number()) {
                 (Some(formula), Some(number)) => {
                     let clear = if is_owned { member.clear_of_poles[number] } else { ANYWHERE };
-                    self.laws.set(cell, formula_row(formula, law.program(), stiffest, clear, dashpot));
+                    self.laws.set(cell, formula.row(law.program(), stiffest, clear, dashpot));
                 }
                 _ => {
                     let values = if piece.is_mirrored { L::mirrored(law.values) } else { law.values };
@@ -265,7 +278,7 @@ impl Band {
                 commits: at.commits,
             };
             match formula {
-                Some(formula) => tensions::by_formula(at.level, springs, formula, registers, at.t),
+                Some(formula) => formula.run(at.level, springs, registers, at.t),
                 None => with_law!(plan.kind.form, L => if const { L::USES_RATE } {
                     unreachable!("only an expression reads the rate")
                 } else {
@@ -299,9 +312,6 @@ impl Band {
         squeezed | in_doubt
     }
 }
-
-/// The range of stretches of a spring that has no pole.
-const ANYWHERE: [f64; 2] = [f64::NEG_INFINITY, f64::INFINITY];
 
 #[inline(always)]
 fn ends<'a>(values: &'a Aligned, shifts: [Option<usize>; 2], cells: &Range<usize>) -> Ends<'a> {

@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch};
 use super::cells::{Unit, WIDTH, units, units_mut, vectors};
 use super::table::{Entry, Rows};
 use crate::lanes::Lanes;
-use crate::real::Plain;
+use crate::real::{Plain, Real};
 
 /// The most terms that one loop adds up.
 pub(super) const MOST_TERMS: usize = 8;
@@ -18,6 +18,7 @@ pub(super) const KICK: usize = 0;
 pub(super) const BRAKE: usize = 1;
 pub(super) const KEEP: usize = 2;
 pub(super) const MASS: usize = 3;
+pub(super) const FRICTION: usize = 4;
 
 /// The effort that some bodies need. Each level serves those before it too.
 pub(super) const WHOLE_STEPS: u8 = 0;
@@ -41,7 +42,7 @@ pub(super) struct Bodies<'a> {
     pub(super) predicted: &'a mut [f64],
     pub(super) noise: &'a [f64],
     /// The force on a unit mass, in each lane.
-    pub(super) field: &'a Unit,
+    pub(super) field: Option<&'a Unit>,
     /// Of the step that closes, and of the one that opens.
     pub(super) shares: [f64; 2],
     pub(super) h: f64,
@@ -148,11 +149,13 @@ pub(super) struct BodyRow {
     brakes: Unit,
     keeps: Unit,
     masses: Unit,
+    /// Without friction there is no noise either.
+    has_friction: bool,
 }
 
 impl BodyRow {
     pub(super) const fn columns(is_full: bool) -> usize {
-        1 + if is_full { MASS } else { KICK }
+        1 + if is_full { FRICTION } else { KICK }
     }
 
     #[inline(always)]
@@ -167,7 +170,12 @@ impl BodyRow {
             (shape.load(&row[KICK].0, lane) * shares[1]).store(&mut kicks[1], lane);
         }
         let column = |column: usize| row[if EFFORT == FULL { column } else { KICK }].0;
-        BodyRow { kicks, brakes: column(BRAKE), keeps: column(KEEP), masses: column(MASS) }
+        let mut frictions = shape.0.simd_lt(shape.0);
+        for lane in vectors::<S>().filter(|_| EFFORT == FULL) {
+            frictions |= !shape.load(&column(FRICTION), lane).0.simd_eq(shape.like(0.0).0);
+        }
+        let has_friction = frictions.any_true();
+        BodyRow { kicks, brakes: column(BRAKE), keeps: column(KEEP), masses: column(MASS), has_friction }
     }
 }
 
@@ -177,7 +185,7 @@ pub(super) struct Mover<'a> {
     v: &'a mut [Unit],
     predicted: &'a mut [Unit],
     noise: &'a [Unit],
-    field: &'a Unit,
+    field: Option<&'a Unit>,
     h: f64,
 }
 
@@ -185,7 +193,7 @@ impl<'a> Mover<'a> {
     #[inline(always)]
     pub(super) fn new(Bodies { u, v, predicted, noise, field, h, .. }: &'a mut Bodies) -> Self {
         let (count, predicted, noise) = (u.len() / WIDTH, predicted.as_chunks_mut().0, noise.as_chunks().0);
-        Mover { u: units_mut(u, count), v: units_mut(v, count), predicted, noise, field, h: *h }
+        Mover { u: units_mut(u, count), v: units_mut(v, count), predicted, noise, field: *field, h: *h }
     }
 
     /// Moves the vector at `lane` of `unit` on, under `f` and its weight.
@@ -210,14 +218,14 @@ impl<'a> Mover<'a> {
         unit: usize,
         lane: usize,
     ) {
-        if EFFORT == FULL {
-            f = f + u.load(&row.masses, lane) * u.load(self.field, lane);
+        if let (FULL, Some(field)) = (EFFORT, self.field) {
+            f = f + u.load(&row.masses, lane) * u.load(field, lane);
         }
         let push = u.load(&row.kicks[1], lane) * f;
         let pull = if EFFORT == WHOLE_STEPS { push } else { u.load(&row.kicks[0], lane) * f };
         let mut w = u.load(&self.v[unit], lane) + pull + push;
         let mut p = w;
-        if EFFORT == FULL {
+        if EFFORT == FULL && row.has_friction {
             if unit < self.noise.len() {
                 let noise = u.load(&self.noise[unit], lane);
                 w = (w + noise) * u.load(&row.brakes, lane);
@@ -226,9 +234,9 @@ impl<'a> Mover<'a> {
                 w = w * u.load(&row.brakes, lane);
                 p = u.load(&row.keeps, lane) * w;
             }
-            if unit < self.predicted.len() {
-                (p + push).store(&mut self.predicted[unit], lane);
-            }
+        }
+        if EFFORT == FULL && unit < self.predicted.len() {
+            (p + push).store(&mut self.predicted[unit], lane);
         }
         p.store(&mut self.v[unit], lane);
         (u + w * self.h).store(&mut self.u[unit], lane);

@@ -16,9 +16,10 @@ use crate::lanes::Lanes;
 
 /// The cells in a unit, which is one turn of every loop.
 pub(crate) const WIDTH: usize = 16;
-/// The cells that go through all the loops together, while they are in the first-level cache. The first chunk then has
-/// room for 512 bodies after its ghosts.
-pub(super) const CHUNK: usize = 512 + WIDTH;
+/// The cells of a chunk, which go through all the loops together. The many loops of an expression need a short one,
+/// which stays in the first-level cache. The first chunk has room for a power of two of bodies after its ghosts.
+pub(super) const SHORT_CHUNK: usize = 512 + WIDTH;
+pub(super) const LONG_CHUNK: usize = 2048 + WIDTH;
 
 pub(super) type Unit = [f64; WIDTH];
 
@@ -27,11 +28,13 @@ pub(super) struct Layout {
     /// One, or `WIDTH`.
     pub(super) lanes: usize,
     bodies: usize,
+    pub(super) chunk: usize,
 }
 
 impl Layout {
-    pub(super) fn new(bodies: usize, cases: usize) -> Layout {
-        Layout { lanes: if cases > 1 { WIDTH } else { 1 }, bodies }
+    pub(super) fn new(bodies: usize, cases: usize, chunk: usize) -> Layout {
+        let layout = Layout { lanes: if cases > 1 { WIDTH } else { 1 }, bodies, chunk };
+        Layout { chunk: chunk.min(layout.end() + WIDTH), ..layout }
     }
 
     /// The first cell of a place. Place 0 is a ghost, and body `n` has place `n + 1`.
@@ -52,18 +55,18 @@ impl Layout {
     }
 
     pub(super) fn chunks(self) -> usize {
-        self.end().div_ceil(CHUNK)
+        self.end().div_ceil(self.chunk)
     }
 
     /// The units of a chunk that have bodies.
     #[inline]
     pub(super) fn cells_of(self, chunk: usize) -> Range<usize> {
-        (chunk * CHUNK).max(WIDTH)..self.end().min((chunk + 1) * CHUNK)
+        (chunk * self.chunk).max(WIDTH)..self.end().min((chunk + 1) * self.chunk)
     }
 
     pub(super) fn places_of(self, chunk: usize) -> Range<usize> {
         let place = |cell: usize| (cell + self.lanes).saturating_sub(WIDTH) / self.lanes;
-        place(chunk * CHUNK)..place((chunk + 1) * CHUNK)
+        place(chunk * self.chunk)..place((chunk + 1) * self.chunk)
     }
 
     /// Gives `visit` each of one case's numbers with its cell, where `cells` starts at the first of those.

@@ -10,7 +10,7 @@ use fearless_simd::{Level, dispatch};
 use super::band::{ChainEvaluation, Evaluation};
 use super::baths::Baths;
 use super::bodies::{self, Bodies, FULL, MOST_TERMS, SUBSTEPS, Term, WHOLE_STEPS};
-use super::cells::{CHUNK, Unit, WIDTH};
+use super::cells::Unit;
 use super::coefficients::Coefficients;
 use super::lattice::{AsChain, Lattice};
 use super::loads::{Forces, Moved};
@@ -32,12 +32,19 @@ pub(super) struct Stage {
     pub(super) commits: bool,
     /// Its entry in the log, if it has one.
     pub(super) entry: Option<usize>,
-    pub(super) field: [Unit; 3],
+    pub(super) field: Option<[Unit; 3]>,
     pub(super) forces: Vec<f64>,
     /// What the forces gain once the step is closed.
     pub(super) changes: Vec<f64>,
     /// The substep that it opens, and the count of the steps before that.
     pub(super) next: Option<(Substep, u64)>,
+}
+
+impl Stage {
+    #[inline(always)]
+    fn field(&self, axis: usize) -> Option<&Unit> {
+        self.field.as_ref().map(|field| &field[axis])
+    }
 }
 
 struct Chunk {
@@ -52,7 +59,6 @@ pub(super) struct Chunks {
     level: Level,
     scheme: Scheme,
     axes: usize,
-    has_field: bool,
     chunks: Vec<Chunk>,
     /// One for each axis, or one for all.
     coefficients: Vec<Coefficients>,
@@ -74,7 +80,7 @@ impl Chunk {
         rows: Rows<'a>,
         [u, v, predicted]: [&'a mut [f64]; 3],
         noise: &'a Aligned,
-        field: &'a Unit,
+        field: Option<&'a Unit>,
         shares: [f64; 2],
         h: f64,
     ) -> Bodies<'a> {
@@ -128,9 +134,11 @@ impl Chunks {
             level,
             scheme,
             axes,
-            has_field,
             coefficients: coefficients.collect(),
-            noise: Aligned::for_axes(axes, CHUNK * usize::from(chunks.iter().any(|chunk| chunk.has_baths))),
+            noise: Aligned::for_axes(
+                axes,
+                layout.chunk * usize::from(chunks.iter().any(|chunk| chunk.has_baths)),
+            ),
             chunks,
             moved: Moved::new(blocks, layout),
             stencil,
@@ -282,7 +290,7 @@ impl Chunks {
                 chunk,
                 axis,
                 is_direct.then_some(stage.ring),
-                &stage.field[axis],
+                stage.field(axis),
                 [stage.share, next.share],
             );
         }
@@ -296,7 +304,7 @@ impl Chunks {
         let (Motion { u, v, predicted, .. }, rows) = (&mut self.motion, self.coefficients[0].rows(number));
         let (u, beyond) = u[0].split_at_mut(chunk.cells.end);
         let mut bodies =
-            chunk.bodies(rows, [u, &mut v[0], &mut predicted[0]], &self.noise[0], &stage.field[0], shares, h);
+            chunk.bodies(rows, [u, &mut v[0], &mut predicted[0]], &self.noise[0], stage.field(0), shares, h);
         let at =
             ChainEvaluation { level: self.level, beyond, commits: stage.commits, ring: stage.ring, steps };
         !self.lattice.pull_chain(number, how, &at, &mut bodies)
@@ -309,13 +317,13 @@ impl Chunks {
         let Some(stencil) = self.stencil.as_ref().filter(|_| !self.forces.act_on(number)) else {
             self.sum(number, 0, stage);
             self.move_over(number);
-            self.move_bodies(number, 0, None, &stage.field[0], shares);
+            self.move_bodies(number, 0, None, stage.field(0), shares);
             return is_sound;
         };
         let (chunk, Motion { u, v, other_u, .. }) = (&self.chunks[number], &mut self.motion);
         let (rows, h) = (self.coefficients[0].rows(number), self.scheme.clock.step());
         let mut bodies =
-            chunk.bodies(rows, [other_u, &mut v[0], &mut []], &self.noise[0], &stage.field[0], shares, h);
+            chunk.bodies(rows, [other_u, &mut v[0], &mut []], &self.noise[0], stage.field(0), shares, h);
         let on_site = self.lattice.only_term(number, stage.ring);
         stencil.run(self.level, [number, chunk.cells.start], &u[0], on_site, Use::Move(&mut bodies));
         self.motion.take_turns();
@@ -327,8 +335,7 @@ impl Chunks {
         let is_sound = self.pull(chunk, stage);
         for axis in 0..self.axes {
             self.sum(chunk, axis, stage);
-            let (cells, field) =
-                (self.chunks[chunk].cells.clone(), self.has_field.then_some(&stage.field[axis]));
+            let (cells, field) = (self.chunks[chunk].cells.clone(), stage.field(axis));
             let rows = self.coefficients[axis.min(self.coefficients.len() - 1)].rows(chunk);
             let (f, v) = (&mut self.motion.f[axis], &mut self.motion.v[axis][cells.clone()]);
             dispatch!(self.level, simd => bodies::close(simd, rows, &mut f[cells], v, field, stage.share));
@@ -347,7 +354,7 @@ impl Chunks {
             if let Some(baths) = &mut self.chunks[chunk].baths[axis] {
                 baths.before_drift(&self.motion.v[axis][first..], &self.motion.f[axis][first..]);
             }
-            self.move_bodies(chunk, axis, None, &[0.0; WIDTH], [0.0, substep.share]);
+            self.move_bodies(chunk, axis, None, None, [0.0, substep.share]);
             if let (Some(baths), Some(heat)) =
                 (&self.chunks[chunk].baths[axis], self.motion.heat.get_mut(first..))
             {
@@ -363,7 +370,7 @@ impl Chunks {
         number: usize,
         axis: usize,
         ring: Option<usize>,
-        field: &Unit,
+        field: Option<&Unit>,
         shares: [f64; 2],
     ) {
         let (chunk, Motion { u, v, f, predicted, .. }) = (&self.chunks[number], &mut self.motion);

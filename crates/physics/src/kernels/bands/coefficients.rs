@@ -1,4 +1,4 @@
-//! The rows of the bodies: `kick`, `brake`, `keep` and mass, for one axis.
+//! The rows of the bodies: `kick`, `brake`, `keep`, mass and friction, for one axis.
 
 use super::bodies::{BodyRow, MASS};
 use super::cells::Layout;
@@ -14,7 +14,7 @@ pub(super) struct Coefficients {
 impl Coefficients {
     /// Unless they are `full`, they have only the kick. A held axis gets none.
     pub(super) fn new(blocks: &[&Block], layout: Layout, axis: usize, full: bool) -> Coefficients {
-        const STILL: [f64; 4] = [0.0, 1.0, 1.0, 0.0];
+        const STILL: [f64; 5] = [0.0, 1.0, 1.0, 0.0, 0.0];
         let mut table = Table::new(STILL[..BodyRow::columns(full)].to_vec());
         let mut section = |chunk| {
             let (cells, bodies) = (layout.cells_of(chunk), layout.bodies_of(chunk));
@@ -26,7 +26,7 @@ impl Coefficients {
                         [&network.bodies.mass, &network.bodies.friction].map(|it| it.get(body));
                     if last.replace([mass, friction]) != Some([mass, friction]) {
                         let [kick, brake, keep] = verlet::coefficients(mass, friction, scheme.clock.step());
-                        row = [kick, brake, keep, mass];
+                        row = [kick, brake, keep, mass, friction];
                     }
                     table.set(layout.cell(body, case) - cells.start, row);
                 }

@@ -4,7 +4,7 @@ use fearless_simd::Level;
 
 use super::band::{Band, ChainEvaluation, Evaluation, Member, Pass};
 use super::bodies::{self, Bodies, MOST_TERMS, Term};
-use super::cells::{CHUNK, Layout};
+use super::cells::Layout;
 use super::chain;
 use super::geometry::Measures;
 use super::plan::Plan;
@@ -45,14 +45,18 @@ pub(super) struct Lattice {
 
 impl Lattice {
     /// For alike `cases`, each a network and the springs that it owns. So many `rings` of steps can be under way at once.
-    pub(super) fn new<'a>(plan: Plan, cases: &[(&'a Network, &'a Spans)], rings: usize) -> Lattice {
+    pub(super) fn new<'a>(
+        plan: Plan,
+        layout: Layout,
+        cases: &[(&'a Network, &'a Spans)],
+        rings: usize,
+    ) -> Lattice {
         let member = |&(network, owned): &(&'a Network, &'a Spans)| Member {
             network,
             owned,
             clear_of_poles: network.springs.laws.clear_of_poles(),
         };
         let (members, first) = (Vec::from_iter(cases.iter().map(member)), cases[0].0);
-        let layout = Layout::new(first.body_count(), cases.len());
         let mut bands =
             Vec::from_iter(plan.bands.into_iter().map(|plan| Band::new(plan, layout, &members, rings)));
         let mut chunks: Vec<Chunk> = Vec::with_capacity(layout.chunks());
@@ -65,13 +69,14 @@ impl Lattice {
             chunks.push(Chunk { passes, sources: Vec::new() });
             let source = |&(band, end): &(usize, usize)| {
                 let shift = bands[band].shifts[end]?;
-                let pass = chunks[n.checked_sub(shift / CHUNK)?].pass_of(band)?;
-                let first_pull = pass.slot.start + layout.cells_of(n).start % CHUNK - shift % CHUNK;
+                let pass = chunks[n.checked_sub(shift / layout.chunk)?].pass_of(band)?;
+                let first_pull =
+                    pass.slot.start + layout.cells_of(n).start % layout.chunk - shift % layout.chunk;
                 Some(Source { band, first_pull, sign: [1.0, -1.0][end] })
             };
             chunks[n].sources = plan.terms.iter().filter_map(source).collect();
         }
-        let row = || Aligned::zeros(if first.dimensions > 1 { CHUNK } else { 0 });
+        let row = || Aligned::zeros(if first.dimensions > 1 { layout.chunk } else { 0 });
         let measures = Measures { lengths: row(), stretches: row(), rates: row(), tensions: row() };
         Lattice { layout, bands, chunks, measures, registers: Registers::NONE }
     }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::cells::{CHUNK, Layout, Unit, WIDTH};
+use super::cells::{Layout, Unit, WIDTH};
 use crate::aligned::Aligned;
 use crate::loads::Interval;
 use crate::timetable::Timetable;
@@ -10,20 +10,27 @@ use crate::{Block, Force, Held, Scheme, Signal};
 
 /// `Network::field` in every lane.
 pub(super) struct Field {
-    gravity: [Unit; 3],
+    pub(super) gravity: [Unit; 3],
     /// The ground's direction, and the scale of its record.
     directions: [Unit; 3],
     scales: Unit,
-    /// The different signals of the ground, unscaled, and the lanes of each.
-    signals: Vec<(Signal, Range<usize>)>,
+    /// The different signals of the ground, unscaled, and the lane from which each holds.
+    signals: Vec<(Signal, usize)>,
+    /// Their values at the coming times, the latest first.
+    ahead: Vec<f64>,
 }
 
 impl Field {
     /// None if it is zero.
     pub(super) fn new(blocks: &[&Block]) -> Option<Field> {
         let zeros = [[0.0; WIDTH]; 3];
-        let mut field =
-            Field { gravity: zeros, directions: zeros, scales: [1.0; WIDTH], signals: Vec::new() };
+        let mut field = Field {
+            gravity: zeros,
+            directions: zeros,
+            scales: [1.0; WIDTH],
+            signals: Vec::new(),
+            ahead: Vec::new(),
+        };
         for lane in 0..WIDTH {
             let network = &blocks[lane.min(blocks.len() - 1)].network;
             (0..3).for_each(|axis| field.gravity[axis][lane] = network.gravity[axis]);
@@ -33,9 +40,8 @@ impl Field {
             if let Signal::Record { scale, .. } = &mut signal {
                 field.scales[lane] = std::mem::replace(scale, 1.0);
             }
-            match field.signals.last_mut() {
-                Some((last, lanes)) if last.is_same(&signal) => lanes.end = lane + 1,
-                _ => field.signals.push((signal, lane..lane + 1)),
+            if field.signals.last().is_none_or(|(last, _)| !last.is_same(&signal)) {
+                field.signals.push((signal, lane));
             }
         }
         (field.gravity != zeros || field.changes()).then_some(field)
@@ -45,20 +51,29 @@ impl Field {
         !self.signals.is_empty()
     }
 
-    #[inline]
-    pub(super) fn at(&self, t: f64, fields: &mut [Unit]) {
-        let mut sizes = [0.0; WIDTH];
-        for (signal, lanes) in &self.signals {
-            // Later signals overwrite the lanes that are theirs.
-            match lanes.start {
-                0 => sizes = [signal.at(t); WIDTH],
-                _ => sizes[lanes.clone()].fill(signal.at(t)),
+    /// Reads the signals at the `times` that `next` will go through. In one loop, their work overlaps.
+    pub(super) fn read_ahead(&mut self, times: impl Iterator<Item = f64>) {
+        self.ahead.clear();
+        times.for_each(|t| self.ahead.extend(self.signals.iter().map(|(signal, _)| signal.at(t))));
+        self.ahead.reverse();
+    }
+
+    #[inline(always)]
+    pub(super) fn next(&mut self, fields: &mut [Unit]) {
+        let mut next = || self.ahead.pop().unwrap_or(f64::NAN);
+        let mut sizes = [next(); WIDTH];
+        for &(_, first_lane) in &self.signals[1..] {
+            let size = next();
+            for (lane, slot) in sizes.iter_mut().enumerate() {
+                *slot = if lane >= first_lane { size } else { *slot };
             }
         }
         for ((field, gravity), direction) in fields.iter_mut().zip(&self.gravity).zip(&self.directions) {
-            *field = std::array::from_fn(|lane| {
-                gravity[lane] - direction[lane] * (self.scales[lane] * sizes[lane])
-            });
+            let mut values = *gravity;
+            for lane in 0..WIDTH {
+                values[lane] -= direction[lane] * (self.scales[lane] * sizes[lane]);
+            }
+            *field = values;
         }
     }
 }
@@ -101,8 +116,8 @@ impl Forces {
         for (case, (_, forces)) in self.timetables.iter().enumerate() {
             for (n, force) in forces.iter().enumerate() {
                 for bodies in force.bodies.ranges() {
-                    let chunks = self.layout.cell(bodies.start, 0) / CHUNK
-                        ..=self.layout.cell(bodies.end - 1, 0) / CHUNK;
+                    let chunks = self.layout.cell(bodies.start, 0) / self.layout.chunk
+                        ..=self.layout.cell(bodies.end - 1, 0) / self.layout.chunk;
                     for chunk in chunks {
                         let there = self.layout.bodies_of(chunk);
                         let (first, end) = (bodies.start.max(there.start), bodies.end.min(there.end));
@@ -172,7 +187,7 @@ impl Moved {
             for held in
                 block.network.held.iter().filter(|held| !matches!(held.displacement, Signal::Constant(_)))
             {
-                chunks[layout.cell(held.body, case) / CHUNK]
+                chunks[layout.cell(held.body, case) / layout.chunk]
                     .push((layout.cell(held.body, case), held.clone()));
             }
         }

@@ -2,12 +2,14 @@
 
 use std::ops::Range;
 
-use super::cells::{CHUNK, Layout};
+use fearless_simd::{Level, dispatch};
+
+use super::cells::{Layout, WIDTH};
 use super::lattice::Lattice;
 use super::motion::Motion;
 use crate::observe::Observer;
 use crate::state::HEAT;
-use crate::{Block, Column, Quantity, State};
+use crate::{Block, Column, Quantity, State, Statistics, Watch};
 
 /// The most numbers that a sweep notes.
 const CAPACITY: usize = 1 << 18;
@@ -59,7 +61,7 @@ impl Log {
         };
         let place = |own: &Vec<Tap>| taps.partition_point(|tap| *tap < own[0]);
         let direct = columns.iter().all(is_direct).then(|| of_columns.iter().map(place).collect());
-        let first_in = |chunk: usize| taps.partition_point(|tap| tap.cell < chunk * CHUNK);
+        let first_in = |chunk: usize| taps.partition_point(|tap| tap.cell < chunk * lattice.layout.chunk);
         let chunks = (0..lattice.layout.chunks())
             .map(|chunk| first_in(chunk)..first_in(chunk + 1))
             .map(|own| (own.clone(), taps[own].iter().any(|tap| !matches!(tap.array, Array::U(_)))));
@@ -92,7 +94,7 @@ impl Log {
         self.chunks[chunk].1
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn note(&mut self, entry: usize, chunk: usize, motion: &Motion, lattice: &Lattice) {
         for n in self.chunks[chunk].0.clone() {
             let Tap { cell, array, .. } = self.taps[n];
@@ -108,8 +110,32 @@ impl Log {
             let noted = &mut self.values[(entry * self.taps.len() + n) * self.lanes..];
             match self.lanes {
                 1 => noted[0] = cells[0],
-                _ => noted[..super::WIDTH].copy_from_slice(&cells[..super::WIDTH]),
+                _ => noted[..WIDTH].copy_from_slice(&cells[..WIDTH]),
             }
+        }
+    }
+
+    /// Adds the steps to the `watches` of all the cases, if the columns are direct. Otherwise `replay` does.
+    pub(super) fn keep_statistics<'a>(&self, level: Level, watches: impl Iterator<Item = &'a mut Watch>) {
+        let watches = &mut Vec::from_iter(watches);
+        match self.lanes {
+            1 => self.keep_in_lanes::<1>(watches),
+            _ => dispatch!(level, _simd => self.keep_in_lanes::<WIDTH>(watches)),
+        }
+    }
+
+    #[inline(always)]
+    fn keep_in_lanes<const LANES: usize>(&self, watches: &mut [&mut Watch]) {
+        let (Some(direct), Some(first)) = (&self.direct, watches.first()) else { return };
+        let (unwatched, values) =
+            (self.steps.partition_point(|&step| step < first.first_step), self.values.as_chunks::<LANES>().0);
+        for (column, tap) in direct.iter().enumerate() {
+            let mut all = [Statistics::default(); LANES];
+            all.iter_mut().zip(&*watches).for_each(|(copy, watch)| *copy = watch.statistics[column]);
+            let rows = (unwatched..self.steps.len())
+                .map(|entry| (self.steps[entry], &values[entry * self.taps.len() + tap]));
+            Statistics::add_side_by_side(&mut all, rows);
+            watches.iter_mut().zip(all).for_each(|(watch, copy)| watch.statistics[column] = copy);
         }
     }
 
@@ -127,7 +153,7 @@ impl Log {
             let value = |entry: usize, column: usize| {
                 self.values[entry * stride + direct[column] * self.lanes + case]
             };
-            return observer.take_all(&self.steps, value);
+            return observer.take_rows(&self.steps, value);
         }
         for (entry, &step) in self.steps.iter().enumerate() {
             for (n, &Tap { array, index, .. }) in self.taps.iter().enumerate() {

@@ -10,6 +10,7 @@ mod cells;
 mod chain;
 mod chunks;
 mod coefficients;
+mod expressions;
 mod geometry;
 mod lattice;
 mod loads;
@@ -27,7 +28,7 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
-use self::cells::CHUNK;
+use self::cells::LONG_CHUNK;
 pub(crate) use self::cells::WIDTH;
 pub(super) use self::plan::Plan;
 pub(super) use self::spring_loop::BandLoop;
@@ -75,8 +76,8 @@ fn serves(network: &Network, method: Method, tallies: Tallies) -> Result<(), Ref
 fn cost(plan: &Plan, axes: usize) -> f64 {
     let each = if axes == 1 { SPRING } else { SPRING_IN_SPACE * axes as f64 };
     let of_band = |places: usize, pieces: usize, springs: usize| {
-        let cells = places.min(springs + pieces * CHUNK / 4).next_multiple_of(WIDTH);
-        cells as f64 * each + cells.div_ceil(CHUNK) as f64 * LOOP
+        let cells = places.min(springs + pieces * LONG_CHUNK / 4).next_multiple_of(WIDTH);
+        cells as f64 * each + cells.div_ceil(LONG_CHUNK) as f64 * LOOP
     };
     let springs = |band: &plan::BandPlan| band.pieces.iter().map(|piece| piece.len).sum();
     plan.bands.iter().map(|band| of_band(band.places.len(), band.pieces.len(), springs(band))).sum()
@@ -126,10 +127,13 @@ impl Kernel for Banded {
         mut steps: Range<u64>,
         observer: &mut Observer,
     ) -> Result<(), Fault> {
+        let mut has_swept = false;
         while !steps.is_empty() {
             let these = self.sweeper.reach(block, observer.rows, &steps);
             steps.start = these.end;
-            if self.wary == 0 && self.sweeper.sweep(&mut [Case { block, state, observer }], these.clone()) {
+            has_swept = self.wary == 0
+                && self.sweeper.sweep(&mut [Case { block, state, observer }], these.clone(), has_swept);
+            if has_swept {
                 continue;
             }
             self.wary = self.wary.checked_sub(1).unwrap_or(WARY);

@@ -3,7 +3,7 @@
 use super::cells::Layout;
 use crate::State;
 use crate::aligned::Aligned;
-use crate::state::HEAT;
+use crate::state::{HEAT, are_finite};
 
 pub(super) struct Motion {
     pub(super) u: [Aligned; 3],
@@ -64,9 +64,7 @@ impl Motion {
     pub(super) fn is_finite(&self) -> bool {
         let mut all = true;
         for values in self.u.iter().chain(&self.v) {
-            for value in values.iter() {
-                all &= value.abs() < f64::INFINITY;
-            }
+            all &= are_finite(values);
         }
         all
     }

@@ -5,6 +5,7 @@
 
 use std::ops::Range;
 
+use super::cells::{LONG_CHUNK, Layout, SHORT_CHUNK};
 use crate::law::Law;
 use crate::laws::{Form, with_law};
 use crate::{GROUND, Network, Run};
@@ -42,10 +43,13 @@ pub(super) struct BandPlan {
     pub(super) pieces: Vec<Piece>,
 }
 
+/// A band, and 0 for its `from` or 1 for its `to`.
+pub(super) type BandEnd = (usize, usize);
+
 pub(in crate::kernels) struct Plan {
     pub(super) bands: Vec<BandPlan>,
-    /// Each band and end (0 for `from`, 1 for `to`), in the order in which a body adds them up.
-    pub(super) terms: Vec<(usize, usize)>,
+    /// In the order in which a body adds them up.
+    pub(super) terms: Vec<BandEnd>,
 }
 
 impl Kind {
@@ -74,6 +78,11 @@ impl BandPlan {
 }
 
 impl Plan {
+    pub(super) fn layout(&self, network: &Network, cases: usize) -> Layout {
+        let has_formula = self.bands.iter().any(|band| band.kind.form == Form::Expression);
+        Layout::new(network.body_count(), cases, if has_formula { SHORT_CHUNK } else { LONG_CHUNK })
+    }
+
     /// None if the springs need too many bands.
     pub(super) fn new(network: &Network) -> Option<Plan> {
         let (laws, shapes) = (&network.springs.laws, crate::program::shapes(&network.springs.laws.programs));

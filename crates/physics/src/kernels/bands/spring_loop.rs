@@ -3,7 +3,7 @@
 use fearless_simd::Level;
 
 use super::band::Evaluation;
-use super::cells::{CHUNK, WIDTH};
+use super::cells::WIDTH;
 use super::lattice::Lattice;
 use super::plan::Plan;
 use crate::aligned::Aligned;
@@ -23,10 +23,11 @@ impl BandLoop {
     pub(in crate::kernels) const NAME: &str = "bands, step by step";
 
     pub(in crate::kernels) fn new(plan: Plan, network: &Network, owned: &Spans, level: Level) -> BandLoop {
-        let lattice = Lattice::new(plan, &[(network, owned)], 1);
+        let layout = plan.layout(network, 1);
+        let lattice = Lattice::new(plan, layout, &[(network, owned)], 1);
         let [u, v] =
             [true, lattice.reads_rate()].map(|needed| Aligned::for_axes(needed.into(), lattice.cells()));
-        BandLoop { level, lattice, u, v, f: Aligned::zeros(CHUNK) }
+        BandLoop { level, lattice, u, v, f: Aligned::zeros(layout.chunk) }
     }
 }
 

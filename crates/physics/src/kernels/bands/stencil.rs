@@ -8,7 +8,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::bodies::{Bodies, BodyRow, FULL, Mover, SUBSTEPS, Term};
 use super::cells::{Layout, Unit, WIDTH, units, units_mut, vectors};
-use super::plan::{BandPlan, Plan};
+use super::plan::{BandEnd, BandPlan, Plan};
 use super::table::{Rows, Section, Table};
 use crate::Network;
 use crate::aligned::Aligned;
@@ -34,22 +34,34 @@ pub(super) enum Use<'a, 'b> {
     Move(&'a mut Bodies<'b>),
 }
 
+fn is_between(band: &BandPlan) -> bool {
+    band.kind.reach() > 0
+}
+
+/// As many terms as the bands between bodies have, and the rest.
+fn split_terms(plan: &Plan) -> (&[BandEnd], &[BandEnd]) {
+    plan.terms.split_at(2 * plan.bands.iter().filter(|band| is_between(band)).count())
+}
+
 impl Stencil {
-    /// Takes the bands between bodies out of `plan`, if they are such a lattice. One band of on-site springs may stay.
-    pub(super) fn take(plan: &mut Plan, network: &Network) -> Option<Stencil> {
-        let layout = Layout::new(network.body_count(), 1);
-        let is_between = |band: &BandPlan| band.kind.reach() > 0;
+    /// Whether the bands between bodies are such a lattice. One band of on-site springs may come after them.
+    pub(super) fn suits(plan: &Plan, network: &Network) -> bool {
+        let (own, rest) = split_terms(plan);
         let suits = |band: &BandPlan| {
-            band.kind.form == Form::Linear && 2 * band.places.len() > network.body_count() + 1
+            is_between(band)
+                && band.kind.form == Form::Linear
+                && 2 * band.places.len() > network.body_count() + 1
         };
-        let between = plan.bands.iter().filter(|band| is_between(band)).count();
-        let (own, rest) = plan.terms.split_at(2 * between);
-        let is_lattice = BANDS.contains(&between)
+        BANDS.contains(&(own.len() / 2))
             && rest.len() <= 1
-            && own.iter().all(|&(band, _)| is_between(&plan.bands[band]) && suits(&plan.bands[band]));
-        if !is_lattice || network.dimensions > 1 || !network.springs.dashpot.is_zero() {
-            return None;
-        }
+            && own.iter().all(|&(band, _)| suits(&plan.bands[band]))
+            && network.dimensions == 1
+            && network.springs.dashpot.is_zero()
+    }
+
+    /// Takes those bands out of `plan`.
+    pub(super) fn take(plan: &mut Plan, layout: Layout, network: &Network) -> Stencil {
+        let (own, rest) = split_terms(plan);
         let terms = Vec::from_iter(own.iter().map(|&(band, end)| {
             let shifts = plan.bands[band].kind.shifts.map(Option::unwrap_or_default);
             (&plan.bands[band], shifts[end], shifts[1 - end] as isize - shifts[end] as isize)
@@ -77,7 +89,7 @@ impl Stencil {
         let (sections, offsets) = (sections.collect(), terms.iter().map(|&(.., offset)| offset).collect());
         plan.terms = rest.iter().map(|&(_, end)| (0, end)).collect();
         plan.bands.retain(|band| !is_between(band));
-        Some(Stencil { offsets, table, sections })
+        Stencil { offsets, table, sections }
     }
 
     /// The ghosts that the displacements need on each side.

@@ -9,7 +9,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
-use super::cells::{CHUNK, Layout};
+use super::cells::Layout;
 use super::chunks::{Chunks, Stage};
 use super::lattice::Lattice;
 use super::loads::Field;
@@ -22,11 +22,12 @@ use crate::observe::Observer;
 use crate::state::FLUSH_INTERVAL;
 use crate::{Block, Program, RowSteps, Scheme, State};
 
-/// The bytes that the evaluations under way may take up, which fit a second-level cache.
-const WAVE_BYTES: usize = 640 << 10;
+/// Cells that take up more bytes than this are worth a wave, whose evaluations must then fit a share of the last cache.
+const FEWEST_BYTES: usize = 2 << 20;
+const WAVE_BYTES: usize = 8 << 20;
 const MOST_UNDER_WAY: usize = 16;
-/// The chunks that each takes in its turn, so that the processor can foresee what it will read.
-const STRIDE: usize = 8;
+/// The numbers of `u` that each takes in its turn: enough for the processor to foresee what it will read.
+const STRIDE: usize = 16 << 10;
 
 pub(crate) struct Case<'a, 'b> {
     pub(crate) block: &'a Block,
@@ -49,31 +50,31 @@ pub(crate) struct Sweeper {
     stages: Vec<Stage>,
     /// The chunks by which an evaluation trails the one before it.
     lag: usize,
+    /// `STRIDE`, in chunks.
+    stride: usize,
 }
 
 /// How many evaluations to have under way, and their lag.
 fn wave(plan: &Plan, layout: Layout, axes: usize) -> (usize, usize) {
-    let reaches = plan.bands.iter().map(|band| (band.kind.reach() * layout.lanes).div_ceil(CHUNK));
-    let (lag, chunks_in_cache) =
-        (reaches.clone().fold(1, usize::max), WAVE_BYTES / (axes * CHUNK * size_of::<f64>()));
+    let reaches = plan.bands.iter().map(|band| (band.kind.reach() * layout.lanes).div_ceil(layout.chunk));
+    let (lag, chunk_bytes) = (reaches.clone().fold(1, usize::max), axes * layout.chunk * size_of::<f64>());
     // Each has its own stretch of u and v, and its own rings.
-    let fitting = chunks_in_cache / (2 * lag + reaches.sum::<usize>() + 1);
-    (if 2 * layout.chunks() > chunks_in_cache { fitting.clamp(1, MOST_UNDER_WAY) } else { 1 }, lag)
+    let fitting = WAVE_BYTES / ((2 * lag + reaches.sum::<usize>() + 1) * chunk_bytes);
+    let is_large = 2 * layout.chunks() * chunk_bytes > FEWEST_BYTES && layout.chunks() > 4 * lag;
+    (if is_large { fitting.clamp(1, MOST_UNDER_WAY) } else { 1 }, lag)
 }
 
 impl Sweeper {
     /// For `blocks` that are alike, and whose method is made of Verlet steps.
     pub(super) fn new(mut plan: Plan, blocks: &[&Block], level: Level) -> Sweeper {
         let (Block { network, scheme, .. }, field) = (blocks[0], Field::new(blocks));
-        let (under_way, lag) =
-            wave(&plan, Layout::new(network.body_count(), blocks.len()), network.dimensions);
+        let layout = plan.layout(network, blocks.len());
+        let (under_way, lag) = wave(&plan, layout, network.dimensions);
         let cases = Vec::from_iter(blocks.iter().map(|block| (&block.network, &block.owned.springs)));
-        let stencil = (blocks.len() == 1).then(|| Stencil::take(&mut plan, network)).flatten();
-        let stage = |ring| {
-            let mut stage = Stage { ring, ..Stage::default() };
-            field.iter().for_each(|field| field.at(0.0, &mut stage.field));
-            stage
-        };
+        let stencil = (blocks.len() == 1 && Stencil::suits(&plan, network))
+            .then(|| Stencil::take(&mut plan, layout, network));
+        let stage =
+            |ring| Stage { ring, field: field.as_ref().map(|field| field.gravity), ..Stage::default() };
         let mut programs = cases.iter().flat_map(|(network, _)| &network.springs.laws.programs);
         Sweeper {
             level,
@@ -81,7 +82,7 @@ impl Sweeper {
             substeps: substeps(scheme.method).expect("the kernel was offered"),
             axes: network.dimensions,
             chunks: Chunks::new(
-                Lattice::new(plan, &cases, under_way),
+                Lattice::new(plan, layout, &cases, under_way),
                 stencil,
                 blocks,
                 field.is_some(),
@@ -92,6 +93,7 @@ impl Sweeper {
             reads_time: programs.any(|program| program.uses(Program::TIME)),
             poles: cases.iter().map(|(network, owned)| Poles::new(network, owned)).collect(),
             lag,
+            stride: STRIDE.div_ceil(network.dimensions * layout.chunk),
         }
     }
 
@@ -107,14 +109,22 @@ impl Sweeper {
     }
 
     /// Takes the `cases` through `steps`, which are within its `reach`. Returns false if there may be a fault.
-    pub(crate) fn sweep(&mut self, cases: &mut [Case], steps: Range<u64>) -> bool {
-        for (n, Case { state, .. }) in cases.iter_mut().enumerate() {
+    /// It `follows` if nothing has touched the states since its last sweep.
+    pub(crate) fn sweep(&mut self, cases: &mut [Case], steps: Range<u64>, follows: bool) -> bool {
+        let is_loaded = follows && !steps.start.is_multiple_of(FLUSH_INTERVAL);
+        for (n, Case { state, .. }) in cases.iter_mut().enumerate().filter(|_| !is_loaded) {
             self.pair(n, state, |theirs, ours| *ours = *theirs);
         }
         let Case { block, observer, .. } = &cases[0];
         self.chunks.log.open(
             observer.wanted(steps.start + 1..if block.is_read_often() { steps.end } else { steps.start + 1 }),
         );
+        if let Some(field) = &mut self.field {
+            let times = |count| self.substeps.iter().map(move |substep| (substep, count));
+            field.read_ahead(
+                steps.clone().flat_map(times).map(|(substep, count)| substep.time(&self.scheme.clock, count)),
+            );
+        }
         self.chunks.forces.update(&self.scheme, steps.clone());
         let is_sound =
             cases.iter().zip(&self.poles).all(|(case, poles)| poles.are_far(&case.block.network, case.state))
@@ -125,6 +135,10 @@ impl Sweeper {
             self.chunks.motion.clear();
             return false;
         }
+        self.chunks.log.keep_statistics(
+            self.level,
+            cases.iter_mut().filter_map(|case| case.observer.watch.as_deref_mut()),
+        );
         for (n, Case { block, state, observer }) in cases.iter_mut().enumerate() {
             self.chunks.log.replay(n, block, state, observer, &self.chunks.lattice);
             self.pair(n, state, |theirs, ours| *theirs = *ours);
@@ -163,15 +177,17 @@ impl Sweeper {
                 stage.entry = (stage.commits && self.chunks.log.has(entry, count)).then_some(entry);
                 (entry, under_way) = (entry + usize::from(stage.entry.is_some()), under_way + 1);
             }
-            for front in (0..chunks + self.lag * (under_way - 1)).step_by(STRIDE) {
+            let mut front = 0;
+            while front < chunks + self.lag * (under_way - 1) {
                 for stage in &stages[..under_way] {
                     let behind = stage.ring * self.lag;
                     for chunk in
-                        front.saturating_sub(behind)..chunks.min((front + STRIDE).saturating_sub(behind))
+                        front.saturating_sub(behind)..chunks.min((front + self.stride).saturating_sub(behind))
                     {
                         is_sound &= self.chunks.visit(chunk, stage);
                     }
                 }
+                front += self.stride;
             }
             self.chunks.end_wave(&stages[..under_way]);
         }
@@ -181,15 +197,15 @@ impl Sweeper {
 
     /// Works out all that depends on the time, for a `substep` of the step after `count`.
     #[inline(always)]
-    fn prepare(&self, stage: &mut Stage, substep: Substep, count: u64) {
+    fn prepare(&mut self, stage: &mut Stage, substep: Substep, count: u64) {
         let (scheme, forces) = (&self.scheme, &self.chunks.forces);
         (stage.share, stage.commits) = (substep.share, substep.is_last());
         stage.changes.clear();
-        if self.reads_time || self.field.is_some() || forces.any_act() {
+        if self.reads_time || forces.any_act() {
             stage.t = substep.time(&scheme.clock, count);
         }
-        if let Some(field) = &self.field {
-            field.at(stage.t, &mut stage.field[..self.axes]);
+        if let (Some(field), Some(values)) = (&mut self.field, &mut stage.field) {
+            dispatch!(self.level, _simd => field.next(&mut values[..self.axes]));
         }
         if forces.any_act() {
             let centres_loads = scheme.method.properties().centres_loads;

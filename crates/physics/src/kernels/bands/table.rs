@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::cells::{CHUNK, Unit, WIDTH};
+use super::cells::{Unit, WIDTH};
 use crate::Field;
 
 /// Past this many different rows, a table takes itself to be disordered, and stops looking for equal ones.
@@ -42,7 +42,6 @@ impl Table {
 
     /// Starts a section of so many `cells`, which are all blank.
     pub(super) fn open(&mut self, cells: usize) {
-        debug_assert!(cells <= CHUNK);
         self.draft.clear();
         for _ in 0..cells / WIDTH {
             self.draft.extend(self.blank.iter().map(|&value| Entry([value; WIDTH])));

@@ -10,7 +10,7 @@
 
 use fearless_simd::prelude::*;
 
-use crate::lanes::Lanes;
+use crate::lanes::{Lanes, across};
 use crate::law::{Deformation, Law, Numbers, numbers};
 use crate::pool::CHUNK;
 use crate::real::{Plain, Real};
@@ -19,22 +19,6 @@ use crate::real::{Plain, Real};
 pub(super) struct Geometry<'a> {
     pub(super) spans: &'a mut [[f64; CHUNK]; 3],
     pub(super) lengths: &'a mut [f64; CHUNK],
-}
-
-/// Calls `body` with a vector for each whole vector of `len` places, and then with a number for each that is left.
-macro_rules! across {
-    ($simd:expr, $len:expr, |$n:ident, $shape:ident| $body:expr) => {
-        let mut $n = 0;
-        while $n + Lanes::<S>::COUNT <= $len {
-            let $shape = Lanes::splat($simd, 0.0);
-            $body;
-            $n += Lanes::<S>::COUNT;
-        }
-        for $n in $n..$len {
-            let $shape = 0.0;
-            $body;
-        }
-    };
 }
 
 impl Geometry<'_> {

@@ -133,8 +133,8 @@ impl LawPart {
                 for (n, &constant) in constants.iter().enumerate() {
                     registers.input(Formula::CONSTANTS + n)[..len].copy_from_slice(pool.get(constant, len));
                 }
-                formula.run(level, registers, trial.t, len);
-                self.take_results(formula.results(registers), pool, own)
+                formula.with_slopes.run(level, registers, trial.t, len);
+                self.take_results(formula.with_slopes.results(registers), pool, own)
             }
             None => with_law!(self.form, L => if const { L::USES_RATE } {
                 unreachable!("only an expression reads the rate")
