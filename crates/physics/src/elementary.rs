@@ -31,7 +31,7 @@ pub(crate) fn logarithm(x: f64) -> f64 {
     let s4 = s2 * s2;
     let series = s2 * (c1 + s4 * (c3 + s4 * (c5 + s4 * c7))) + s4 * (c2 + s4 * (c4 + s4 * c6));
     let value = s * (half_square + series) + doublings * LN_2[1] - half_square + f + doublings * LN_2[0];
-    if (x >= f64::MIN_POSITIVE) & (x < f64::INFINITY) { value } else { f64::NAN }
+    if (f64::MIN_POSITIVE..f64::INFINITY).contains(&x) { value } else { f64::NAN }
 }
 
 /// An angle as whole quarter turns and a rest, which has a second part for its lost digits.

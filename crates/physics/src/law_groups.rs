@@ -318,6 +318,11 @@ impl Laws {
         self.groups.iter().flat_map(|group| group.form.history()).copied()
     }
 
+    /// Whether any law's springs differ in a value.
+    pub(crate) fn vary(&self) -> bool {
+        self.groups.iter().flat_map(|group| &group.values).any(|field| matches!(field, Field::Each(_)))
+    }
+
     /// How many springs have each form.
     pub(crate) fn counts(&self) -> impl Iterator<Item = (Form, usize)> {
         self.groups.iter().map(|group| (group.form, group.values[0].len()))

@@ -58,7 +58,7 @@ pub use exact_sum::ExactSum;
 pub use fault::{Cause, Fault, Flaw};
 pub use field::Field;
 pub use integrators::euler_body;
-pub use kernels::{Choice, step_cost};
+pub use kernels::{Choice, extra_kernel_bytes, step_cost};
 pub use key::{Key, Rule};
 pub use law::{Numbers, Sides};
 pub use law_groups::{Laws, Stated};

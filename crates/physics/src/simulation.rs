@@ -187,6 +187,10 @@ fn initial_state(Block { network, scheme, .. }: &Block, motion: Motion, whole: &
 }
 
 fn start_kernel(block: &Block, level: Option<Level>) -> Box<dyn Kernel> {
-    let job = Job::new(&block.network, block.scheme.method, block.scheme.tallies, block.reading(), level);
+    let mut job = Job::new(&block.network, block.scheme.method, block.scheme.tallies, block.reading(), level);
+    // A round has no more steps than the halo has bodies.
+    if let halo @ 1.. = block.network.body_count() - block.owned.bodies.len() {
+        job.uninterrupted = job.uninterrupted.min(halo as u64);
+    }
     (kernels::cheapest(&job).start)(block)
 }

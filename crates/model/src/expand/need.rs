@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::ops::Add;
 
 use bs_diagnostic::Result;
-use bs_physics::{Method, Network, Per, Scheme, Selection, Spans, State};
+use bs_physics::{Method, Network, Per, Scheme, Selection, Spans, State, extra_kernel_bytes};
 use serde_json::Value;
 
 use super::census::{Census, dimensions, varies};
@@ -71,7 +71,7 @@ pub fn memory_to_list_columns(source: &Source, patterns: Option<&[String]>) -> R
     Ok(LISTED_COLUMN * most.min(crate::columns::MOST_COLUMNS as u64))
 }
 
-/// What the method, the columns and the state beyond the motion add to a model's need.
+/// What the method, the kernel, the columns and the state beyond the motion add to a model's need.
 pub fn need_of_run(network: &Network, scheme: &Scheme, columns: usize, modes: usize) -> Need {
     let [bodies, springs] = [network.body_count(), network.spring_count()].map(|count| count as u64);
     let one_of_each = Selection { bodies: Spans::all(1), springs: Spans::all(1) };
@@ -81,11 +81,12 @@ pub fn need_of_run(network: &Network, scheme: &Scheme, columns: usize, modes: us
     let coordinates = network.dimensions as u64 * bodies;
     let sums_and_history = 8 * (numbers - 3 * coordinates);
     let stages = if scheme.method == Method::Verlet { 0 } else { 80 * coordinates };
+    let stepping = stages.max(extra_kernel_bytes(network, scheme));
     let shapes = 8 * modes as u64 * coordinates;
     let columns = columns as u64;
     Need {
         server: 3 * sums_and_history + 4 * shapes + 600 * columns,
-        workers: 4 * sums_and_history + stages + 3 * shapes + 250 * columns,
+        workers: 4 * sums_and_history + stepping + 3 * shapes + 250 * columns,
     }
 }
 

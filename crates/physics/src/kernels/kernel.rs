@@ -45,6 +45,8 @@ pub(crate) struct Offer {
     pub(crate) name: &'static str,
     /// Roughly the nanoseconds that a step takes. No result depends on it.
     pub(crate) cost: f64,
+    /// Roughly the bytes that it takes beside the state, if they are more than a `Stepper` takes.
+    pub(crate) extra_bytes: usize,
     /// Why another kernel would be cheaper.
     pub(crate) drawback: Refusal,
     pub(crate) start: Start,

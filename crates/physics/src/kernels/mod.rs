@@ -42,8 +42,19 @@ pub(crate) fn cheapest(job: &Job) -> Offer {
     choose(job).0
 }
 
+/// The kernel of a whole network that nobody reads.
+fn unread(network: &Network, scheme: &Scheme) -> Offer {
+    cheapest(&Job::new(network, scheme.method, scheme.tallies, Reading::NONE, Some(Level::new())))
+}
+
+/// Roughly what its kernel takes beyond the least that any does.
+pub fn extra_kernel_bytes(network: &Network, scheme: &Scheme) -> u64 {
+    const FEW_BODIES: usize = 1000;
+    if network.body_count() <= FEW_BODIES { 0 } else { unread(network, scheme).extra_bytes as u64 }
+}
+
 /// Roughly the nanoseconds that one step of the whole network takes on one core.
-pub fn step_cost(network: &Network, &Scheme { method, tallies, .. }: &Scheme) -> f64 {
+pub fn step_cost(network: &Network, scheme @ &Scheme { method, tallies, .. }: &Scheme) -> f64 {
     // What a costly law, a bath's axis and a running sum add under any kernel.
     const LAW: f64 = 0.5;
     const ONE_BY_ONE: f64 = 20.0;
@@ -60,8 +71,10 @@ pub fn step_cost(network: &Network, &Scheme { method, tallies, .. }: &Scheme) ->
         * method.properties().reach.rings().max(1) as f64;
     let work = Work::new(network, tallies);
     let sums = work.shaken.len() + work.with_friction.len() + work.lossy.len();
-    let kernel = cheapest(&Job::new(network, method, tallies, Reading::NONE, Some(Level::new())));
-    kernel.cost + laws + BATH * (network.baths().len() * network.dimensions) as f64 + SUM * sums as f64
+    unread(network, scheme).cost
+        + laws
+        + BATH * (network.baths().len() * network.dimensions) as f64
+        + SUM * sums as f64
 }
 
 /// The kernel that a whole model gets, and what keeps it from a faster one.

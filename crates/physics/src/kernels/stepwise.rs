@@ -18,6 +18,7 @@ pub(super) fn offer(&Job { network, method, level, .. }: &Job) -> Result<Offer, 
     Ok(Offer {
         name: springs.name(),
         cost: OVERHEAD + evaluation * method.properties().reach.rings().max(1) as f64,
+        extra_bytes: 0,
         drawback: "",
         start: Box::new(move |block| Box::new(Stepper::of_block(block, level))),
     })

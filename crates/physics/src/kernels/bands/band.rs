@@ -10,7 +10,7 @@ use fearless_simd::{Level, dispatch};
 
 use super::bodies::Bodies;
 use super::cells::{Layout, WIDTH};
-use super::chain::{self, Chain};
+use super::chain::{self, Chain, Repeats};
 use super::expressions::{ANYWHERE, Expressions};
 use super::geometry::{self, Measures};
 use super::plan::{BandPlan, Piece};
@@ -59,8 +59,7 @@ pub(super) struct ChainEvaluation<'a> {
     pub(super) beyond: &'a [f64],
     pub(super) commits: bool,
     pub(super) ring: usize,
-    /// See `Chain`.
-    pub(super) steps: u64,
+    pub(super) repeats: Repeats<'a>,
 }
 
 /// What a band does in one chunk.
@@ -227,7 +226,7 @@ impl Band {
         pass: &Pass,
         run: chain::Loop,
         on_site: Rows,
-        at: &ChainEvaluation,
+        at: ChainEvaluation,
         bodies: &mut Bodies,
     ) -> bool {
         let (ring, has_wall) = (&mut self.pulls[0][at.ring * self.ring_len..], pass.cells.start == 0);
@@ -244,7 +243,7 @@ impl Band {
             carried,
             beyond: at.beyond,
             on_site,
-            steps: at.steps,
+            repeats: at.repeats,
         };
         let too_stiff = run(at.level, &mut chain, bodies);
         ring[pass.slot.end - WIDTH..pass.slot.end].copy_from_slice(&chain.carried);
@@ -293,11 +292,11 @@ impl Band {
             return find_tensions(ends(&at.u[0]), reads_rate.then(|| ends(&at.v[0])), &mut pulls[0][own]);
         }
         macro_rules! in_space {
-            ($function:ident($($before:expr,)*; $measures:expr)) => {{
+            ($function:ident $(::<$law:ty>)? ($($before:expr,)*; $measures:expr)) => {{
                 let spans = pulls.each_mut().map(|pulls| pulls.get_mut(own.clone()).unwrap_or_default());
                 match axes {
-                    2 => dispatch!(at.level, simd => geometry::$function::<_, 2>(simd, $($before,)* spans, $measures)),
-                    _ => dispatch!(at.level, simd => geometry::$function::<_, 3>(simd, $($before,)* spans, $measures)),
+                    2 => dispatch!(at.level, simd => geometry::$function::<_, 2 $(, $law)?>(simd, $($before,)* spans, $measures)),
+                    _ => dispatch!(at.level, simd => geometry::$function::<_, 3 $(, $law)?>(simd, $($before,)* spans, $measures)),
                 }
             }};
         }
@@ -305,6 +304,10 @@ impl Band {
             in_space!(measure(geometry.rows(&pass.geometry), at.u.each_ref().map(ends),; measures));
         if *reads_rate {
             in_space!(measure_rates(at.v.each_ref().map(ends),; measures));
+        } else {
+            with_law!(plan.kind.form, L => if const { L::IS_CHEAP } {
+                return squeezed | in_space!(pull_by_law::<L>(laws.rows(&pass.laws),; measures));
+            });
         }
         let rates = reads_rate.then(|| [&[][..], &measures.rates[..]]);
         let in_doubt = find_tensions([&[], &measures.stretches], rates, &mut measures.tensions[..len]);

@@ -26,8 +26,22 @@ pub(super) struct Chain<'a> {
     pub(super) beyond: &'a [f64],
     /// Springs from the ground.
     pub(super) on_site: Rows<'a>,
-    /// Several only if the chunk is the whole network, and nothing else happens between them.
+    pub(super) repeats: Repeats<'a>,
+}
+
+/// There are several steps only if the chunk is the whole network, and nothing but the log needs it between them.
+pub(super) struct Repeats<'a> {
     pub(super) steps: u64,
+    /// The units whose displacements go to `log` at each step.
+    pub(super) noted: &'a [usize],
+    pub(super) log: &'a mut [Unit],
+}
+
+impl Repeats<'_> {
+    #[inline(always)]
+    pub(super) fn once() -> Self {
+        Repeats { steps: 1, noted: &[], log: &mut [] }
+    }
 }
 
 /// Returns whether a spring may be too stiff.
@@ -104,7 +118,11 @@ fn along<S: Simd, L: Law, Site: Law, const HAS_SITE: bool, const EFFORT: u8, con
     let mut history = History::new::<L>(Kept { arrays, first: *first, commits: *commits }, wall + count);
     let beyond: &Unit = chain.beyond.first_chunk().expect("ghosts follow the last body");
     let (mut mover, mut before, mut too_stiff) = (Mover::new(bodies), chain.carried, false);
-    for _ in 0..chain.steps {
+    let mut log = chain.repeats.log.iter_mut();
+    for _ in 0..chain.repeats.steps {
+        for (&unit, entry) in chain.repeats.noted.iter().zip(&mut log) {
+            *entry = mover.u[unit];
+        }
         let mut springs = Following::<L>::new(chain.rows);
         let mut sites = Following::<Site>::new(if HAS_SITE { chain.on_site } else { Rows::BLANK });
         let mut masses = body_rows.cursor(BodyRow::columns(EFFORT == FULL));

@@ -11,6 +11,7 @@ use super::band::{ChainEvaluation, Evaluation};
 use super::baths::Baths;
 use super::bodies::{self, Bodies, FULL, MOST_TERMS, SUBSTEPS, Term, WHOLE_STEPS};
 use super::cells::Unit;
+use super::chain::Repeats;
 use super::coefficients::Coefficients;
 use super::lattice::{AsChain, Lattice};
 use super::loads::{Forces, Moved};
@@ -173,8 +174,8 @@ impl Chunks {
     /// Takes so many `steps` that are all like `stage`, if the network is a short chain that needs nothing between them.
     pub(super) fn repeat(&mut self, stage: &Stage, steps: u64) -> Option<bool> {
         let [Chunk { as_chain: Some(how), has_baths: false, .. }] = self.chunks[..] else { return None };
-        let is_left_alone = !self.moved.is_in(0) && !self.forces.any_act() && self.log.is_empty();
-        is_left_alone.then(|| self.leap_chain(0, how, stage, Substep::WHOLE, steps))
+        (!self.moved.is_in(0) && !self.forces.any_act())
+            .then(|| self.leap_chain(0, how, stage, Substep::WHOLE, Some(steps)))?
     }
 
     /// Takes one chunk through one evaluation. Returns false if there may be a fault.
@@ -226,7 +227,9 @@ impl Chunks {
         } else {
             self.note(chunk, stage);
             match self.chunks[chunk].as_chain {
-                Some(how) if !self.forces.act_on(chunk) => self.leap_chain(chunk, how, stage, next, 1),
+                Some(how) if !self.forces.act_on(chunk) => {
+                    self.leap_chain(chunk, how, stage, next, None) == Some(true)
+                }
                 None if self.stencil.is_some() => self.leap_stencil(chunk, stage, next),
                 _ => self.leap(chunk, stage, next),
             }
@@ -297,17 +300,25 @@ impl Chunks {
         is_sound
     }
 
-    /// The same, with the springs in that loop too.
+    /// The same, with the springs in that loop too. None if the log keeps it from taking several `steps` in one go.
     #[inline(always)]
-    fn leap_chain(&mut self, number: usize, how: AsChain, stage: &Stage, next: Substep, steps: u64) -> bool {
+    fn leap_chain(
+        &mut self,
+        number: usize,
+        how: AsChain,
+        stage: &Stage,
+        next: Substep,
+        steps: Option<u64>,
+    ) -> Option<bool> {
+        let repeats = steps.map_or(Some(Repeats::once()), |steps| self.log.for_repeats(steps))?;
         let (chunk, h, shares) = (&self.chunks[number], self.scheme.clock.step(), [stage.share, next.share]);
         let (Motion { u, v, predicted, .. }, rows) = (&mut self.motion, self.coefficients[0].rows(number));
         let (u, beyond) = u[0].split_at_mut(chunk.cells.end);
         let mut bodies =
             chunk.bodies(rows, [u, &mut v[0], &mut predicted[0]], &self.noise[0], stage.field(0), shares, h);
         let at =
-            ChainEvaluation { level: self.level, beyond, commits: stage.commits, ring: stage.ring, steps };
-        !self.lattice.pull_chain(number, how, &at, &mut bodies)
+            ChainEvaluation { level: self.level, beyond, commits: stage.commits, ring: stage.ring, repeats };
+        Some(!self.lattice.pull_chain(number, how, at, &mut bodies))
     }
 
     /// `leap`, under a stencil.

@@ -5,11 +5,13 @@
 use fearless_simd::prelude::*;
 
 use super::cells::{WIDTH, units, units_mut, vectors};
+use super::spring_row::{History, SpringRow};
 use super::table::Rows;
 use super::tensions::Ends;
 use crate::Springs;
 use crate::aligned::Aligned;
 use crate::lanes::Lanes;
+use crate::law::Law;
 use crate::real::{Plain, Real};
 
 const LENGTH: usize = 0;
@@ -98,10 +100,44 @@ pub(super) fn pull<S: Simd, const AXES: usize>(simd: S, spans: [&mut [f64]; 3], 
     for n in 0..count {
         for lane in vectors::<S>() {
             let factor = zero.load(&tensions[n], lane) * inverse(zero.load(&lengths[n], lane));
-            for spans in &mut spans[..AXES] {
-                (factor * zero.load(&spans[n], lane)).store(&mut spans[n], lane);
+            scale::<_, AXES>(&mut spans, factor, n, lane);
+        }
+    }
+}
+
+/// `pull`, with the tensions of a cheap law in the same loop. Returns whether a spring may be too stiff.
+#[inline(always)]
+pub(super) fn pull_by_law<S: Simd, const AXES: usize, L: Law>(
+    simd: S,
+    rows: Rows,
+    spans: [&mut [f64]; 3],
+    measures: &Measures,
+) -> bool {
+    let (zero, count) = (Lanes::splat(simd, 0.0), spans[0].len() / WIDTH);
+    let (mut spans, mut too_stiff) = (in_units::<AXES>(spans, count), false);
+    let (lengths, stretches) = (units(&measures.lengths, count), units(&measures.stretches, count));
+    for (row, served) in rows.each(SpringRow::<L>::COLUMNS, count) {
+        let mut springs = SpringRow::<L>::new(row);
+        for n in served {
+            for lane in vectors::<S>() {
+                let tension = springs.tension(zero.load(&stretches[n], lane), &mut History::none(), n, lane);
+                scale::<_, AXES>(&mut spans, tension * inverse(zero.load(&lengths[n], lane)), n, lane);
             }
         }
+        too_stiff |= springs.was_too_stiff(zero, row);
+    }
+    too_stiff
+}
+
+#[inline(always)]
+fn scale<V: Plain, const AXES: usize>(
+    spans: &mut [&mut [[f64; WIDTH]]; 3],
+    factor: V,
+    unit: usize,
+    lane: usize,
+) {
+    for spans in &mut spans[..AXES] {
+        (factor * factor.load(&spans[unit], lane)).store(&mut spans[unit], lane);
     }
 }
 

@@ -138,7 +138,7 @@ impl Lattice {
         &mut self,
         chunk: usize,
         how: AsChain,
-        at: &ChainEvaluation,
+        at: ChainEvaluation,
         bodies: &mut Bodies,
     ) -> bool {
         let passes = &self.chunks[chunk].passes;

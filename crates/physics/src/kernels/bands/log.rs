@@ -5,6 +5,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 
 use super::cells::{Layout, WIDTH};
+use super::chain::Repeats;
 use super::lattice::Lattice;
 use super::motion::Motion;
 use crate::observe::Observer;
@@ -43,6 +44,8 @@ pub(super) struct Log {
     chunks: Vec<(Range<usize>, bool)>,
     /// The tap of each column, if all are plain displacements and velocities.
     direct: Option<Vec<usize>>,
+    /// Where each lane has its own case, the body of each tap that is a displacement.
+    units: Vec<usize>,
     steps: Vec<u64>,
     /// Step after step, each tap in every lane.
     values: Vec<f64>,
@@ -65,7 +68,9 @@ impl Log {
         let chunks = (0..lattice.layout.chunks())
             .map(|chunk| first_in(chunk)..first_in(chunk + 1))
             .map(|own| (own.clone(), taps[own].iter().any(|tap| !matches!(tap.array, Array::U(_)))));
-        Log { lanes: lattice.layout.lanes, chunks: chunks.collect(), taps, direct, ..Log::default() }
+        let is_unit = |tap: &&Tap| lattice.layout.lanes == WIDTH && tap.array == Array::U(0);
+        let units = taps.iter().filter(is_unit).map(|tap| tap.index).collect();
+        Log { units, lanes: lattice.layout.lanes, chunks: chunks.collect(), taps, direct, ..Log::default() }
     }
 
     pub(super) fn most_steps(&self) -> u64 {
@@ -79,8 +84,13 @@ impl Log {
         self.values.resize(self.values.len().max(self.steps.len() * self.taps.len() * self.lanes), 0.0);
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.steps.is_empty() || self.taps.is_empty()
+    /// What a loop that takes the first `steps` of a sweep in one go must note, unless that is more than it can.
+    pub(super) fn for_repeats(&mut self, steps: u64) -> Option<Repeats<'_>> {
+        if self.steps.is_empty() || self.taps.is_empty() {
+            return Some(Repeats { steps, ..Repeats::once() });
+        }
+        let is_simple = self.steps.len() as u64 == steps && self.units.len() == self.taps.len();
+        is_simple.then(|| Repeats { steps, noted: &self.units, log: self.values.as_chunks_mut().0 })
     }
 
     /// Whether `step` is that of `entry`.

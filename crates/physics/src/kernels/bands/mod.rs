@@ -38,7 +38,7 @@ use super::stepper::Stepper;
 use crate::integrators::substeps;
 use crate::observe::Observer;
 use crate::state::FLUSH_INTERVAL;
-use crate::{Block, Fault, Method, Network, Program, State, Tallies};
+use crate::{Block, Fault, Field, Method, Network, Program, State, Tallies};
 
 /// In nanoseconds: a loop however short; a cell of a band in 1D, and on each axis otherwise; one axis of a body; and
 /// its copy into the cells and back.
@@ -83,6 +83,14 @@ fn cost(plan: &Plan, axes: usize) -> f64 {
     plan.bands.iter().map(|band| of_band(band.places.len(), band.pieces.len(), springs(band))).sum()
 }
 
+/// The cells, the noise, and the tables of whatever varies, which hold whole rows and grow by doubling.
+fn extra_bytes(network @ Network { bodies, springs, dimensions: axes, .. }: &Network) -> usize {
+    let varies = |fields: &[&Field]| fields.iter().any(|field| matches!(field, Field::Each(_)));
+    let of_body = 40 * axes + 64 * usize::from(varies(&[&bodies.mass, &bodies.friction]));
+    let of_spring = 48 * usize::from(springs.laws.vary() || varies(&[&springs.dashpot, &springs.stiffest]));
+    of_body * network.body_count() + of_spring * network.spring_count() + 48 * axes * network.baths().len()
+}
+
 pub(super) fn offer(
     &Job { network, method, tallies, level, uninterrupted, .. }: &Job,
 ) -> Result<Offer, Refusal> {
@@ -91,13 +99,13 @@ pub(super) fn offer(
     let plan = Plan::new(network).ok_or(IRREGULAR)?;
     let values = (network.body_count() * network.dimensions) as f64;
     let evaluation = cost(&plan, network.dimensions) + LOOP + BODY * values;
-    let copies = (5.0 * LOOP + COPY * values) / uninterrupted.min(FLUSH_INTERVAL) as f64;
+    let copies = (25.0 * LOOP + COPY * values) / uninterrupted.min(FLUSH_INTERVAL) as f64;
     let start = move |block: &Block| -> Box<dyn Kernel> {
         Box::new(Banded { sweeper: Sweeper::new(plan, &[block], level), level, stepper: None, wary: 0 })
     };
     let cost = evaluation * method.properties().reach.rings() as f64 + copies;
     let drawback = if uninterrupted < 4 { "the energies are read at nearly every step" } else { IRREGULAR };
-    Ok(Offer { name: "bands", cost, drawback, start: Box::new(start) })
+    Ok(Offer { name: "bands", cost, extra_bytes: extra_bytes(network), drawback, start: Box::new(start) })
 }
 
 impl BandLoop {

@@ -62,7 +62,7 @@ pub(super) fn offer(job @ &Job { network, .. }: &Job) -> Result<Offer, Refusal> 
             patch: Patch::new(block, &untiled, depth, reads_columns, level),
         })
     };
-    Ok(Offer { name: "tiles", cost, drawback: INTERRUPTED, start: Box::new(start) })
+    Ok(Offer { name: "tiles", cost, extra_bytes: 0, drawback: INTERRUPTED, start: Box::new(start) })
 }
 
 impl Kernel for Tiled {
