@@ -143,7 +143,7 @@ impl Batches {
             }
             let Worker { files, batch, .. } = &mut self.workers[part];
             let shares = open.shares_a_batch();
-            if !batch.is_empty() && !(shares && files.has_room_for(&open.case)) {
+            if !(batch.is_empty() || (shares && files.has_room_for(&open.case))) {
                 self.put_back([open]);
                 break;
             }

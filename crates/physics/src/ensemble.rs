@@ -2,7 +2,7 @@
 
 use fearless_simd::Level;
 
-use crate::kernels::{Case, Sweeper, WIDTH};
+use crate::kernels::{Case, Sweeper, WARY, WIDTH};
 use crate::program::shapes;
 use crate::{Block, Fault, Network, Readings, RowSteps, Simulation, Statistics};
 
@@ -17,6 +17,8 @@ pub struct Ensemble {
     cases: Vec<(Simulation, Option<Fault>)>,
     /// For the cases that are still going, if they go together.
     sweeper: Option<Sweeper>,
+    /// The stretches of steps that the cases still take alone, after a false alarm.
+    wary: u32,
     step: u64,
 }
 
@@ -40,7 +42,7 @@ impl Ensemble {
 
     pub(crate) fn with_level(blocks: Vec<Block>, level: Level) -> Ensemble {
         let cases = blocks.into_iter().map(|block| (Simulation::with_level(block, Some(level)), None));
-        let mut ensemble = Ensemble { level, cases: cases.collect(), sweeper: None, step: 0 };
+        let mut ensemble = Ensemble { level, cases: cases.collect(), sweeper: None, wary: 0, step: 0 };
         ensemble.fill_lanes();
         ensemble
     }
@@ -48,7 +50,7 @@ impl Ensemble {
     fn fill_lanes(&mut self) {
         let blocks = Vec::from_iter(self.going().map(Simulation::block));
         let sweeper = (blocks.len() >= FEWEST).then(|| Sweeper::for_cases(&blocks, self.level)).flatten();
-        self.sweeper = sweeper;
+        (self.sweeper, self.wary) = (sweeper, 0);
     }
 
     fn going(&self) -> impl Iterator<Item = &Simulation> {
@@ -77,7 +79,11 @@ impl Ensemble {
             let sweep = |cases: &mut [Case]| {
                 self.sweeper.as_mut().is_some_and(|sweeper| sweeper.sweep(cases, these.clone(), false))
             };
-            if these.is_empty() || !Simulation::advance_together(&mut going, these.end, rows, sweep) {
+            if these.is_empty()
+                || self.wary > 0
+                || !Simulation::advance_together(&mut going, these.end, rows, sweep)
+            {
+                self.wary = if these.is_empty() { 0 } else { self.wary.checked_sub(1).unwrap_or(WARY) };
                 going.into_iter().for_each(|(case, readings)| {
                     readings.append(case.advance(these.end - these.start, rows))
                 });

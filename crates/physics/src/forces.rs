@@ -37,9 +37,9 @@ impl Forces {
         let laws = &network.springs.laws;
         let limited = network.springs.stiffest.find(f64::is_finite).intersection(owned_springs);
         let watched = laws.find(|law| law.stiffens()).intersection(&limited);
-        let reads_both = |program: &Program| program.uses(Program::RATE) && program.uses(Program::STRETCH);
+        let needs_rate = |program: &Program| program.uses(Program::RATE) && program.slope_reads_rate();
         let second_look =
-            (!laws.find_by_program(reads_both).intersection(&watched).is_empty()).then(Axes::default);
+            (!laws.find_by_program(needs_rate).intersection(&watched).is_empty()).then(Axes::default);
         Forces { network, scheme, springs, watched, second_look, may_be_too_stiff: false }
     }
 

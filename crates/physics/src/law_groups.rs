@@ -277,11 +277,11 @@ impl Laws {
 
     /// The springs whose tension is a program that passes `test`.
     pub fn find_by_program(&self, test: impl Fn(&Program) -> bool) -> Spans {
-        // Most springs share a few programs, and none of those passes.
-        if !self.programs.iter().any(&test) {
+        let passes = Vec::from_iter(self.programs.iter().map(test));
+        if !passes.contains(&true) {
             return Spans::default();
         }
-        self.find(|law| law.program().is_some_and(&test))
+        self.find(|law| law.program_number().is_some_and(|number| passes[number]))
     }
 
     /// `Program::clear_of_poles` for each program.

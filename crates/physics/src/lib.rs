@@ -42,6 +42,7 @@ mod signal;
 mod simulation;
 mod spans;
 mod spring_law;
+mod spring_rows;
 mod state;
 #[cfg(test)]
 mod tests;

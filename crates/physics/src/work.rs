@@ -1,6 +1,10 @@
 //! The running sums of work put in and of energy lost, by the trapezoidal rule.
 
+use crate::law::{Law, MOST_NUMBERS, with_dashpot};
+use crate::laws::with_law;
 use crate::loads::Interval;
+use crate::pool::{CHUNK, Row};
+use crate::spring_rows::{RowOf, SpringRows, deformed};
 use crate::state::{Arrays, Axes, FRICTION_LOSS, INPUT, SPRING_LOSS};
 use crate::{Field, Held, Network, Scheme, Spans, State, Tallies};
 
@@ -10,14 +14,18 @@ pub(crate) struct Work {
     pub(crate) shaken: Spans,
     pub(crate) with_friction: Spans,
     pub(crate) lossy: Spans,
-    hysteretic: Spans,
+    /// Those of them that lose energy by their rate, and by their history.
+    dragging: SpringRows,
+    hysteretic: SpringRows,
+    spares: Vec<Row>,
     history_before: Arrays,
     /// The displacement of each held axis, and the force on it.
     held_before: Vec<[f64; 2]>,
 }
 
 impl Work {
-    pub(crate) fn new(network: &Network, tallies: Tallies) -> Self {
+    /// See `SpringRows::new` for `in_rows`.
+    pub(crate) fn new(network: &Network, tallies: Tallies, in_rows: bool) -> Self {
         let (mut work, springs) = (Work::default(), &network.springs);
         if tallies.input && network.ground.is_some() {
             work.shaken = Spans::all(network.body_count());
@@ -26,11 +34,16 @@ impl Work {
             // What a bath takes through its friction is part of its heat.
             work.with_friction =
                 network.bodies.friction.find(|friction| friction != 0.0).without(&network.baths());
-            work.lossy = springs
-                .dashpot
-                .find(|dashpot| dashpot != 0.0)
-                .union(&springs.laws.find(|law| !law.is_elastic()));
-            work.hysteretic = springs.laws.find(|law| law.has_history());
+            let (own, hysteretic) = (
+                springs.laws.find(|law| law.program().is_some()),
+                springs.laws.find(|law| law.has_history()),
+            );
+            let damped = springs.dashpot.find(|dashpot| dashpot != 0.0);
+            work.lossy = damped.union(&springs.laws.find(|law| !law.is_elastic()));
+            work.dragging = SpringRows::new(network, &damped.without(&own), in_rows);
+            work.dragging.rest = work.dragging.rest.union(&own);
+            work.hysteretic = SpringRows::new(network, &hysteretic, in_rows);
+            work.spares = vec![[0.0; CHUNK]; if in_rows { 1 + MOST_NUMBERS } else { 0 }];
         }
         work
     }
@@ -47,19 +60,29 @@ impl Work {
     }
 
     /// After it.
-    pub(crate) fn close_step(&self, network: &Network, scheme: &Scheme, state: &mut State, count: u64) {
+    pub(crate) fn close_step(&mut self, network: &Network, scheme: &Scheme, state: &mut State, count: u64) {
         self.add_half_step(network, scheme, state, count, count + 1);
         // Prescribed motion gives force times distance, which holds across a jump too.
         let input = state.sums.get_mut(INPUT);
         for (&Held { body, axis, .. }, [u, f]) in network.held.iter().zip(&self.held_before) {
             input[body] -= 0.5 * (f + state.f[axis][body]) * (state.u[axis][body] - u);
         }
-        let histories = [&self.history_before, &state.history];
-        network.add_hysteresis(self.hysteretic.ranges(), histories, state.sums.get_mut(SPRING_LOSS));
+        let (histories, losses) = ([&self.history_before, &state.history], state.sums.get_mut(SPRING_LOSS));
+        network.add_hysteresis(self.hysteretic.rest.ranges(), histories, losses);
+        for &(form, run) in &self.hysteretic.rows {
+            let Some((spares, _)) = self.spares.split_first_chunk_mut() else { break };
+            with_law!(form, L => {
+                let row = RowOf::new::<L>(network, run, spares);
+                let [before, after] = histories.map(|history| row.history::<L>(history));
+                for (n, loss) in losses[run.springs()][..row.len].iter_mut().enumerate() {
+                    *loss += L::hysteretic_loss(row.values::<L>(n), before(n), after(n));
+                }
+            });
+        }
     }
 
     /// Adds the power at step `end`, which is one end of the step that follows step `count`.
-    fn add_half_step(&self, network: &Network, scheme: &Scheme, state: &mut State, count: u64, end: u64) {
+    fn add_half_step(&mut self, network: &Network, scheme: &Scheme, state: &mut State, count: u64, end: u64) {
         let (t, duration) = (scheme.clock.time(end), 0.5 * scheme.clock.step());
         let mut sums = std::mem::take(&mut state.sums);
         if scheme.tallies.input {
@@ -79,9 +102,22 @@ impl Work {
             |friction, squared| duration * friction * squared,
         );
         let losses = sums.get_mut(SPRING_LOSS);
-        network.drags(self.lossy.ranges(), state, t, |spring, drag, rate| {
+        network.drags(self.dragging.rest.ranges(), state, t, |spring, drag, rate| {
             losses[spring] += duration * drag * rate
         });
+        for &(form, run) in &self.dragging.rows {
+            let Some((spares, [spare])) = self.spares.split_first_chunk_mut() else { break };
+            with_law!(form, L => {
+                let row = RowOf::new::<L>(network, run, spares);
+                let (stretch, rate) = (row.differences(&state.u[0]), row.differences(&state.v[0]));
+                let (history, dashpots) = (row.history::<L>(&state.history), network.springs.dashpot.slice(run.springs(), spare));
+                for (n, (loss, &dashpot)) in losses[run.springs()][..row.len].iter_mut().zip(dashpots).enumerate() {
+                    let coefficients = L::coefficients(row.values::<L>(n));
+                    let own = L::tension(coefficients, deformed(stretch(n), history(n)));
+                    *loss += duration * (with_dashpot::<L, f64>(own, dashpot, coefficients, stretch(n), rate(n)) - own) * rate(n);
+                }
+            });
+        }
         state.sums = sums;
     }
 

@@ -11,7 +11,7 @@ mod tiles;
 
 use std::fmt;
 
-pub(crate) use bands::{Case, Sweeper, WIDTH};
+pub(crate) use bands::{Case, Sweeper, WARY, WIDTH};
 use fearless_simd::Level;
 pub(crate) use kernel::{Job, Kernel};
 use kernel::{Offer, Refusal};
@@ -69,7 +69,7 @@ pub fn step_cost(network: &Network, scheme @ &Scheme { method, tallies, .. }: &S
     };
     let laws = network.springs.laws.counts().map(of_law).sum::<f64>()
         * method.properties().reach.rings().max(1) as f64;
-    let work = Work::new(network, tallies);
+    let work = Work::new(network, tallies, false);
     let sums = work.shaken.len() + work.with_friction.len() + work.lossy.len();
     unread(network, scheme).cost
         + laws

@@ -34,7 +34,7 @@ impl Stepper {
         Stepper {
             integrator: integrator(&network, ids, &scheme, level),
             work: (scheme.tallies.input || scheme.tallies.dissipated)
-                .then(|| Work::new(&network, scheme.tallies)),
+                .then(|| Work::new(&network, scheme.tallies, level.is_some())),
             timetable: Timetable::new(&mut network.forces),
             guard: Guard::new(&network, &scheme, &owned.springs),
             forces: Forces::new(network, scheme, &owned.springs, springs),
@@ -63,7 +63,7 @@ impl Stepper {
             work.open_step(&self.forces.network, &scheme, state, count);
         }
         let surely_finite = self.integrator.step(&mut self.forces, state, count);
-        if let Some(work) = &self.work {
+        if let Some(work) = &mut self.work {
             work.close_step(&self.forces.network, &scheme, state, count);
         }
         if !surely_finite && let Some(fault) = Fault::not_finite(state, &self.owned_bodies, step) {

@@ -4,22 +4,16 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use crate::law::{Deformation, Law, MOST_NUMBERS, numbers};
+use crate::law::{Law, MOST_NUMBERS};
 use crate::laws::with_law;
-use crate::pool::{CHUNK, Row};
-use crate::{ExactSum, Field, GROUND, Network, Run, Spans, State};
-
-/// Fewer terms are cheaper one by one.
-const FEWEST: usize = 32;
+use crate::pool::CHUNK;
+use crate::spring_rows::{FEWEST_IN_A_ROW, RowOf, SpringRows, deformed, in_rows};
+use crate::{ExactSum, Field, Network, Run, Spans, State};
 
 /// Without a vector level, it is the scalar reference.
 pub(super) struct Terms {
     level: Option<Level>,
     pub(super) sum: ExactSum,
-}
-
-fn in_rows(range: Range<usize>) -> impl Iterator<Item = Range<usize>> {
-    range.clone().step_by(CHUNK).map(move |start| start..range.end.min(start + CHUNK))
 }
 
 impl Terms {
@@ -36,7 +30,7 @@ impl Terms {
         term: impl Fn(f64, f64) -> f64,
     ) {
         for range in members.ranges() {
-            match self.level.filter(|_| range.len() >= FEWEST) {
+            match self.level.filter(|_| range.len() >= FEWEST_IN_A_ROW) {
                 Some(level) => dispatch!(level, simd => self.add_rows(simd, range, factors, values, &term)),
                 None => range.for_each(|n| self.sum.add(term(factors.get(n), values[n]))),
             }
@@ -64,44 +58,21 @@ impl Terms {
 
     /// Adds what `springs` store.
     pub(super) fn add_stored(&mut self, network: &Network, springs: &Spans, state: &State) {
-        let (laws, level) = (&network.springs.laws, self.level.filter(|_| network.dimensions == 1));
-        let mut rest = Vec::<Range<usize>>::new();
-        for law_run in springs.ranges().flat_map(|range| laws.runs_within(range)) {
-            for run in network.springs.ends.runs_within(law_run.springs()) {
-                match (level.filter(|_| run.len as usize >= FEWEST), rest.last_mut()) {
-                    (Some(level), _) => with_law!(laws.group(&law_run).form, L => {
-                        dispatch!(level, simd => self.add_stored_rows::<_, L>(simd, network, run, state))
-                    }),
-                    (None, Some(last)) if last.end == run.springs().start => last.end = run.springs().end,
-                    (None, _) => rest.push(run.springs()),
-                }
-            }
+        let SpringRows { rows, rest } = SpringRows::new(network, springs, self.level.is_some());
+        for ((form, run), level) in rows.into_iter().zip(self.level.into_iter().cycle()) {
+            with_law!(form, L => dispatch!(level, simd => self.add_stored_row::<_, L>(simd, network, run, state)));
         }
-        network.stored_energies(rest.into_iter(), state, |_, energy| self.sum.add(energy));
+        network.stored_energies(rest.ranges(), state, |_, energy| self.sum.add(energy));
     }
 
     #[inline(always)]
-    fn add_stored_rows<S: Simd, L: Law>(&mut self, simd: S, network: &Network, run: Run, state: &State) {
-        static AT_GROUND: Row = [0.0; CHUNK];
+    fn add_stored_row<S: Simd, L: Law>(&mut self, simd: S, network: &Network, run: Run, state: &State) {
         let (mut terms, mut spares) = ([0.0; CHUNK], [[0.0; CHUNK]; MOST_NUMBERS]);
-        for springs in in_rows(run.springs()) {
-            let (len, (fields, rows)) =
-                (springs.len().min(CHUNK), network.springs.laws.values_of(springs.clone()));
-            let end =
-                |end: u32| if end == GROUND { &AT_GROUND[..len] } else { &state.u[0][end as usize..][..len] };
-            let [from, to] = run.nth(springs.start - run.springs().start);
-            let (from, to, mut keys) = (end(from), end(to), [&[][..]; MOST_NUMBERS]);
-            for ((key, field), spare) in keys.iter_mut().zip(&fields[..L::KEYS.len()]).zip(&mut spares) {
-                *key = &field.slice(rows.clone(), spare)[..len];
-            }
-            let history = numbers!(L::HISTORY.len(), &[][..], |n| &state.history.get(L::HISTORY[n])
-                [springs.start..][..len]);
-            for n in 0..len {
-                let history = numbers!(L::HISTORY.len(), 0.0, |column| history[column][n]);
-                let at = Deformation { history, ..Deformation::at_rest(to[n] - from[n]) };
-                terms[n] = L::energy(numbers!(L::KEYS.len(), 0.0, |key| keys[key][n]), at);
-            }
-            self.sum.add_all(simd, &mut terms[..len]);
+        let row = RowOf::new::<L>(network, run, &mut spares);
+        let (stretch, history) = (row.differences(&state.u[0]), row.history::<L>(&state.history));
+        for (n, term) in terms[..row.len].iter_mut().enumerate() {
+            *term = L::energy(row.values::<L>(n), deformed(stretch(n), history(n)));
         }
+        self.sum.add_all(simd, &mut terms[..row.len]);
     }
 }

@@ -91,6 +91,17 @@ pub(super) fn graph(program: &Program, varying: &[usize]) -> (Vec<Node>, [usize;
     (graph.0.into_inner(), results)
 }
 
+impl Program {
+    /// Whether the slope of a tension in the stretch depends on the rate.
+    pub(crate) fn slope_reads_rate(&self) -> bool {
+        let ((nodes, [_, slope]), mut reads) = (graph(self, &[]), Vec::new());
+        for mut node in nodes {
+            reads.push(node == Node::Input(1) || node.operands().iter().any(|&operand| reads[operand]));
+        }
+        reads[slope]
+    }
+}
+
 #[derive(Default)]
 struct Graph(RefCell<Vec<Node>>);
 

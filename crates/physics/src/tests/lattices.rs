@@ -186,7 +186,7 @@ fn steps_that_follow_each_other_through_a_large_lattice_give_the_reference_bits(
 fn made_linear(mut block: Block) -> Block {
     let network = &mut block.network;
     let law = |(element, own): (Element, SpringLaw)| match element.is_grounded()
-        && network.springs.ends.runs().len() % 2 == 0
+        && network.springs.ends.runs().len().is_multiple_of(2)
     {
         true => (own.name(), own.values),
         false => law(0, 0.3 + 0.1 * (element.spring % 5) as f64),
@@ -218,6 +218,30 @@ fn a_lattice_fails_where_the_reference_does() {
         assert_all_levels_agree(&block, 200, case).is_err()
     });
     assert!(failed.count() > 20);
+}
+
+#[test]
+fn a_fault_does_not_cross_a_gap_in_a_band() {
+    for method in Method::ALL {
+        let mut block = made_linear(random_lattice([3; 2], [20, 8], 1, method));
+        let ends_at_one = [
+            Op::Constant(1.007),
+            Op::Variable(Program::TIME),
+            Op::Binary(Binary::Subtract),
+            Op::Unary(Unary::Sqrt),
+        ];
+        let displacement = Signal::Expression(Program::new(ends_at_one.into()));
+        // The first body of a row has no spring to the body before it.
+        (block.network.springs.ends, block.network.held) =
+            (Ends::default(), vec![Held { body: 20, axis: 0, displacement }]);
+        [0, 20].into_iter().for_each(|first| block.network.springs.ends.push(first, first + 1, 19));
+        let springs = &mut block.network.springs;
+        (springs.laws, springs.dashpot) = (Laws::of_each(&[LAWS[0]; 38], Vec::new()), Field::same(0.0, 38));
+        (springs.stiffest, springs.length) = (Field::same(500.0, 38), Field::same(0.0, 38));
+        (block.owned, block.columns, block.watch) = (Selection::whole(&block.network), Vec::new(), None);
+        let fault = assert_all_levels_agree(&block, 40, 0).unwrap_err();
+        assert_eq!(fault.cause, Cause::NotFinite { body: 20 });
+    }
 }
 
 #[test]

@@ -164,10 +164,10 @@ impl Band {
             _ => carried.map(|_| chunk * layout.chunk..chunk * layout.chunk)?,
         };
         // The loop of a chain needs a row for its free end too.
-        let is_one_short = self.plan.kind.reach() == 1
+        let lacks_last_unit = self.plan.kind.reach() == 1
             && !cells.is_empty()
             && cells.end + WIDTH == layout.cells_of(chunk).end;
-        let cells = cells.start..cells.end + if is_one_short { WIDTH } else { 0 };
+        let cells = cells.start..cells.end + if lacks_last_unit { WIDTH } else { 0 };
         self.laws.open(cells.len());
         self.geometry.open(if self.axes > 1 { cells.len() } else { 0 });
         for (case, member) in members.iter().enumerate() {

@@ -20,7 +20,7 @@ pub(super) const KEEP: usize = 2;
 pub(super) const MASS: usize = 3;
 pub(super) const FRICTION: usize = 4;
 
-/// The effort that some bodies need. Each level serves those before it too.
+/// Which variant of the loop some bodies need. Each serves the cases of those before it too.
 pub(super) const WHOLE_STEPS: u8 = 0;
 pub(super) const SUBSTEPS: u8 = 1;
 /// With friction, noise, weight and the predicted velocity.
@@ -221,9 +221,9 @@ impl<'a> Mover<'a> {
         if let (FULL, Some(field)) = (EFFORT, self.field) {
             f = f + u.load(&row.masses, lane) * u.load(field, lane);
         }
-        let push = u.load(&row.kicks[1], lane) * f;
-        let pull = if EFFORT == WHOLE_STEPS { push } else { u.load(&row.kicks[0], lane) * f };
-        let mut w = u.load(&self.v[unit], lane) + pull + push;
+        let opening = u.load(&row.kicks[1], lane) * f;
+        let closing = if EFFORT == WHOLE_STEPS { opening } else { u.load(&row.kicks[0], lane) * f };
+        let mut w = u.load(&self.v[unit], lane) + closing + opening;
         let mut p = w;
         if EFFORT == FULL && row.has_friction {
             if unit < self.noise.len() {
@@ -236,7 +236,7 @@ impl<'a> Mover<'a> {
             }
         }
         if EFFORT == FULL && unit < self.predicted.len() {
-            (p + push).store(&mut self.predicted[unit], lane);
+            (p + opening).store(&mut self.predicted[unit], lane);
         }
         p.store(&mut self.v[unit], lane);
         (u + w * self.h).store(&mut self.u[unit], lane);

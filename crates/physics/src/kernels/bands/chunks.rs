@@ -183,32 +183,32 @@ impl Chunks {
     pub(super) fn visit(&mut self, chunk: usize, stage: &Stage) -> bool {
         // Under a stencil, every other evaluation finds its displacements in the second array, and each moves them over.
         let is_odd = stage.ring % 2 == 1;
-        self.take_turns(is_odd);
+        self.swap_u_if(is_odd);
         let is_sound = self.evaluate(chunk, stage);
-        self.take_turns(is_odd != stage.next.is_some());
+        self.swap_u_if(is_odd != stage.next.is_some());
         is_sound
     }
 
     /// After these `stages` have visited every chunk.
     #[inline(always)]
     pub(super) fn end_wave(&mut self, stages: &[Stage]) {
-        self.take_turns(stages.iter().filter(|stage| stage.next.is_some()).count() % 2 == 1);
+        self.swap_u_if(stages.iter().filter(|stage| stage.next.is_some()).count() % 2 == 1);
     }
 
     #[inline(always)]
-    fn take_turns(&mut self, is_due: bool) {
+    fn swap_u_if(&mut self, is_due: bool) {
         if self.stencil.is_some() && is_due {
-            self.motion.take_turns();
+            self.motion.swap_u();
         }
     }
 
     /// Under a stencil, copies a chunk's displacements to the array in which they are about to move.
     #[inline(always)]
-    fn move_over(&mut self, chunk: usize) {
+    fn copy_u_and_swap(&mut self, chunk: usize) {
         if self.stencil.is_some() {
             let (cells, Motion { u, other_u, .. }) = (self.chunks[chunk].cells.clone(), &mut self.motion);
             other_u[cells.clone()].copy_from_slice(&u[0][cells]);
-            self.motion.take_turns();
+            self.motion.swap_u();
         }
     }
 
@@ -221,7 +221,7 @@ impl Chunks {
         self.draw_noise(chunk, count);
         let is_sound = if pauses {
             let is_sound = self.close(chunk, stage);
-            self.move_over(chunk);
+            self.copy_u_and_swap(chunk);
             self.open(chunk, next);
             is_sound
         } else {
@@ -327,7 +327,7 @@ impl Chunks {
         let (is_sound, shares) = (self.pull(number, stage), [stage.share, next.share]);
         let Some(stencil) = self.stencil.as_ref().filter(|_| !self.forces.act_on(number)) else {
             self.sum(number, 0, stage);
-            self.move_over(number);
+            self.copy_u_and_swap(number);
             self.move_bodies(number, 0, None, stage.field(0), shares);
             return is_sound;
         };
@@ -337,7 +337,7 @@ impl Chunks {
             chunk.bodies(rows, [other_u, &mut v[0], &mut []], &self.noise[0], stage.field(0), shares, h);
         let on_site = self.lattice.only_term(number, stage.ring);
         stencil.run(self.level, [number, chunk.cells.start], &u[0], on_site, Use::Move(&mut bodies));
-        self.motion.take_turns();
+        self.motion.swap_u();
         is_sound
     }
 

@@ -12,7 +12,6 @@ use super::table::Rows;
 use crate::aligned::Aligned;
 use crate::program::Registers;
 use crate::state::Arrays;
-use crate::{Network, Spans};
 
 /// Where a chunk's bodies find one of their terms.
 struct Source {
@@ -44,26 +43,15 @@ pub(super) struct Lattice {
 }
 
 impl Lattice {
-    /// For alike `cases`, each a network and the springs that it owns. So many `rings` of steps can be under way at once.
-    pub(super) fn new<'a>(
-        plan: Plan,
-        layout: Layout,
-        cases: &[(&'a Network, &'a Spans)],
-        rings: usize,
-    ) -> Lattice {
-        let member = |&(network, owned): &(&'a Network, &'a Spans)| Member {
-            network,
-            owned,
-            clear_of_poles: network.springs.laws.clear_of_poles(),
-        };
-        let (members, first) = (Vec::from_iter(cases.iter().map(member)), cases[0].0);
+    /// For `members` that are alike. So many `rings` of steps can be under way at once.
+    pub(super) fn new(plan: Plan, layout: Layout, members: &[Member], rings: usize) -> Lattice {
         let mut bands =
-            Vec::from_iter(plan.bands.into_iter().map(|plan| Band::new(plan, layout, &members, rings)));
+            Vec::from_iter(plan.bands.into_iter().map(|plan| Band::new(plan, layout, members, rings)));
         let mut chunks: Vec<Chunk> = Vec::with_capacity(layout.chunks());
         for n in 0..layout.chunks() {
             let prepare = |(number, band): (usize, &mut Band)| {
                 let before = chunks.last().and_then(|before| before.pass_of(number));
-                Some((number, band.prepare(n, before, layout, &members)?))
+                Some((number, band.prepare(n, before, layout, members)?))
             };
             let passes = bands.iter_mut().enumerate().filter_map(prepare).collect();
             chunks.push(Chunk { passes, sources: Vec::new() });
@@ -76,7 +64,7 @@ impl Lattice {
             };
             chunks[n].sources = plan.terms.iter().filter_map(source).collect();
         }
-        let row = || Aligned::zeros(if first.dimensions > 1 { layout.chunk } else { 0 });
+        let row = || Aligned::zeros(if members[0].network.dimensions > 1 { layout.chunk } else { 0 });
         let measures = Measures { lengths: row(), stretches: row(), rates: row(), tensions: row() };
         Lattice { layout, bands, chunks, measures, registers: Registers::NONE }
     }
@@ -217,16 +205,15 @@ impl Lattice {
         }
     }
 
-    /// The band that has `spring`, and its place there.
-    pub(super) fn find(&self, spring: usize) -> Option<(usize, usize)> {
-        self.bands.iter().enumerate().find_map(|(n, band)| {
-            let piece = band
-                .plan
-                .pieces
-                .iter()
-                .find(|piece| (piece.spring..piece.spring + piece.len).contains(&spring))?;
-            Some((n, piece.place + spring - piece.spring))
-        })
+    /// The first spring, the band and the first place of each piece that keeps a history, in the order of the springs.
+    pub(super) fn pieces_with_history(&self) -> Vec<[usize; 3]> {
+        let bands = self.bands.iter().enumerate().filter(|(_, band)| !band.history.is_empty());
+        let mut pieces =
+            Vec::from_iter(bands.flat_map(|(n, band)| {
+                band.plan.pieces.iter().map(move |piece| [piece.spring, n, piece.place])
+            }));
+        pieces.sort_unstable();
+        pieces
     }
 }
 

@@ -55,7 +55,8 @@ impl Log {
     /// It is empty unless `block` is read often.
     pub(super) fn new(block: &Block, lattice: &Lattice) -> Log {
         let columns = if block.is_read_often() { &block.columns[..] } else { &[] };
-        let of_columns = Vec::from_iter(columns.iter().map(|&column| taps(column, block, lattice)));
+        let pieces = lattice.pieces_with_history();
+        let of_columns = Vec::from_iter(columns.iter().map(|&column| taps(column, block, lattice, &pieces)));
         let mut taps = of_columns.concat();
         taps.sort_unstable();
         taps.dedup();
@@ -183,8 +184,8 @@ impl Log {
     }
 }
 
-/// What `Probes` reads for a column.
-fn taps(column: Column, Block { network, .. }: &Block, lattice: &Lattice) -> Vec<Tap> {
+/// What `Probes` reads for a column. See `Lattice::pieces_with_history` for `pieces`.
+fn taps(column: Column, Block { network, .. }: &Block, lattice: &Lattice, pieces: &[[usize; 3]]) -> Vec<Tap> {
     let layout: Layout = lattice.layout;
     let all = |array: fn(usize) -> Array| (0..network.dimensions).map(array);
     let (arrays, spring) = match column {
@@ -200,10 +201,11 @@ fn taps(column: Column, Block { network, .. }: &Block, lattice: &Lattice) -> Vec
         |body| arrays.iter().map(move |&array| Tap { cell: layout.cell(body, 0), array, index: body });
     let mut taps = Vec::from_iter(column.bodies(network).into_iter().flat_map(of_body));
     if let Some(index) = spring.filter(|&spring| network.springs.laws.get(spring).has_history())
-        && let Some((band, place)) = lattice.find(index)
+        && let Some(&[first, band, place]) =
+            pieces[..pieces.partition_point(|piece| piece[0] <= index)].last()
     {
         let history = (0..lattice.bands[band].history.len()).map(|n| Array::History(band, n));
-        taps.extend(history.map(|array| Tap { cell: layout.start_of(place), array, index }));
+        taps.extend(history.map(|array| Tap { cell: layout.start_of(place + index - first), array, index }));
     }
     taps
 }

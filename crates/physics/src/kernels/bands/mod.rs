@@ -49,7 +49,7 @@ const BODY: f64 = 0.15;
 const COPY: f64 = 1.2;
 
 /// After a false alarm, so many stretches of steps go to the `Stepper` at once.
-const WARY: u32 = 8;
+pub(crate) const WARY: u32 = 8;
 
 const IRREGULAR: Refusal = "its springs do not lie along a few diagonals, as those of chains and grids do";
 

@@ -32,7 +32,7 @@ impl Motion {
     }
 
     #[inline(always)]
-    pub(super) fn take_turns(&mut self) {
+    pub(super) fn swap_u(&mut self) {
         std::mem::swap(&mut self.u[0], &mut self.other_u);
     }
 
@@ -59,7 +59,7 @@ impl Motion {
         arrays.chain([&mut self.other_u]).for_each(|values| values.fill(0.0));
     }
 
-    /// A value that is not finite never becomes so again, so this tells of the whole sweep.
+    /// A value that is not finite stays that way, so this tells of the whole sweep.
     #[inline(always)]
     pub(super) fn is_finite(&self) -> bool {
         let mut all = true;

@@ -1,14 +1,16 @@
 //! The bands of a 1D network as a loop over springs, for the methods and the running sums that a sweep does not serve.
 
-use fearless_simd::Level;
+use fearless_simd::{Level, dispatch};
 
-use super::band::Evaluation;
+use super::band::{Evaluation, Member};
 use super::cells::WIDTH;
+use super::expressions::ANYWHERE;
 use super::lattice::Lattice;
 use super::plan::Plan;
 use crate::aligned::Aligned;
 use crate::forces::SpringLoop;
 use crate::reference::Trial;
+use crate::state::are_finite;
 use crate::{Network, Spans};
 
 pub(in crate::kernels) struct BandLoop {
@@ -24,7 +26,10 @@ impl BandLoop {
 
     pub(in crate::kernels) fn new(plan: Plan, network: &Network, owned: &Spans, level: Level) -> BandLoop {
         let layout = plan.layout(network, 1);
-        let lattice = Lattice::new(plan, layout, &[(network, owned)], 1);
+        // The stepper's guard watches the poles.
+        let member =
+            Member { network, owned, clear_of_poles: vec![ANYWHERE; network.springs.laws.programs.len()] };
+        let lattice = Lattice::new(plan, layout, &[member], 1);
         let [u, v] =
             [true, lattice.reads_rate()].map(|needed| Aligned::for_axes(needed.into(), lattice.cells()));
         BandLoop { level, lattice, u, v, f: Aligned::zeros(layout.chunk) }
@@ -32,7 +37,7 @@ impl BandLoop {
 }
 
 impl SpringLoop for BandLoop {
-    fn add_forces(&mut self, _: &Network, trial: &mut Trial) -> bool {
+    fn add_forces(&mut self, network: &Network, trial: &mut Trial) -> bool {
         let (layout, mut in_doubt) = (self.lattice.layout, false);
         for (ours, theirs) in [(&mut self.u[0], &trial.u[0]), (&mut self.v[0], &trial.v[0])] {
             ours.get_mut(WIDTH..WIDTH + theirs.len())
@@ -53,6 +58,12 @@ impl SpringLoop for BandLoop {
             self.lattice.sum(self.level, chunk, [0, 0], &mut self.f[..layout.cells_of(chunk).len()]);
             let bodies = layout.bodies_of(chunk);
             trial.f[0][bodies.clone()].copy_from_slice(&self.f[..bodies.len()]);
+        }
+        // A cell without a spring would pass a fault on to a body that it does not reach.
+        if !dispatch!(self.level, _simd => are_finite(&trial.f[0])) {
+            trial.f[0].fill(0.0);
+            network.add_spring_forces(trial);
+            return true;
         }
         if trial.commits {
             self.lattice.pair_history(0, trial.history, |theirs, ours| *theirs = *ours);

@@ -9,6 +9,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
+use super::band::Member;
 use super::cells::Layout;
 use super::chunks::{Chunks, Stage};
 use super::lattice::Lattice;
@@ -70,19 +71,23 @@ impl Sweeper {
         let (Block { network, scheme, .. }, field) = (blocks[0], Field::new(blocks));
         let layout = plan.layout(network, blocks.len());
         let (under_way, lag) = wave(&plan, layout, network.dimensions);
-        let cases = Vec::from_iter(blocks.iter().map(|block| (&block.network, &block.owned.springs)));
+        let members = Vec::from_iter(blocks.iter().map(|Block { network, owned, .. }| Member {
+            network,
+            owned: &owned.springs,
+            clear_of_poles: network.springs.laws.clear_of_poles(),
+        }));
         let stencil = (blocks.len() == 1 && Stencil::suits(&plan, network))
             .then(|| Stencil::take(&mut plan, layout, network));
         let stage =
             |ring| Stage { ring, field: field.as_ref().map(|field| field.gravity), ..Stage::default() };
-        let mut programs = cases.iter().flat_map(|(network, _)| &network.springs.laws.programs);
+        let mut programs = members.iter().flat_map(|member| &member.network.springs.laws.programs);
         Sweeper {
             level,
             scheme: *scheme,
             substeps: substeps(scheme.method).expect("the kernel was offered"),
             axes: network.dimensions,
             chunks: Chunks::new(
-                Lattice::new(plan, layout, &cases, under_way),
+                Lattice::new(plan, layout, &members, under_way),
                 stencil,
                 blocks,
                 field.is_some(),
@@ -91,7 +96,7 @@ impl Sweeper {
             stages: (0..under_way).map(stage).collect(),
             field: field.filter(Field::changes),
             reads_time: programs.any(|program| program.uses(Program::TIME)),
-            poles: cases.iter().map(|(network, owned)| Poles::new(network, owned)).collect(),
+            poles: members.iter().map(|member| Poles::new(member.network, member.owned)).collect(),
             lag,
             stride: STRIDE.div_ceil(network.dimensions * layout.chunk),
         }

@@ -83,7 +83,7 @@ pub(super) fn odd_bodies(network: &Network, strands: &[Strand], tallies: Tallies
         let walls = strand.walls.into_iter().flatten().map(|wall| wall..wall + 1);
         inner.filter(|run| run.group == strand.group).map(|run| run.springs()).chain(walls)
     });
-    let work = Work::new(network, tallies);
+    let work = Work::new(network, tallies, false);
     let odd_springs = Spans::all(network.spring_count()).without(&plain_springs.collect()).union(&work.lossy);
     let odd_runs = odd_springs.ranges().flat_map(|range| network.springs.ends.runs_within(range));
     let at_odd_springs = odd_runs.flat_map(|run| run.bodies());
