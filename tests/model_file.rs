@@ -204,7 +204,7 @@ fn text_for_a_parameter_that_is_a_number_is_refused_with_the_cure() {
     let with = |default: &str, setting| {
         let scratch = Scratch::new();
         let ground = "ground.acceleration = { file = 'a.csv', column = '{ch}', unit = 'g' }";
-        scratch.write("m.toml", &format!("parameters = {{ ch = {default}, k = 1 }}\n{ground}\n{CHAIN}"));
+        scratch.write("m.toml", format!("parameters = {{ ch = {default}, k = 1 }}\n{ground}\n{CHAIN}"));
         scratch.write("a.csv", "time,N00E,N90E\n0,0,0\n0.02,1,2\n0.04,0,0\n");
         scratch.client(&["check", "m.toml", "--set", setting])
     };

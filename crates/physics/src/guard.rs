@@ -136,7 +136,7 @@ impl Guard {
     }
 }
 
-/// Whether no body gains enough speed in a step for `chatters` to look further, even with its neighbour's and on every axis.
+/// Whether every body gains so little speed in a step that `chatters` would stop at its first test.
 fn is_calm(network: &Network, scheme: &Scheme, state: &State) -> bool {
     let most = TOLERATED_CHATTER * network.expected.speed / (7.0 * scheme.clock.step());
     let is_calm = |all: bool, (f, mass): (&f64, f64)| all & ((f.abs() < most * mass) | (mass == 0.0));

@@ -96,7 +96,8 @@ impl Simulation {
         Readings { fault, ..observer.readings }
     }
 
-    /// Has `sweep` take all the cases to the step `end`, unless it returns false. No look at the energy may lie before that.
+    /// Has `sweep` take all the cases to the step `end`, unless it returns false.
+    /// No look at the energy may be due before `end`.
     pub(crate) fn advance_together(
         cases: &mut [(&mut Simulation, &mut Readings)],
         end: u64,

@@ -110,11 +110,13 @@ impl Work {
             with_law!(form, L => {
                 let row = RowOf::new::<L>(network, run, spares);
                 let (stretch, rate) = (row.differences(&state.u[0]), row.differences(&state.v[0]));
-                let (history, dashpots) = (row.history::<L>(&state.history), network.springs.dashpot.slice(run.springs(), spare));
+                let history = row.history::<L>(&state.history);
+                let dashpots = network.springs.dashpot.slice(run.springs(), spare);
                 for (n, (loss, &dashpot)) in losses[run.springs()][..row.len].iter_mut().zip(dashpots).enumerate() {
                     let coefficients = L::coefficients(row.values::<L>(n));
                     let own = L::tension(coefficients, deformed(stretch(n), history(n)));
-                    *loss += duration * (with_dashpot::<L, f64>(own, dashpot, coefficients, stretch(n), rate(n)) - own) * rate(n);
+                    let total = with_dashpot::<L, f64>(own, dashpot, coefficients, stretch(n), rate(n));
+                    *loss += duration * (total - own) * rate(n);
                 }
             });
         }

@@ -1,7 +1,7 @@
 //! Which code computes each kind of model. A lost fast path changes no bit, so only these tests would notice it.
 
 use bs_model::Overrides;
-use bs_physics::{Block, Clock, Scheme, Selection, Simulation, Spans, Start, Tallies, Totals};
+use bs_physics::{Block, Choice, Clock, Scheme, Selection, Simulation, Spans, Start, Tallies, Totals};
 
 use crate::build;
 
@@ -131,4 +131,26 @@ fn a_large_shuffled_network_is_renumbered() {
         "spring = [{ from = 'b{i}', to = 'b{(i*7919 + 11) % 10007 + 10001}', count = 10000, k = 1 }]";
     let bodies = "body = [{ name = 'b{i}', count = 20008, mass = 1 }]\n";
     assert_eq!(paths(&format!("{bodies}{springs}")), "gathered, renumbered");
+}
+
+#[test]
+fn the_choice_names_the_one_thing_that_keeps_a_model_from_a_faster_kernel() {
+    let plain = chain(5000, "k = 1");
+    let on_site = "spring = [{ from = 'ground', to = 'b{i}', count = 5000, k = 1 }]";
+    for (text, columns, kernel, cause) in [
+        (plain.clone(), "b1.u", "tiles", "the fastest"),
+        (plain.clone(), "b*0.u", "bands;", "columns are read often"),
+        (plain.clone() + on_site, "b1.u", "bands;", "other springs"),
+        (plain + "time.method = 'rk4'", "b1.u", "bands, step by step", "method"),
+        (chain(5000, "k = 1, friction = 1, temperature = 1"), "b1.u", "bands;", "baths"),
+        (chain(5000, "law = 'bilinear', k = 1, yield = 1"), "b1.u", "bands;", "yields"),
+        (chain(9, "k = 1"), "b1.u", "bands;", "64 bodies"),
+    ] {
+        let mut model = build(&text);
+        let overrides = Overrides { columns: Some(vec![columns.into()]), ..Overrides::default() };
+        let (method, columns) =
+            (model.method(&overrides).unwrap(), model.columns(&overrides).unwrap().columns);
+        let choice = Choice::new(&model.network, method, &columns, 10).to_string();
+        assert!(choice.starts_with(kernel) && choice.contains(cause), "{choice}");
+    }
 }

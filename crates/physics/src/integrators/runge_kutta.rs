@@ -56,7 +56,8 @@ impl RungeKutta {
                 [&mut self.u_slope[axis][..], &mut self.v_slope[axis]],
             );
             let start = [&mut start.u[axis][..], &mut start.v[axis], &mut start.f[axis]];
-            dispatch!(self.level, simd => stage::<_, STAGE>(simd, start, own, slopes, [&self.friction, &self.inverse_mass], reach));
+            let bodies = [&self.friction[..], &self.inverse_mass];
+            dispatch!(self.level, simd => stage::<_, STAGE>(simd, start, own, slopes, bodies, reach));
         }
     }
 }

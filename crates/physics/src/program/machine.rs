@@ -41,7 +41,7 @@ impl Listing {
         listing
     }
 
-    /// Leaves out the nodes that no result needs, and uses a register again once its value has been read for the last time.
+    /// Leaves out the nodes that no result needs, and uses a register again after its last reading.
     fn allocate(&mut self, mut nodes: Vec<Node>) {
         let mut last_use = vec![None; nodes.len()];
         self.results.iter().for_each(|&result| last_use[result] = Some(usize::MAX));

@@ -18,7 +18,7 @@ use super::spring_row::{self, Kept};
 use super::table::{Rows, Section, Table};
 use super::tensions::{self, Ends, Springs};
 use crate::aligned::Aligned;
-use crate::law::{Law, MOST_NUMBERS, Sides};
+use crate::law::{Law, Sides};
 use crate::laws::{Form, with_law};
 use crate::program::Registers;
 use crate::{Network, Program, Spans};
@@ -114,7 +114,8 @@ impl Band {
             Some(formula) => formula.row(None, f64::INFINITY, ANYWHERE, 0.0).collect(),
             None => with_law!(plan.kind.form, L => {
                 let limit = L::STIFFENS.then_some(f64::INFINITY);
-                [0.0; MOST_NUMBERS].into_iter().take(L::COEFFICIENTS).chain(limit).chain(reads_rate.then_some(0.0)).collect()
+                let zeros = std::iter::repeat_n(0.0, L::COEFFICIENTS);
+                zeros.chain(limit).chain(reads_rate.then_some(0.0)).collect()
             }),
         };
         let (network, reach) = (members[0].network, plan.kind.reach() * layout.lanes);
@@ -295,8 +296,12 @@ impl Band {
             ($function:ident $(::<$law:ty>)? ($($before:expr,)*; $measures:expr)) => {{
                 let spans = pulls.each_mut().map(|pulls| pulls.get_mut(own.clone()).unwrap_or_default());
                 match axes {
-                    2 => dispatch!(at.level, simd => geometry::$function::<_, 2 $(, $law)?>(simd, $($before,)* spans, $measures)),
-                    _ => dispatch!(at.level, simd => geometry::$function::<_, 3 $(, $law)?>(simd, $($before,)* spans, $measures)),
+                    2 => dispatch!(at.level, simd => {
+                        geometry::$function::<_, 2 $(, $law)?>(simd, $($before,)* spans, $measures)
+                    }),
+                    _ => dispatch!(at.level, simd => {
+                        geometry::$function::<_, 3 $(, $law)?>(simd, $($before,)* spans, $measures)
+                    }),
                 }
             }};
         }

@@ -88,7 +88,7 @@ impl Lattice {
         in_doubt
     }
 
-    /// None unless the chunk is a chain without dashpots, and perhaps on-site springs after it, for which there is a loop.
+    /// None unless `chain` has a loop for the chunk: a chain without dashpots, and perhaps on-site springs after it.
     pub(super) fn as_chain(&self, chunk: usize, level: Level, effort: u8) -> Option<AsChain> {
         let (Chunk { passes, sources }, cells) = (&self.chunks[chunk], self.layout.cells_of(chunk));
         let pass = |source: &Source| {

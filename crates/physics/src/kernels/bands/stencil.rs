@@ -116,7 +116,9 @@ impl Stencil {
                         let around = Around::<$count> { rows, u: &u[first_cell..], neighbours, on_site };
                         match target {
                             Use::Store(f) => dispatch!(level, simd => around.store(simd, f)),
-                            Use::Move(bodies) if bodies.effort == FULL => dispatch!(level, simd => around.leap::<_, FULL>(simd, bodies)),
+                            Use::Move(bodies) if bodies.effort == FULL => {
+                                dispatch!(level, simd => around.leap::<_, FULL>(simd, bodies))
+                            }
                             Use::Move(bodies) => dispatch!(level, simd => around.leap::<_, SUBSTEPS>(simd, bodies)),
                         }
                     })*

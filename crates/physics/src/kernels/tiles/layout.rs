@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
+use crate::kernels::kernel::{Job, Refusal};
 use crate::laws::Form;
 use crate::work::Work;
-use crate::{GROUND, Laws, Network, Run, Spans, Tallies};
+use crate::{GROUND, Laws, Network, Run, Spans};
 
 /// A shorter chain does not fill the vector lanes.
 const SHORTEST: u32 = 64;
@@ -55,12 +56,16 @@ impl Strand {
 }
 
 /// In the order of their bodies, which they do not share.
-pub(super) fn strands(network: &Network) -> Vec<Strand> {
+pub(super) fn strands(network: &Network) -> Result<Vec<Strand>, Refusal> {
     let (runs, laws) = (network.springs.ends.runs(), &network.springs.laws);
     let chains = runs
         .iter()
         .filter(|run| run.len >= SHORTEST && run.to != GROUND && run.from.checked_add(1) == Some(run.to));
+    chains.clone().next().ok_or("it has no chain of more than 64 bodies")?;
     let mut strands = Vec::from_iter(chains.filter_map(|run| Strand::along(run, laws)));
+    strands
+        .first()
+        .ok_or("its law yields, is an expression, or is a contact with an exponent other than 1.5")?;
     strands.sort_by_key(|strand| strand.bodies.start);
     strands.dedup_by(|next, kept| next.bodies.start < kept.bodies.end);
     for run in runs.iter().filter(|run| run.len == 1 && (run.from == GROUND || run.to == GROUND)) {
@@ -73,26 +78,46 @@ pub(super) fn strands(network: &Network) -> Vec<Strand> {
             strand.walls[side].get_or_insert(run.first as usize);
         }
     }
-    strands
+    Ok(strands)
 }
 
-/// The bodies that a tile cannot advance.
-pub(super) fn odd_bodies(network: &Network, strands: &[Strand], tallies: Tallies) -> Spans {
+/// The bodies that a tile cannot advance, by their cause.
+pub(super) fn odd_bodies(
+    &Job { network, tallies, ref observed, .. }: &Job,
+    strands: &[Strand],
+) -> [(Spans, Refusal); 6] {
     let plain_springs = strands.iter().flat_map(|strand| {
         let inner = network.springs.laws.runs_within(strand.springs_within(&strand.bodies));
         let walls = strand.walls.into_iter().flatten().map(|wall| wall..wall + 1);
         inner.filter(|run| run.group == strand.group).map(|run| run.springs()).chain(walls)
     });
     let work = Work::new(network, tallies, false);
-    let odd_springs = Spans::all(network.spring_count()).without(&plain_springs.collect()).union(&work.lossy);
-    let odd_runs = odd_springs.ranges().flat_map(|range| network.springs.ends.runs_within(range));
-    let at_odd_springs = odd_runs.flat_map(|run| run.bodies());
+    let at = |springs: &Spans| -> Spans {
+        springs
+            .ranges()
+            .flat_map(|range| network.springs.ends.runs_within(range))
+            .flat_map(|run| run.bodies())
+            .collect()
+    };
+    let odd_springs = Spans::all(network.spring_count()).without(&plain_springs.collect());
     let outside = Spans::all(network.body_count())
         .without(&strands.iter().map(|strand| strand.bodies.clone()).collect());
-    let baths = network.baths();
-    let sets = [&outside, &baths, &work.shaken, &work.with_friction]
-        .into_iter()
-        .chain(network.forces.iter().map(|force| &force.bodies));
     let held = network.held.iter().map(|held| held.body..held.body + 1);
-    sets.flat_map(Spans::ranges).chain(at_odd_springs).chain(held).collect()
+    [
+        (outside, "some of its bodies are not in a long chain"),
+        (at(&odd_springs), "it has other springs than those of a chain of one law"),
+        (network.baths(), "it has baths"),
+        (
+            network.forces.iter().flat_map(|force| force.bodies.ranges()).chain(held).collect(),
+            "it has forces, or fixed or moved bodies",
+        ),
+        (
+            at(&work.lossy).union(&work.shaken).union(&work.with_friction),
+            "energy.input or energy.dissipated is summed at every step",
+        ),
+        (
+            observed.clone(),
+            "its columns are read often: choose fewer, or rows that are 256 steps or more apart",
+        ),
+    ]
 }

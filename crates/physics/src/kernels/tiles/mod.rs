@@ -17,7 +17,7 @@ use self::sweep::Tiles;
 use super::kernel::{Job, Kernel, Offer, Refusal};
 use super::stepwise;
 use crate::observe::Observer;
-use crate::{Block, Fault, Method, State};
+use crate::{Block, Fault, Method, Spans, State};
 
 /// The steps in a sweep over the tiles are chosen from these.
 const DEPTHS: [usize; 7] = [16, 32, 64, 128, 256, 512, 1024];
@@ -31,17 +31,19 @@ struct Tiled {
     patch: Patch,
 }
 
-const NO_CHAIN: Refusal = "it is not a long 1D chain of one law in the stretch alone";
-const INTERRUPTED: Refusal = "other springs, loads, baths or frequent readings reach much of its chain";
-
 pub(super) fn offer(job @ &Job { network, .. }: &Job) -> Result<Offer, Refusal> {
-    let level = job.level.filter(|_| network.dimensions == 1).ok_or(NO_CHAIN)?;
-    let strands = Some(layout::strands(network)).filter(|strands| !strands.is_empty()).ok_or(NO_CHAIN)?;
+    let level = job.level.filter(|_| network.dimensions == 1).ok_or("it has more than one dimension")?;
+    let strands = layout::strands(network)?;
     if job.method != Method::Verlet {
         return Err("its method is not verlet");
     }
-    let (count, odd) =
-        (network.body_count(), layout::odd_bodies(network, &strands, job.tallies).union(&job.observed));
+    let (count, causes) = (network.body_count(), layout::odd_bodies(job, &strands));
+    let odd: Spans = causes.iter().flat_map(|(bodies, _)| bodies.ranges()).collect();
+    let widest = causes
+        .iter()
+        .filter(|(bodies, _)| !bodies.is_empty())
+        .max_by_key(|(bodies, _)| bodies.widened(DEPTHS[0], count).len());
+    let drawback = widest.map_or("its energies are read often", |&(_, cause)| cause);
     let cost = |depth: usize| {
         let copies = COPY / job.uninterrupted.min(depth as u64) as f64;
         let overlap = if count > sweep::TILE { 2.0 * depth as f64 / sweep::TILE as f64 } else { 0.0 };
@@ -54,7 +56,7 @@ pub(super) fn offer(job @ &Job { network, .. }: &Job) -> Result<Offer, Refusal> 
         .map(|depth| (cost(depth), depth))
         .into_iter()
         .min_by(|a, b| a.0.total_cmp(&b.0))
-        .ok_or(NO_CHAIN)?;
+        .expect("there are depths");
     let (untiled, reads_columns) = (odd.widened(depth, count), !job.observed.is_empty());
     let start = move |block: &Block| -> Box<dyn Kernel> {
         Box::new(Tiled {
@@ -62,7 +64,7 @@ pub(super) fn offer(job @ &Job { network, .. }: &Job) -> Result<Offer, Refusal> 
             patch: Patch::new(block, &untiled, depth, reads_columns, level),
         })
     };
-    Ok(Offer { name: "tiles", cost, extra_bytes: 0, drawback: INTERRUPTED, start: Box::new(start) })
+    Ok(Offer { name: "tiles", cost, extra_bytes: 0, drawback, start: Box::new(start) })
 }
 
 impl Kernel for Tiled {
