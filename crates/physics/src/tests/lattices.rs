@@ -162,7 +162,7 @@ fn stays_in_bands(block: &Block, steps: u64, case: u64) -> bool {
 
 #[test]
 fn lattices_give_the_reference_bits() {
-    let sizes = [[5, 1], [128, 1], [1100, 1], [3, 200], [17, 40], [530, 3]];
+    let sizes = [[5, 1], [128, 1], [2200, 1], [3, 200], [17, 130], [2070, 2]];
     let in_bands = (0..144).filter(|&case| {
         let (method, dimensions) =
             (Method::ALL[[0, 0, 0, 0, 1, 1, 2, 3][case / 6 % 8]], [1, 1, 2, 1, 3][case % 5]);
@@ -174,7 +174,7 @@ fn lattices_give_the_reference_bits() {
 
 #[test]
 fn steps_that_follow_each_other_through_a_large_lattice_give_the_reference_bits() {
-    let shapes = [([45_000, 1], 1), ([1030, 42], 1), ([150, 100], 3)];
+    let shapes = [([140_000, 1], 1), ([2100, 66], 1), ([220, 210], 3)];
     let in_bands = (0..9).filter(|&case| {
         let ((size, dimensions), method) = (shapes[case % 3], Method::ALL[usize::from(case >= 6)]);
         stays_in_bands(&random_lattice([case as u64; 2], size, dimensions, method), 22, case as u64)
@@ -199,15 +199,22 @@ fn made_linear(mut block: Block) -> Block {
 
 #[test]
 fn linear_grids_give_the_reference_bits() {
-    let stencils = (0..90).filter(|&case| {
-        let size = [[3, 200], [17, 40], [530, 4], [900, 1]][case % 4];
-        let (size, method) =
-            (if case % 9 == 0 { [600, 70] } else { size }, Method::ALL[usize::from(case % 5 == 0)]);
-        let block = made_linear(random_lattice([case as u64; 2], size, 1, method));
-        stays_in_bands(&block, 41, case as u64)
-            && Simulation::new(block).paths().contains("bands as a stencil")
-    });
-    assert!(stencils.count() > 20);
+    // The widest reach a whole chunk or more, and the largest is taken in waves.
+    for (size, wanted) in
+        [([3, 200], 8), ([17, 140], 8), ([2500, 1], 4), ([2064, 4], 4), ([2100, 4], 4), ([600, 230], 3)]
+    {
+        let block =
+            |case| made_linear(random_lattice([case; 2], size, 1, Method::ALL[usize::from(case % 5 == 0)]));
+        let is_stencil =
+            |block: &Block| Simulation::new(block.clone()).paths().contains("bands as a stencil");
+        let cases = (u64::from(size[0])..).take(200).map(|case| (case, block(case)));
+        let stencils = cases.filter(|(_, block)| is_stencil(block)).take(wanted);
+        assert_eq!(
+            stencils.filter(|(case, block)| stays_in_bands(block, 41, *case)).count(),
+            wanted,
+            "{size:?}"
+        );
+    }
 }
 
 #[test]

@@ -290,7 +290,7 @@ fn unam_channels_may_differ_in_length() {
                     + &String::from_iter((0..COUNT).map(row))
             };
             for (number, count) in (1..).zip(counts) {
-                let (loaded, _) = load_with_notes(&stating(counts), &format!("column={number}")).unwrap();
+                let (loaded, _) = load_with_notes(stating(counts), &format!("column={number}")).unwrap();
                 let expected = Vec::from_iter(samples(number)[..count].iter().map(|value| value * 0.01));
                 assert_eq!(loaded.record.values, expected, "{counts:?} {padding:?}");
             }
