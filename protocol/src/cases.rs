@@ -6,7 +6,7 @@ use bs_physics::Statistics;
 use serde::{Deserialize, Serialize};
 
 /// So many alike cases are stepped at once, so a batch is best a multiple of it.
-pub const CASES_IN_STEP: usize = 16;
+pub const CASES_IN_STEP: usize = bs_physics::Ensemble::MOST_CASES;
 pub const MOST_IN_A_BATCH: usize = 16 * CASES_IN_STEP;
 /// The most memory of a case that shares a batch, and of all that share one.
 pub const SMALL_CASE_BYTES: u64 = 512 << 10;

@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::faults::misfit;
 use super::footprint::Footprint;
-use super::job::build;
+use super::job::{PROCESS, build};
 use crate::capacity::claim_for_task;
 use crate::coordinator::{Effect, Work};
 use crate::ledger::Claim;
@@ -25,9 +25,6 @@ use crate::registry::Shared;
 use crate::rounds::{payload_of, request};
 use crate::run::{LARGE, in_place_if};
 use crate::ticket::{Ticket, cancellable};
-
-/// The bytes that a worker needs beside its cases.
-const PROCESS: u64 = 1 << 20;
 
 /// A case that has no outcome yet.
 struct Open {

@@ -14,6 +14,9 @@ use bs_worker::springs::in_model;
 use super::footprint::{Footprint, limit_solves};
 use super::split::Piece;
 
+/// The bytes that a worker needs beside its block or its cases.
+pub(super) const PROCESS: u64 = 1 << 20;
+
 pub(super) struct Job {
     pub(super) model: Model,
     pub(super) scheme: Scheme,
@@ -74,10 +77,9 @@ impl Job {
         let (mut model, columns, footprint) = build(source, overrides, known)?;
         let schedule = model.schedule(overrides).map_err(in_model)?;
         model.note_sums(&columns);
-        let Schedule { method, step, start, every, steps, .. } = schedule;
-        let rows = RowSteps { first: start.next_multiple_of(every), every, last: steps };
+        let Schedule { method, step, start, .. } = schedule;
         let job = Job::new(model, footprint, method, step, columns)?;
-        Ok((Job { rows, watch_from: watch.then_some(start), ..job }, schedule))
+        Ok((Job { rows: schedule.rows(), watch_from: watch.then_some(start), ..job }, schedule))
     }
 
     pub(super) fn check_resumes_from(&self, snapshot: &Snapshot) -> Result<()> {
@@ -100,7 +102,6 @@ impl Job {
 
     /// What the worker of `piece` needs, with its halo.
     pub(super) fn worker_bytes(&self, piece: &Piece) -> u64 {
-        const PROCESS: u64 = 1 << 20;
         let share = piece.whole.bodies.len() as f64 / self.model.network.body_count() as f64;
         PROCESS + (share * self.footprint.need.workers as f64) as u64
     }

@@ -4,9 +4,7 @@ use std::rc::Rc;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_model::{Model, Overrides, Schedule, need_of_run};
-use bs_physics::{
-    Block, Clock, RowSteps, Scheme, Selection, Start, Statistics, Tallies, Totals, Watch, step_cost,
-};
+use bs_physics::{Block, Clock, Scheme, Selection, Start, Statistics, Tallies, Totals, Watch, step_cost};
 
 use super::case::Case;
 use super::label::{Label, LastLabel};
@@ -36,7 +34,7 @@ impl Prepared {
         last: &mut LastLabel,
     ) -> Result<Prepared> {
         let (listing, modes) = last.columns_of(&mut model, overrides)?;
-        let Schedule { method, step, start, every, steps, .. } = model.schedule(overrides)?;
+        let schedule @ Schedule { method, step, start, every, steps, .. } = model.schedule(overrides)?;
         model.note_sums(listing.columns());
         let Model { network, initial, names, notes, .. } = model;
         let columns = listing.columns().columns.clone();
@@ -59,9 +57,8 @@ impl Prepared {
             totals: Totals::for_columns(&columns, modes),
             usual_interval: every,
         };
-        let rows = RowSteps { first: start.next_multiple_of(every), every, last: steps };
         Ok(Prepared {
-            case: Case { block, rows, columns },
+            case: Case { block, rows: schedule.rows(), columns },
             label,
             notes,
             bytes: footprint.to_prepare.max(to_run),

@@ -1,7 +1,7 @@
 //! A run's steps and rows, from the times that the model and the options give.
 
 use bs_diagnostic::{Diagnostic, Place, Result};
-use bs_physics::{Method, Rule};
+use bs_physics::{Method, RowSteps, Rule};
 use serde::{Deserialize, Serialize};
 
 use super::round;
@@ -26,6 +26,10 @@ pub struct Schedule {
 }
 
 impl Schedule {
+    pub fn rows(&self) -> RowSteps {
+        RowSteps { first: self.start.next_multiple_of(self.every), every: self.every, last: self.steps }
+    }
+
     /// The first step at or after `time`.
     pub fn step_at(&self, time: f64) -> u64 {
         steps_to_reach(time, self.step) as u64
