@@ -53,6 +53,6 @@ fn three_million_rounds_leave_memory_flat() {
         [client.pid(), server.process.pid(), server.workers()[0].2].map(peak).to_vec()
     };
     let (early, late) = (kibibytes_at(500_000), kibibytes_at(3_000_000));
-    // Four bytes kept for each round would exceed this.
-    assert!(early.iter().zip(&late).all(|(early, late)| late - early < 9_000), "{early:?} grew to {late:?}");
+    // Four bytes kept for each round would exceed this. Linux counts pages roughly, so a peak can also fall a little.
+    assert!(early.iter().zip(&late).all(|(early, late)| *late < early + 9_000), "{early:?} grew to {late:?}");
 }
