@@ -45,6 +45,12 @@ fn first_token(text: &str) -> Result<(Token<'_>, usize)> {
         let length = text.find(|character| !continues_word(character)).unwrap_or(text.len());
         return Ok((Token::Word(&text[..length]), length));
     }
+    // A column's name is one word, with its square brackets.
+    if text.starts_with('[') {
+        let unclosed = || Diagnostic::new("a square bracket is never closed", "add the missing ]");
+        let length = text.find(']').ok_or_else(unclosed)? + 1;
+        return Ok((Token::Word(&text[..length]), length));
+    }
     if text.starts_with(|character: char| character.is_ascii_digit() || character == '.') {
         return first_number(text);
     }

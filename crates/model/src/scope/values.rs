@@ -87,6 +87,10 @@ impl Scope {
                 let cure = "write exp(x) for e^x, or define e under [parameters]";
                 return Err(Diagnostic::new("unknown parameter \"e\"", cure));
             }
+            _ if name.starts_with('[') => {
+                let cure = "square brackets hold a column, in a tension, [output.define] and stop_when; group with ( )";
+                return Err(Diagnostic::new(format!("{} has no value here", quoted(name)), cure));
+            }
             _ => return Err(self.unknown(name)),
         };
         Err(Diagnostic::new(
