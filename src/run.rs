@@ -154,9 +154,9 @@ impl Run {
     }
 
     /// Goes on to the stop, and adds its row if it falls between two of the interval. Returns a row for each
-    /// `column`, with its `peak`, `peak_t`, `rms` and `last`, as in `--summary`.
+    /// `column`, with its `peak`, `peak_t`, `rms`, `last`, `min`, `max` and `mean`, as in `--summary`.
     pub fn finish(&mut self) -> Result<Table> {
-        Table::of(|_| self.run.finish(&mut self.gathered))
+        Table::of(|_| self.run.finish(&mut self.gathered).and_then(|()| self.run.summary()))
     }
 
     /// The rows and the notes since this was last called. The first column is `t`.

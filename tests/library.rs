@@ -79,7 +79,7 @@ fn a_run_in_stages_has_the_rows_state_and_summary_of_the_command_line() {
     let expected = &bench.scratch.json("summary.json")["columns"];
     let columns = summary.texts("column").unwrap();
     assert_eq!(columns.len(), 6);
-    for figure in ["peak", "peak_t", "rms", "last"] {
+    for figure in ["peak", "peak_t", "rms", "last", "min", "max", "mean"] {
         let expected =
             Vec::from_iter(columns.iter().map(|column| expected[column][figure].as_f64().unwrap()));
         assert_eq!(summary.numbers(figure).unwrap(), expected, "{figure}");

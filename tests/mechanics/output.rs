@@ -27,9 +27,25 @@ fn the_summary_watches_every_step_from_the_start() {
     assert_near(measure("peak_t"), trough, 0.0006);
     assert_near(measure("rms"), mean_square.sqrt(), 1e-6);
     assert_near(measure("last"), u(10.0), 1e-6);
+    assert_eq!(measure("min"), measure("peak"));
+    assert_near(measure("max"), libm::exp(-0.2 * trough), 1e-6);
+    assert_near(
+        measure("mean"),
+        (2000..=10000).map(|n| u(f64::from(n) / 1000.0)).sum::<f64>() / 8001.0,
+        1e-6,
+    );
     let counts =
         ["bodies", "springs", "steps", "workers", "recoveries"].map(|key| summary[key].as_u64().unwrap());
     assert_eq!((counts, summary["step"].as_f64()), ([1, 1, 10000, 1, 0], Some(0.001)));
+}
+
+#[test]
+fn an_rms_that_overflows_fails_a_summary_as_it_fails_a_case() {
+    let model = "time = { step = 1, stop = 2 }\nbody = [{ name = 'b', mass = 1, u0 = 1e200 }]";
+    let (scratch, cause) = (Scratch::new(), "the rms of b.u grew past any number");
+    scratch.attempt(model, &words("--summary summary.json")).expect(1).says(&[cause]);
+    assert!(!scratch.path("summary.json").exists());
+    scratch.client(&words("sweep model.toml --vary seed=1,2")).expect(1).says(&[cause]);
 }
 
 #[test]

@@ -158,7 +158,11 @@ fn format_1_goes_on_to_the_bytes_of_the_release_that_wrote_it() {
         run(&scratch, &format!("{resume} {name}.ckpt --stop 3.1")).expect(0);
         run(&scratch, &format!("{resume} new.ckpt --summary summary.json")).expect(0);
         assert_same(&scratch.read("out.csv"), &rows);
-        assert_eq!(scratch.json("summary.json")["columns"], scratch.json(&format!("{name}.json"))["columns"]);
+        let mut expected = scratch.json(&format!("{name}.json"))["columns"].take();
+        for figures in expected.as_object_mut().unwrap().values_mut() {
+            ["min", "max", "mean"].into_iter().for_each(|unknown| figures[unknown] = serde_json::Value::Null);
+        }
+        assert_eq!(scratch.json("summary.json")["columns"], expected);
     }
     scratch.write("push.csv", scratch.read("pull.csv"));
     run(&scratch, "files.toml --resume files.ckpt").expect(2).says(&["changed: push.csv"]);

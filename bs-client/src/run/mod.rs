@@ -10,6 +10,7 @@ use bs_formats::output::{Cell, Report};
 use bs_model::{Overrides, Setup};
 use bs_physics::{Clock, Motion, Statistics};
 use bs_protocol::{FromServer, Reached, Ready, RunRequest, Snapshot, ToServer, WorkerCount};
+use bs_worker::springs::check_statistics;
 
 use crate::connection::{Connection, Server, out_of_turn};
 use crate::model::ModelFile;
@@ -20,7 +21,7 @@ pub struct RunOptions {
     pub overrides: Overrides,
     /// None leaves it to the size of the model and the kind of server.
     pub workers: Option<WorkerCount>,
-    /// Whether to keep the columns' statistics, which `finish` returns and a checkpoint holds.
+    /// Whether to keep the columns' statistics, which `summary` returns and a checkpoint holds.
     pub statistics: bool,
     pub trace: bool,
     pub resume: Option<SavedRun>,
@@ -141,9 +142,9 @@ impl Run {
         Ok(self.saved(*setup, snapshot))
     }
 
-    /// Advances to the last step, gives the sink the last row if that falls off the interval, and returns the
-    /// columns' statistics. A run that is resumed from here lacks that row, as one that had gone straight on would.
-    pub fn finish(&mut self, sink: &mut dyn Sink) -> Result<Report> {
+    /// Advances to the last step, and gives the sink the last row if that falls off the interval. A run that is
+    /// resumed from here lacks that row, as one that had gone straight on would.
+    pub fn finish(&mut self, sink: &mut dyn Sink) -> Result<()> {
         let last_step = self.ready.schedule.steps;
         if self.reached.is_none() || self.step < last_step {
             self.advance(last_step, sink)?;
@@ -155,14 +156,25 @@ impl Run {
         }
         self.is_finished = true;
         self.header.mark_finished();
+        Ok(())
+    }
+
+    /// The statistics of a finished run, with a row for each column. A figure that is not known is empty.
+    pub fn summary(&self) -> Result<Report> {
+        let statistics = self.reached.as_ref().map_or(&[][..], |reached| &reached.statistics);
+        check_statistics(statistics, &self.ready.columns)?;
+        let cell = |figure: f64| if figure.is_nan() { Cell::Empty } else { Cell::Number(figure) };
         let clock = Clock::new(self.ready.schedule.step);
         let row = |(name, column): (&String, &Statistics)| {
-            let figures = [column.peak, clock.time(column.peak_step), column.rms(), column.last];
-            [Cell::Text(name.clone())].into_iter().chain(figures.map(Cell::Number)).collect()
+            let Statistics { peak, peak_step, last, min, max, .. } = *column;
+            let figures = [peak, clock.time(peak_step), column.rms(), last, min, max, column.mean()];
+            [Cell::Text(name.clone())].into_iter().chain(figures.map(cell)).collect()
         };
         Ok(Report {
-            header: ["column", "peak", "peak_t", "rms", "last"].map(String::from).into(),
-            rows: self.ready.columns.iter().zip(&reached.statistics).map(row).collect(),
+            header: ["column", "peak", "peak_t", "rms", "last", "min", "max", "mean"]
+                .map(String::from)
+                .into(),
+            rows: self.ready.columns.iter().zip(statistics).map(row).collect(),
         })
     }
 

@@ -1,14 +1,23 @@
 //! Why a run cannot go on, in words.
 
-use bs_diagnostic::{Diagnostic, number_text};
+use bs_diagnostic::{Diagnostic, Result, number_text};
 use bs_model::Names;
-use bs_physics::{Cause, Ends, Fault, Flaw, Scheme};
+use bs_physics::{Cause, Ends, Fault, Flaw, Scheme, Statistics};
 
 pub fn diverged(scheme: &Scheme, step: u64, what: &str) -> Diagnostic {
     let cause = format!("the run diverged at {}: {what}", moment(scheme, step));
     let cure = "try a smaller step; if that changes nothing, look for a spring that softens without limit, \
                 or an expression that is not defined there";
     Diagnostic::failure(cause, cure)
+}
+
+/// Fails where a column, though finite, is too large for its rms. `names` are those of the columns.
+pub fn check_statistics(statistics: &[Statistics], names: &[String]) -> Result<()> {
+    let Some((_, name)) = statistics.iter().zip(names).find(|(column, _)| !column.rms().is_finite()) else {
+        return Ok(());
+    };
+    let cause = format!("the run diverged: the rms of {name} grew past any number");
+    Err(Diagnostic::failure(cause, "try a smaller step, or units in which the numbers are smaller"))
 }
 
 pub fn explain(fault: Fault, names: &Names, ends: &Ends, scheme: &Scheme) -> Diagnostic {

@@ -7,7 +7,7 @@ use bs_model::{Columns, Model, Names, Overrides};
 use bs_physics::{Ends, Mode, Network, Scheme, Statistics};
 
 use super::case::CaseResult;
-use super::faults::explain;
+use super::faults::{check_statistics, explain};
 
 /// The label of a model with more bodies and springs is not worth its memory once its case has ended.
 const MOST_KEPT: usize = 10_000;
@@ -88,9 +88,6 @@ impl Label {
 
     pub(super) fn outcome(&self, result: CaseResult, scheme: &Scheme) -> Result<Vec<Statistics>> {
         let statistics = result.map_err(|fault| explain(fault, &self.names, &self.ends, scheme))?;
-        if statistics.iter().all(|column| column.rms().is_finite()) {
-            return Ok(statistics);
-        }
-        Err(Diagnostic::failure("the run diverged: its columns grew past any number", "try a smaller step"))
+        check_statistics(&statistics, self.header()).map(|()| statistics)
     }
 }

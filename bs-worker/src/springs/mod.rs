@@ -19,7 +19,7 @@ use clap::Parser;
 
 pub use self::batch::CaseRunner;
 pub use self::block::SpringBlock;
-pub use self::faults::{diverged, explain};
+pub use self::faults::{check_statistics, diverged, explain};
 pub use self::preparer::in_model;
 pub use self::totals::total_columns;
 use crate::cli::Cli;

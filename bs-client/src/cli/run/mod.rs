@@ -137,12 +137,12 @@ impl<'a> Driver<'a> {
 
     /// Writes what only a finished run has.
     fn conclude(&mut self) -> Result<()> {
-        let statistics = self.run.finish(&mut self.monitor)?;
+        self.run.finish(&mut self.monitor)?;
         self.monitor.recorder.flush()?;
         if let Some(path) = &self.args.last {
             let motion = self.run.look(None, &mut self.monitor)?;
             write_state(Some(path), &self.run.ready.names, &motion, self.geometry.as_ref())?;
         }
-        self.args.summary.iter().try_for_each(|path| summary::write(path, &self.run, &statistics))
+        self.args.summary.iter().try_for_each(|path| summary::write(path, &self.run))
     }
 }

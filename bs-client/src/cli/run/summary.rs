@@ -3,13 +3,13 @@
 use std::path::Path;
 
 use bs_diagnostic::Result;
-use bs_formats::output::{Cell, Report, write_atomically};
+use bs_formats::output::{Cell, write_atomically};
 use serde_json::{Value, json};
 
 use crate::run::Run;
 
-/// `statistics` has a row for each column: its name, and then its figures.
-pub(super) fn write(path: &Path, run: &Run, statistics: &Report) -> Result<()> {
+pub(super) fn write(path: &Path, run: &Run) -> Result<()> {
+    let statistics = run.summary()?;
     let figures = |row: &Vec<Cell>| {
         Value::from_iter(statistics.header.iter().zip(row.iter().map(Cell::number)).skip(1))
     };

@@ -120,6 +120,9 @@ pub(super) fn migrate(body: &[u8]) -> Option<Contents<'static>> {
     add(Group::Column, "last", by_column(|column| column.last));
     add(Group::Column, "sum_of_squares", by_column(|column| column.sum_of_squares));
     add(Group::Column, "count", by_column(|column| column.count as f64));
+    for unknown in ["min", "max", "sum"] {
+        add(Group::Column, unknown, by_column(|_| f64::NAN));
+    }
 
     if let Some(history) = old.history {
         let times = |bins: &[Bin]| bins.iter().flat_map(|bin| bin.times).collect();

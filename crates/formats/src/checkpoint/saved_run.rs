@@ -30,12 +30,15 @@ pub struct SavedRun {
 
 /// Each statistic is an array by column: its name, and how to get and set it. Counts are exact up to 2^53 steps.
 type Statistic = (&'static str, fn(&Statistics) -> f64, fn(&mut Statistics, f64));
-const STATISTICS: [Statistic; 5] = [
+const STATISTICS: [Statistic; 8] = [
     ("peak", |column| column.peak, |column, value| column.peak = value),
     ("peak_step", |column| column.peak_step as f64, |column, value| column.peak_step = value as u64),
     ("last", |column| column.last, |column, value| column.last = value),
     ("sum_of_squares", |column| column.sum_of_squares, |column, value| column.sum_of_squares = value),
     ("count", |column| column.count as f64, |column, value| column.count = value as u64),
+    ("min", |column| column.min, |column, value| column.min = value),
+    ("max", |column| column.max, |column, value| column.max = value),
+    ("sum", |column| column.sum, |column, value| column.sum = value),
 ];
 
 impl SavedRun {

@@ -35,6 +35,9 @@ fn sample() -> SavedRun {
             last: 1.0,
             sum_of_squares: ODD[3],
             count: 9,
+            min: -2.0,
+            max: 1.5,
+            sum: 0.25,
         }],
         setup: Setup {
             settled: Some(vec![zeros(), zeros()]),
@@ -79,7 +82,7 @@ fn every_bit_comes_back() {
 fn a_later_release_may_add_settings_and_statistics() {
     let bytes = replaced(&bytes_of(&sample()), r#""seed":"#, r#""tail":2.5,"seed":"#);
     let bytes =
-        replaced(&bytes, r#""arrays":["#, r#""arrays":[{"group":"column","name":"mean","length":1},"#);
+        replaced(&bytes, r#""arrays":["#, r#""arrays":[{"group":"column","name":"median","length":1},"#);
     let bytes = replaced(&bytes, "]}\n", "]}\n12345678");
     assert_eq!(bytes_of(&read_resealed(&bytes).unwrap()), bytes_of(&sample()));
 }

@@ -158,7 +158,9 @@ pub(crate) fn levels() -> Vec<Level> {
 }
 
 fn numbers_of(readings: Readings, statistics: &[Statistics]) -> Vec<f64> {
-    let kept = statistics.iter().flat_map(|it| [it.peak, it.peak_step as f64, it.last, it.rms()]);
+    let kept = statistics
+        .iter()
+        .flat_map(|it| [it.peak, it.peak_step as f64, it.last, it.rms(), it.min, it.max, it.sum]);
     readings.values.into_iter().chain(readings.shares.iter().map(ExactSum::value)).chain(kept).collect()
 }
 
