@@ -18,6 +18,7 @@ mod random_model;
 mod reference;
 mod retiming;
 mod same_bits;
+mod studies;
 mod sweep;
 
 use common::{Scratch, Table};

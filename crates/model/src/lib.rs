@@ -10,6 +10,7 @@ mod expression;
 mod model;
 mod names;
 mod notes;
+mod rayleigh;
 mod schema;
 mod scope;
 mod setup;

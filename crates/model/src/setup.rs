@@ -8,7 +8,7 @@ use crate::document::Node;
 use crate::expand::{Damped, expand};
 use crate::model::{Model, Overrides, Setup};
 use crate::source::Source;
-use crate::words::{number, quoted};
+use crate::words::quoted;
 
 impl Model {
     /// `known` comes from a checkpoint, and takes the place of the set-up solves.
@@ -54,48 +54,18 @@ impl Model {
 
     fn rayleigh_factors(&mut self, damping: &Node) -> Result<(f64, f64)> {
         let factor = |key| self.scope.optional(damping, key, Rule::NotNegative);
-        match (factor("alpha")?, factor("beta")?, factor("ratio")?) {
-            (None, None, Some(ratio)) => {
-                if ratio > 1.0 {
-                    self.note(
-                        format!("ratio = {} is above critical damping", number(ratio)),
-                        "5% is written 0.05",
-                    );
-                }
-                let [a, b] =
-                    self.damped_frequencies(damping).map_err(|error| error.at(damping.place_of("modes")))?;
-                Ok(bs_analysis::rayleigh(a, b, ratio))
-            }
+        match (factor("alpha")?, factor("beta")?, damping.get("ratio")) {
+            (None, None, Some(ratio)) => self.rayleigh_by_ratios(damping, &ratio),
             (_, _, Some(_)) => Err(damping
                 .error("damping has both ratio and alpha or beta", "give ratio alone, or alpha and beta")),
-            _ if damping.get("modes").is_some() => {
-                Err(damping.error("damping has modes but no ratio", "add ratio = 0.05"))
+            (alpha, beta, None) => {
+                match damping.get("modes").or(damping.get("periods")) {
+                    Some(stray) => Err(damping
+                        .error(format!("damping has {} but no ratio", stray.key()), "add ratio = 0.05")),
+                    None => Ok((alpha.unwrap_or(0.0), beta.unwrap_or(0.0))),
+                }
             }
-            (alpha, beta, None) => Ok((alpha.unwrap_or(0.0), beta.unwrap_or(0.0))),
         }
-    }
-
-    fn damped_frequencies(&self, damping: &Node) -> Result<[f64; 2]> {
-        let mut numbers = [1, self.mode_count().clamp(1, 2)];
-        if let Some(node) = damping.get("modes") {
-            let given = node.one_or_many();
-            let ([first @ last] | [first, last]) = &given[..] else {
-                return Err(node.mismatch("two numbers of modes", "write modes = [1, 2]"));
-            };
-            numbers = [
-                self.scope.whole(first, 1..=u32::MAX.into())? as usize,
-                self.scope.whole(last, 1..=u32::MAX.into())? as usize,
-            ];
-        }
-        let modes = self.lowest_modes(numbers[0].max(numbers[1]))?;
-        if let Some(number) = numbers.iter().find(|&number| modes[number - 1].omega <= 0.0) {
-            let cause = format!("mode {number} does not oscillate, so it can have no damping ratio");
-            return Err(Diagnostic::new(
-                cause,
-                "choose two others with modes = [...]; bs-client modes lists them once [damping] is out",
-            ));
-        }
-        Ok(numbers.map(|number| modes[number - 1].omega))
     }
 
     pub(crate) fn mode_count(&self) -> usize {

@@ -10,6 +10,7 @@ mod laws;
 mod loads;
 mod need;
 mod reader;
+mod record_scale;
 mod remarks;
 mod slots;
 mod table;

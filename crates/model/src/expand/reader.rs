@@ -7,6 +7,7 @@ use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Field, LAW_NAMES, Op, Program, Rule, Signal};
 use serde_json::Value;
 
+use super::record_scale::record_scales;
 use super::slots::{Content, Slot, UNSET, Values};
 use crate::document::Node;
 use crate::expression::{Expression, RandomStream, Space};
@@ -122,8 +123,7 @@ impl<'a> Reader<'a> {
             }
             Value::Object(_) => {
                 let record = self.source.record(node)?;
-                let scale = node.get("scale").map(|scale| self.scope.field(&scale, space, Rule::Any)).transpose()?;
-                let scales = each(scale.unwrap_or(Field::same(1.0, 1)));
+                let scales = each(record_scales(node, record, self.scope, space)?);
                 Ok(scales.map(|scale| Signal::Record { record: Arc::clone(record), scale }).collect())
             }
             Value::Array(_) if !space.takes_lists() => Err(node.mismatch(

@@ -39,6 +39,9 @@ pub(crate) fn check(table: &Node, keys: Keys) -> Result<()> {
 fn check_inside(node: &Node, key: &Key) -> Result<()> {
     let name = key.name;
     match key.kind {
+        Kind::Section(_) if name == "scale_to" && !node.value.is_object() => {
+            Err(node.mismatch("a table", "write { peak = 3 }, or { psa = 5, period = 1.2 }"))
+        }
         Kind::Section(_) | Kind::Parameters if !node.value.is_object() => {
             Err(node.mismatch("one table", format!("write [{name}], with its keys on the lines below")))
         }

@@ -75,7 +75,8 @@ pub(crate) const BODY_TABLE: Keys = &[NAME, BODY, RAYLEIGH];
 pub(crate) const SPRING_TABLE: Keys = &[NAME, ENDS, SPRING, RAYLEIGH];
 
 const TIME: &[Key] = &[
-    key("stop", Number, "The time at which the run ends"),
+    key("stop", Number, "The time at which the run ends; default the end of the longest record"),
+    key("tail", Number, "In place of stop: how long the run goes on after the longest record"),
     key("step", Number, "The time step, or \"auto\" (the default)"),
     key("method", Choice(Method::NAMES), "The integration method; default verlet"),
 ];
@@ -149,8 +150,13 @@ const GROUND: &[Key] = &[
 const DAMPING: &[Key] = &[
     key("alpha", Number, "Adds alpha*mass to each friction"),
     key("beta", Number, "Adds beta*k to each dashpot"),
-    key("ratio", Number, "The damping ratio of two modes, in place of alpha and beta; 0.05 is 5%"),
+    key(
+        "ratio",
+        Numbers,
+        "In place of alpha and beta: the damping ratio of two modes, or one each; 0.05 is 5%",
+    ),
     key("modes", Numbers, "The two modes that get the ratio; default [1, 2]"),
+    key("periods", Numbers, "The two periods that get the ratio, in place of modes"),
 ];
 
 pub(crate) const RECORD: Keys = &[&[
@@ -158,8 +164,16 @@ pub(crate) const RECORD: Keys = &[&[
     key("column", Label, "A heading, or a number from 1"),
     key("dt", Number, "The time between samples, where the file does not say"),
     key("unit", Text, "Such as g, m/s2 or cm, where the file does not say"),
-    key("scale", Number, "Multiplies every sample; default 1"),
+    key("scale_to", Section(&[SCALE_TO]), "Scales the record to a peak, or to a spectral acceleration"),
+    key("scale", Number, "Multiplies every sample, after any scale_to; default 1"),
 ]];
+
+const SCALE_TO: &[Key] = &[
+    key("peak", Number, "The size of the largest sample, in the model's units"),
+    key("psa", Number, "The pseudo-acceleration at the period, in the model's units"),
+    key("period", Number, "The period at which psa is taken"),
+    key("damping", Number, "The damping ratio at which psa is taken; default 0.05"),
+];
 
 /// The keys of all laws, each once, with what it means to the laws that take it.
 static OF_LAWS: LazyLock<Vec<Key>> = LazyLock::new(|| {

@@ -31,7 +31,7 @@ pub struct RecordRequest {
     pub column: Option<String>,
     pub dt: Option<f64>,
     pub unit: Option<String>,
-    /// Where it is one number for all who use the record. The model applies it.
+    /// Where it is one number for all who use the record, and there is no `scale_to`. The model applies it.
     pub scale: Option<f64>,
     pub has_scale: bool,
     pub measure: Measure,
@@ -59,14 +59,15 @@ impl Source {
                 node.get(key)
                     .map(|node| node.value.as_u64().map_or_else(|| scope.file_name(&node), |_| node.label()))
             };
+            let has_target = node.get("scale_to").is_some();
             Ok(RecordRequest {
                 place: node.place(),
                 file: scope.file_name(&node.require("file", "\"record.csv\"")?)?,
                 column: text("column").transpose()?,
                 dt: scope.optional(&node, "dt", Rule::Positive)?,
                 unit: text("unit").transpose()?,
-                scale: scope.optional(&node, "scale", Rule::Any).ok().flatten(),
-                has_scale: node.get("scale").is_some(),
+                scale: scope.optional(&node, "scale", Rule::Any).ok().flatten().filter(|_| !has_target),
+                has_scale: has_target || node.get("scale").is_some(),
                 measure,
                 length_unit,
             })
@@ -80,7 +81,7 @@ impl Source {
         let keys = |(node, _): (Node<'_>, _)| {
             node.value.as_object().is_some_and(|keys| {
                 keys.keys()
-                    .filter(|key| *key != "scale")
+                    .filter(|key| !["scale", "scale_to"].contains(&key.as_str()))
                     .filter_map(|key| node.get(key))
                     .any(|node| test(&node))
             })

@@ -50,8 +50,9 @@ impl Source {
     /// Whether any case might need a settled state, or modes. `patterns` are those of `--columns`.
     pub fn may_need_solves(&self, patterns: Option<&[String]>) -> bool {
         let names_modes = |text: String| text.contains("mode") || text.contains(".energy");
+        let has = |pointer| self.document.pointer(pointer).is_some();
         self.document.get("settle").is_some_and(|settle| *settle != false)
-            || self.document.pointer("/damping/ratio").is_some()
+            || has("/damping/ratio") && !has("/damping/periods")
             || self.column_patterns(patterns).is_some_and(names_modes)
     }
 

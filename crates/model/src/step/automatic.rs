@@ -75,7 +75,7 @@ impl Model {
         scales.max_by(|a, b| a.abs().total_cmp(&b.abs()))
     }
 
-    fn records(&self) -> Vec<&Arc<Record>> {
+    pub(super) fn records(&self) -> Vec<&Arc<Record>> {
         let records = self.signals().filter_map(|(signal, _)| match signal {
             Signal::Record { record, .. } => Some(record),
             _ => None,

@@ -46,14 +46,10 @@ impl Model {
     /// Picks or checks the step, and sets the slopes that stiffening springs must not pass.
     pub fn schedule(&mut self, overrides: &Overrides) -> Result<Schedule> {
         let method = self.method(overrides)?;
+        let tail = self.tail()?;
         let stop = self.time("time", "stop", overrides.stop.as_deref(), Rule::Positive)?;
-        let no_stop = || {
-            Diagnostic::new(
-                "the model gives no time to stop",
-                "add stop = 10 under [time], or pass --stop 10",
-            )
-        };
-        let stop = stop.ok_or_else(|| no_stop().at(Place::of(&["time"])))?;
+        let follows_records = stop.is_none();
+        let stop = stop.map_or_else(|| self.end_of_records(tail), Ok)?;
         let mut every = self.time("output", "every", overrides.every.as_deref(), Rule::Positive)?;
         let given = self.given_step(overrides)?;
         let automatic = given.is_none();
@@ -61,8 +57,10 @@ impl Model {
             Some(step) => step,
             None => {
                 let is_default = every.is_none();
-                let every = every
-                    .get_or_insert(Time { value: rounded(stop.value / DEFAULT_INTERVALS, 15), place: None });
+                // Rows on the samples give records of any length one step, and so let a sweep's cases share lanes.
+                let samples = if follows_records { self.record_intervals() } else { Vec::new() };
+                let value = samples.into_iter().fold(rounded(stop.value / DEFAULT_INTERVALS, 15), f64::min);
+                let every = every.get_or_insert(Time { value, place: None });
                 let (step, omega) = self.automatic_step(stop.value, every.value)?;
                 if is_default && !overrides.without_rows {
                     self.note_sparse_rows(every.value, omega);
@@ -95,7 +93,7 @@ impl Model {
     /// The schedule, if the model says when to stop. Otherwise whatever it does say of time is checked.
     pub fn check_time(&mut self) -> Result<Option<Schedule>> {
         let overrides = Overrides::default();
-        if self.setting("time", "stop").is_some() {
+        if self.tail()?.is_some() || self.setting("time", "stop").is_some() || !self.records().is_empty() {
             return self.schedule(&overrides).map(Some);
         }
         self.time("output", "every", None, Rule::Positive)?;
@@ -134,6 +132,37 @@ impl Model {
             }
             (None, None) => None,
         })
+    }
+
+    fn tail(&self) -> Result<Option<Time>> {
+        let Some(tail) = self.time("time", "tail", None, Rule::NotNegative)? else { return Ok(None) };
+        let refusal = if self.setting("time", "stop").is_some() {
+            Diagnostic::new(
+                "time has both stop and tail",
+                "remove stop to run to the end of the records, or remove tail",
+            )
+        } else if self.records().is_empty() {
+            Diagnostic::new(
+                "tail is the time after a record, and none acts on the model",
+                "give stop in its place",
+            )
+        } else {
+            return Ok(Some(tail));
+        };
+        Err(refusal.at(tail.place))
+    }
+
+    /// The stop of a model that gives none.
+    fn end_of_records(&self, tail: Option<Time>) -> Result<Time> {
+        let ends = self.records().into_iter().filter_map(|record| record.times.last().copied());
+        let end = ends.reduce(f64::max).map(|end| end + tail.map_or(0.0, |tail| tail.value));
+        let place = Some(Place::of(&["time"]));
+        let cause = match end {
+            Some(end) if end > 0.0 => return Ok(Time { value: rounded(end, 14), place }),
+            Some(_) => "the model gives no time to stop, and its records end by t = 0",
+            None => "the model gives no time to stop",
+        };
+        Err(Diagnostic::new(cause, "add stop = 10 under [time], or pass --stop 10").at(place))
     }
 
     /// None stands for "auto".
