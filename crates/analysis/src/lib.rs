@@ -3,10 +3,12 @@
 //! Internal to bodyspring: these items may change in any release.
 #![doc(hidden)]
 
+mod ductility;
 mod freedoms;
 mod loaded;
 mod modes;
 mod numbers;
+mod oscillator;
 mod poles;
 mod record_memo;
 mod response;
@@ -17,6 +19,7 @@ pub mod stability;
 mod tests;
 mod vibration;
 
+pub use ductility::{WEAKEST_SHARE, yield_strength};
 pub use freedoms::Name;
 pub use loaded::{slack_springs, stretches_and_tensions};
 pub use modes::{NormalMode, mode_count, modes, rayleigh};
@@ -25,4 +28,4 @@ pub use poles::{MOST_DAMPED_UNKNOWNS, Pole, misleading_ratio, poles};
 pub use record_memo::once_for_record;
 pub use response::{Drive, Response};
 pub use settle::settle;
-pub use spectrum::peak_displacement;
+pub use spectrum::{peak_displacement, peak_velocity_and_acceleration};

@@ -1,136 +1,37 @@
-//! The peak response of one oscillator to a ground acceleration that is linear between its samples.
-
-use std::f64::consts::TAU;
+//! The peak responses of a linear oscillator that starts at rest, at any instant during or after a record.
+//!
+//! The period is positive, and the damping ratio lies from 0 up to, but not including, 1.
 
 use bs_physics::Record;
 
-/// The largest displacement relative to the ground, at any instant during or after the record.
-/// The period is positive, and the damping ratio lies from 0 up to, but not including, 1.
+use crate::oscillator::{Oscillator, State, intervals};
+
+/// Relative to the ground.
 pub fn peak_displacement(record: &Record, period: f64, damping_ratio: f64) -> f64 {
-    let omega = TAU / period;
-    let (decay, damped) = (damping_ratio * omega, omega * (1.0 - damping_ratio * damping_ratio).sqrt());
-    let mut oscillator =
-        Oscillator { omega, decay, damped, cycle: (TAU / damped).min(40.0 / decay.abs()), peak: 0.0 };
+    let mut oscillator = Oscillator::new(period, damping_ratio);
     let mut state = State::default();
-    for (times, values) in record.times.windows(2).zip(record.values.windows(2)) {
-        let duration = times[1] - times[0];
-        if duration > 0.0 {
-            let ramp = (values[0] - values[1]) / duration;
-            state = oscillator.cross(State { load: -values[0], ramp, ..state }, duration);
-        }
+    for (load, duration) in intervals(record) {
+        state = oscillator.cross(State { u: state.u, v: state.v, ..load }, duration);
     }
     // Each later cycle of the free vibration is no larger than the first.
     oscillator.scan(State { load: 0.0, ramp: 0.0, ..state }, oscillator.cycle);
     oscillator.peak
 }
 
-#[derive(Clone, Copy, Default)]
-struct State {
-    u: f64,
-    v: f64,
-    /// The force for each unit of mass, and its rate of change.
-    load: f64,
-    ramp: f64,
-}
-
-struct Oscillator {
-    omega: f64,
-    decay: f64,
-    damped: f64,
-    /// The damped period, or the time in which a vibration dies out if that is shorter.
-    cycle: f64,
-    peak: f64,
-}
-
-impl Oscillator {
-    /// Goes from one sample to the next.
-    fn cross(&mut self, start: State, duration: f64) -> State {
-        let middle = duration - 2.0 * self.cycle;
-        if middle * self.omega < 1.0 {
-            return self.scan(start, duration);
+/// The velocity relative to the ground, and the absolute acceleration.
+pub fn peak_velocity_and_acceleration(record: &Record, period: f64, damping_ratio: f64) -> [f64; 2] {
+    let mut oscillator = Oscillator::new(period, damping_ratio);
+    // Each is a u + b v, which obeys the oscillator's own equation under the load a load + b ramp.
+    let weights = [[0.0, 1.0], [oscillator.omega * oscillator.omega, 2.0 * oscillator.decay]];
+    let mut sums = [oscillator; 2];
+    let mut state = State::default();
+    for (load, duration) in intervals(record).chain([(State::default(), oscillator.cycle)]) {
+        let start = State { u: state.u, v: state.v, ..load };
+        for (sum, [a, b]) in sums.iter_mut().zip(weights) {
+            let (u, v) = (a * start.u + b * start.v, a * start.v + b * oscillator.acceleration(start));
+            sum.cross(State { u, v, load: a * start.load + b * start.ramp, ramp: a * start.ramp }, duration);
         }
-        // A line plus a decaying wave has a convex envelope, so its peak is in the first cycle or the last.
-        let early = self.scan(start, self.cycle);
-        self.scan(self.after_long(early, middle), self.cycle)
+        state = oscillator.cross(start, duration);
     }
-
-    fn scan(&mut self, mut state: State, duration: f64) -> State {
-        let pieces = (2.0 * duration * self.omega).ceil().max(1.0);
-        for _ in 0..pieces as usize {
-            state = self.scan_piece(state, duration / pieces);
-        }
-        state
-    }
-
-    /// A piece is so short that the acceleration changes sign at most once.
-    fn scan_piece(&mut self, start: State, duration: f64) -> State {
-        let end = self.after_short(start, duration);
-        self.peak = self.peak.max(end.u.abs());
-        let (first, last) = (self.acceleration(start), self.acceleration(end));
-        let reach = duration * duration * (first.abs() + last.abs());
-        if start.u.abs().max(end.u.abs()) + reach > self.peak {
-            let turn =
-                self.zero_of(|state| self.acceleration(state), start, [0.0, duration]).unwrap_or(duration);
-            for times in [[0.0, turn], [turn, duration]] {
-                if let Some(t) = self.zero_of(|state| state.v, start, times) {
-                    self.peak = self.peak.max(self.after_short(start, t).u.abs());
-                }
-            }
-        }
-        end
-    }
-
-    /// Bisection. A peak is flat, so nine digits of its time give every digit of its height.
-    fn zero_of(
-        &self,
-        quantity: impl Fn(State) -> f64,
-        start: State,
-        [mut low, mut high]: [f64; 2],
-    ) -> Option<f64> {
-        let is_positive = |t| quantity(self.after_short(start, t)) > 0.0;
-        let ends_positive = is_positive(high);
-        if is_positive(low) == ends_positive {
-            return None;
-        }
-        for _ in 0..30 {
-            let middle = 0.5 * (low + high);
-            *(if is_positive(middle) == ends_positive { &mut high } else { &mut low }) = middle;
-        }
-        Some(high)
-    }
-
-    fn acceleration(&self, state: State) -> f64 {
-        state.load - 2.0 * self.decay * state.v - self.omega * self.omega * state.u
-    }
-
-    /// The exact solution as a power series, for up to half a radian, where the closed form cancels badly.
-    fn after_short(&self, start: State, t: f64) -> State {
-        let mut end = State { u: start.u + t * start.v, load: start.load + t * start.ramp, ..start };
-        let (mut before, mut derivative, mut load) = (start.v, self.acceleration(start), start.ramp);
-        let mut power = t;
-        for order in 2..18 {
-            end.v += power * derivative;
-            power *= t / f64::from(order);
-            end.u += power * derivative;
-            let next = self.acceleration(State { u: before, v: derivative, load, ramp: 0.0 });
-            (before, derivative, load) = (derivative, next, 0.0);
-        }
-        end
-    }
-
-    /// The exact solution in closed form: a line that follows the load, plus a free vibration.
-    fn after_long(&self, start: State, t: f64) -> State {
-        let stiffness = self.omega * self.omega;
-        let drift = start.ramp / stiffness;
-        let offset = (start.load - 2.0 * self.decay * drift) / stiffness;
-        let (u, v) = (start.u - offset, start.v - drift);
-        let fade = libm::exp(-self.decay * t);
-        let (sin, cos) = libm::sincos(self.damped * t);
-        State {
-            u: offset + drift * t + fade * (u * cos + (v + self.decay * u) * sin / self.damped),
-            v: drift + fade * (v * cos - (stiffness * u + self.decay * v) * sin / self.damped),
-            load: start.load + t * start.ramp,
-            ramp: start.ramp,
-        }
-    }
+    sums.map(|sum| sum.peak)
 }
