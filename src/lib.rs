@@ -49,7 +49,7 @@ mod table;
 
 pub use diagnostic::{Diagnostic, Kind};
 pub use model::Model;
-pub use reports::{ModesOptions, ResponseOptions, SpectrumOptions, spectrum};
+pub use reports::{ModesOptions, ResponseOptions, SpectrumOptions, spectra, spectrum};
 pub use run::{Run, RunOptions};
 pub use server::{Server, serve_if_asked};
 pub use sweep::SweepOptions;

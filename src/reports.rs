@@ -59,10 +59,20 @@ impl Model {
     }
 }
 
-/// The elastic response spectrum of a record of ground acceleration: `period`, `sd`, `psv` and `psa`, after
+/// The response spectrum of a record of ground acceleration: `period`, `sd`, `psv` and `psa`, after
 /// `damping` if there are several ratios.
 pub fn spectrum(record: impl AsRef<Path>, options: &SpectrumOptions) -> Result<Table> {
-    Table::of(|notes| reports::spectrum(record.as_ref(), &options.0, notes))
+    spectra([record], options)
+}
+
+/// The [`spectrum`] of each of a set of records in turn, after a column `record` if there are several; or else their
+/// [`statistics`](SpectrumOptions::statistics).
+pub fn spectra(
+    records: impl IntoIterator<Item = impl AsRef<Path>>,
+    options: &SpectrumOptions,
+) -> Result<Table> {
+    let paths = Vec::from_iter(records.into_iter().map(|record| record.as_ref().to_owned()));
+    Table::of(|notes| Ok(reports::spectra(&paths, &options.0, notes)?.into_table()))
 }
 
 /// The options of [`Model::modes`].
@@ -139,7 +149,7 @@ impl ResponseOptions {
     }
 }
 
-/// The options of [`spectrum`].
+/// The options of [`spectrum`] and [`spectra`].
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct SpectrumOptions(reports::SpectrumOptions);
@@ -147,8 +157,33 @@ pub struct SpectrumOptions(reports::SpectrumOptions);
 impl SpectrumOptions {
     /// A row for each damping ratio (0.05 is 5%) and each period in seconds.
     pub fn new(damping: &[f64], periods: &[f64]) -> Self {
-        let record = RecordOptions::acceleration();
-        Self(reports::SpectrumOptions { ratios: damping.into(), periods: periods.into(), record })
+        Self(reports::SpectrumOptions {
+            ratios: damping.into(),
+            periods: periods.into(),
+            record: RecordOptions::acceleration(),
+            absolute: false,
+            ductility: None,
+            statistics: None,
+        })
+    }
+
+    /// Whether to add `sv` and `sa`, the peaks of the relative velocity and of the absolute acceleration.
+    pub fn absolute(mut self, absolute: bool) -> Self {
+        self.0.absolute = absolute;
+        self
+    }
+
+    /// Adds `yield`, the highest strength for a unit mass at which an elastoplastic oscillator reaches this ductility.
+    pub fn ductility(mut self, ductility: f64) -> Self {
+        self.0.ductility = Some(ductility);
+        self
+    }
+
+    /// One row for all records, with columns such as `psa.p84`. Each name is `"mean"`, `"std"`, `"sem"`, `"min"`,
+    /// `"max"`, `"median"` or a percentile.
+    pub fn statistics(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.0.statistics = Some(names.into_iter().map(Into::into).collect());
+        self
     }
 
     /// The record's unit, such as `"g"`, `"m/s2"` or `"gal"`, if its header has none.

@@ -4,7 +4,7 @@ mod common;
 
 use bodyspring::{
     Diagnostic, Kind, Model, ModesOptions, ResponseOptions, Run, RunOptions, Server, SpectrumOptions,
-    SweepOptions, Table, spectrum,
+    SweepOptions, Table, spectra, spectrum,
 };
 use common::{CLIENT, SERVER, Scratch, assert_same};
 
@@ -129,7 +129,13 @@ fn sweeps_and_reports_have_the_tables_of_the_command_line() {
         .vary("seed", 1..=2);
     let shaking =
         SpectrumOptions::new(&[0.02, 0.05], &[0.0, 0.5]).dt(0.1).unit("gal").column("y").length_unit("mm");
+    bench.scratch.write("other.csv", "y\n0\n-1\n4\n");
+    let suite = ["quake.csv", "other.csv"].map(|name| bench.scratch.path(name));
     for (table, line) in [
+        (
+            spectra(&suite, &shaking.clone().absolute(true).ductility(2.0).statistics(["mean", "p84"])),
+            "spectrum quake.csv other.csv --damping 2%,5% --periods 0,0.5 --dt 0.1 --unit gal --column y --length-unit mm --absolute --ductility 2 --statistics mean,p84",
+        ),
         (model.sweep(&bench.server, &cases), "sweep model.toml --stop 2 --vary k=1.5,2 --vary seed=1,2"),
         (model.sweep(&bench.server, &listed), "sweep model.toml --stop 2 --cases cases.csv --vary seed=1,2"),
         (model.settle(), "settle model.toml"),

@@ -56,8 +56,12 @@ impl Svg {
 
     /// The first blue line of a picture with one panel, read back as a reader would.
     fn curve(&self, x_labels: [&str; 2], y_labels: [&str; 2]) -> Vec<[f64; 2]> {
+        self.outline("polyline", x_labels, y_labels)
+    }
+
+    fn outline(&self, tag: &str, x_labels: [&str; 2], y_labels: [&str; 2]) -> Vec<[f64; 2]> {
         let (x, y) = (self.scale("x", x_labels), self.scale("y", y_labels));
-        let line = self.elements("polyline").into_iter().find(|line| line.contains(BLUE)).unwrap();
+        let line = self.elements(tag).into_iter().find(|line| line.contains(BLUE)).unwrap();
         let places = attribute(line, "points").split_whitespace().map(|pair| pair.split_once(',').unwrap());
         places.map(|(across, down)| [x(across.parse().unwrap()), y(down.parse().unwrap())]).collect()
     }
@@ -446,4 +450,82 @@ fn a_contact_is_no_coil() {
             .count()
     };
     assert_eq!(["linear", "contact"].map(zigzags), [2, 0]);
+}
+
+#[test]
+fn a_yielding_spring_has_its_loop_from_a_run_a_resumed_run_and_a_table() {
+    let model = r#"time = { step = 0.001, stop = 7 }
+        output = { every = 0.01, columns = ["b.u", "s.force", "s.stretch"] }
+        body = [{ name = "b", motion = "40*sin(t)" }]
+        spring = [{ name = "s", from = "ground", to = "b", law = "bilinear", k = 0.3, yield = 3 }]"#;
+    let scratch = Scratch::new();
+    let chart = ["--chart", "hysteresis", "--title", ""];
+    scratch.run(model, &[&chart[..], &["--plot", "run.svg"]].concat());
+    let curve =
+        Svg(scratch.read("run.svg")).shows(&["s", "stretch", "force"]).curve(["−40", "40"], ["−3", "3"]);
+    for corner in [[10.0, 3.0], [40.0, 3.0], [20.0, -3.0], [-40.0, -3.0], [-20.0, 3.0]] {
+        assert!(
+            curve.iter().any(|[d, force]| (d - corner[0]).abs() < 0.5 && (force - corner[1]).abs() < 0.1)
+        );
+    }
+    scratch.run(model, &["--stop", "3", "--out", "run.csv", "--checkpoint", "saved"]);
+    scratch.run(
+        model,
+        &[&chart[..], &["--resume", "saved", "--out", "run.csv", "--plot", "resumed.svg"]].concat(),
+    );
+    scratch.client(&[&["plot", "run.csv", "--out", "saved.svg"], &chart[..]].concat()).expect(0);
+    assert!(["resumed.svg", "saved.svg"].iter().all(|name| scratch.read(name) == scratch.read("run.svg")));
+    for (kind, cause) in
+        [("hysteresis", ".stretch and .force"), ("profile", "several storeys"), ("ida", "possible values")]
+    {
+        let options = ["--columns", "b.u", "--out", "none.csv", "--plot", "none.svg", "--chart", kind];
+        scratch.attempt(model, &options).expect(2).says(&[cause]);
+        assert!(!scratch.path("none.csv").exists());
+    }
+}
+
+#[test]
+fn a_profile_has_the_size_of_each_storeys_peak() {
+    let model = r#"time = { step = 0.01, stop = 1 }
+        output.columns = ["*.stretch", "f3.v"]
+        body = [{ name = "f1", motion = "-60*t" }, { name = "f2", motion = "-20*t" }, { name = "f3", mass = 1e9 }]
+        spring = [{ from = "ground", to = "f1", k = 1 }, { from = "f{i}", to = "f{i+1}", count = 2, k = 1 }]"#;
+    let saved = "t,f2-f3.stretch,f1-f2.stretch,ground-f1.stretch,f3.v\n0,20,-1,5,0\n1,3,40,-60,0\n";
+    for (command, input) in [("run", model), ("plot", saved)] {
+        let svg = drawn(command, input, &["--chart", "profile"]);
+        let curve =
+            svg.shows(&["storey", "peak |stretch|", "Not drawn: f3.v."]).curve(["20", "60"], ["1", "3"]);
+        let points = Vec::from_iter(curve.iter().map(|point| point.map(f64::round)));
+        assert_eq!(points, [[60.0, 1.0], [40.0, 2.0], [20.0, 3.0]]);
+    }
+}
+
+#[test]
+fn a_saved_pushover_is_its_curve_with_its_peak() {
+    let saved = "u,factor,f1.u,ground-f1.force\n0,0,0,0\n20,6,1,1\n40,8,2,2\n60,8,3,3\n80,2,4,4\n";
+    let svg = drawn("plot", saved, &[]);
+    let curve = svg.shows(&["displacement", "load factor", "peak 8 at 40"]).curve(["20", "80"], ["2", "8"]);
+    assert_eq!(curve[4].map(f64::round), [80.0, 2.0]);
+    drawn("plot", saved, &["--columns", "*.force"]).shows(&["force", "ground-f1.force"]);
+}
+
+#[test]
+fn a_set_of_spectra_has_its_median_its_band_and_each_record() {
+    let rows = [("a", 10), ("b", 80), ("c", 30)]
+        .map(|(name, psa)| format!("{name},2,1,1,{psa}\n{name},8,1,1,{psa}\n"));
+    let svg = drawn("plot", &format!("record,period,sd,psv,psa\n{}", rows.concat()), &["--columns", "psa"]);
+    let curve = svg.shows(&["median", "p16 to p84", "each record (3)"]).curve(["2", "8"], ["20", "80"]);
+    curve.iter().for_each(|point| assert_near(point[1], 30.0, 0.5));
+    // 10 + 0.32 × 20, and 30 + 0.68 × 50.
+    let band = svg.outline("polygon", ["2", "8"], ["20", "80"]);
+    band.iter().zip([16.4, 16.4, 64.0, 64.0]).for_each(|(corner, edge)| assert_near(corner[1], edge, 0.5));
+
+    let scratch = Scratch::new();
+    (1..=3).for_each(|n| scratch.write(&format!("r{n}"), format!("t,a (g)\n0,0\n0.{n},1\n1,0\n")));
+    let line =
+        "spectrum r1 r2 r3 --damping 2%,5% --periods 0:1:0.5 --statistics mean,std --out s.csv --plot s.svg";
+    scratch.client(&Vec::from_iter(line.split(' '))).expect(0);
+    scratch.client(&["plot", "s.csv", "--out", "later.svg", "--log-x", "--log-y"]).expect(0);
+    Svg(scratch.read("s.svg")).shows(&["5% damping", "Lines: mean. Bands: mean ± std."]);
+    assert_eq!(Svg(scratch.read("later.svg")).elements("polygon").len(), 6);
 }

@@ -284,6 +284,31 @@ fn several_damping_ratios_give_a_family_of_spectra() {
 }
 
 #[test]
+fn a_set_of_records_is_listed_in_turn_or_by_its_statistics() {
+    // Without damping, a long step of height h gives psa = sa = 2h.
+    let scratch = Scratch::new();
+    for (name, height) in [("a", 4), ("b", -1), ("c", 2), ("still", 0)] {
+        scratch.write(name, format!("t,a\n0,{height}\n5,{height}\n"));
+    }
+    let ask = |line: &str| {
+        let line = format!("spectrum {line} --unit m/s2 --damping 0 --periods 0,1");
+        let Done { stdout, stderr, .. } = scratch.client(&Vec::from_iter(line.split(' '))).expect(0);
+        Answer { table: Table::parse(&stdout), notes: stderr, scratch: Scratch::new() }
+    };
+    let each = ask("a b c --absolute");
+    assert_eq!(each.table.header, ["record", "period", "sd", "psv", "psa", "sv", "sa"]);
+    assert_eq!(each.table.text("record"), ["a", "a", "b", "b", "c", "c"]);
+    each.has("sa", &[4.0, 8.0, 1.0, 2.0, 2.0, 4.0], 1e-9);
+    each.has("sv", &[0.0, 4.0, 0.0, 1.0, 0.0, 2.0].map(|height| height / TAU), 1e-9);
+    let all = ask("a b c --statistics mean,p75");
+    all.has("psa.mean", &[7.0 / 3.0, 14.0 / 3.0], 1e-9);
+    all.has("psa.p75", &[3.0, 6.0], 1e-9);
+    let spoilt = ask("a still --ductility 2 --statistics mean");
+    spoilt.has("yield.mean", &[f64::NAN; 2], 0.0);
+    assert!(spoilt.notes.contains("warning: still: it does not shake"), "{}", spoilt.notes);
+}
+
+#[test]
 fn a_two_bar_truss_has_the_member_forces_of_statics() {
     // A 3-4-5 bracket: the tie carries 4/3 of the load, and the strut -5/3.
     let model = r#"dimensions = 2
@@ -323,6 +348,22 @@ fn bad_requests_are_refused_with_their_cause() {
         (PENDULUM, "response --force pivot --frequencies 1", "--motion"),
         ("t,a\n0,1\n1,0\n", "spectrum --unit g --damping 5 --periods 1", "0.05 or 5%"),
         ("t,a\n0,1\n1,0\n", "spectrum --unit g --damping 0 --periods 1,-2", "--periods holds -2"),
+        ("t,a\n0,1\n1,0\n", "spectrum --unit g --damping 0 --periods 1 --ductility 0.5", "give 1 or more"),
+        ("t,a\n0,1\n1,0\n", "spectrum --unit g --damping 0 --periods 1 --ductility nan", "give 1 or more"),
+        (
+            "t,a\n0,1\n1,0\n",
+            "spectrum --unit g --damping 0.1 --periods 1 --ductility 1e12",
+            "a lower --ductility",
+        ),
+        ("t,a\n0,0\n1,0\n", "spectrum --unit g --damping 0 --periods 0,1 --ductility 2", "does not shake"),
+        (
+            "t,a\n0,1\n1,0\n",
+            "spectrum --unit g --damping 0 --periods 1e-8 --ductility 2",
+            "limit for --ductility",
+        ),
+        ("t,a\n0,1\n1,0\n", "spectrum --unit g --damping 0 --periods 1 --statistics mean", "several records"),
+        ("t,a\n0,1\n1,0\n", "spectrum record.csv --unit g --damping 0 --periods 1", "given twice"),
+        ("t,a\n0,1\n1,0\n", "spectrum b.csv --damping 0 --periods 1 --statistics p101", "holds \"p101\""),
     ] {
         let (scratch, done) = call(input, &format!("{line} --out table.csv"));
         done.expect(2).says(&[cause]);

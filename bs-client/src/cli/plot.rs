@@ -7,10 +7,10 @@ use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::output::check_targets;
 use bs_formats::records;
 use bs_formats::table::Table;
-use bs_plot::SavedReport;
+use bs_plot::{ChartKind, SavedReport};
 
 use super::console::Console;
-use super::style::StyleArgs;
+use super::style::{StyleArgs, chart_among};
 use crate::sink::Sink;
 
 /// Draw a saved table
@@ -34,6 +34,9 @@ pub(crate) struct Args {
     /// Mark each row with a dot, and draw no lines, as for a Poincaré section
     #[arg(long)]
     points: bool,
+    /// Draw this kind of chart
+    #[arg(long, value_name = "KIND", conflicts_with = "points", value_parser = chart_among(&[ChartKind::Hysteresis, ChartKind::Profile]))]
+    chart: Option<ChartKind>,
     #[command(flatten)]
     style: StyleArgs,
 }
@@ -43,6 +46,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let table = records::unwrapped(&args.table)?;
     let x = match &args.x {
         Some(name) => Some(table.find_column(name)?),
+        None if args.chart.is_some() => time_column(&table),
         None => (table.width() > 1).then(|| time_column(&table).unwrap_or(0)),
     };
     let columns = if args.columns.is_empty() {
@@ -60,9 +64,16 @@ pub(crate) fn run(args: Args) -> Result<()> {
     }
     note_first_gap(&table, x.filter(|&x| has_numbers(&table, x)).iter().chain(&columns).copied());
     // The file's name stays out of the picture, so that equal tables give equal pictures.
-    match SavedReport::recognise(&table, x.filter(|_| args.x.is_some()), &columns).filter(|_| !args.points) {
-        Some(report) => report.draw(&args.out, &args.style.style()),
-        None => bs_plot::table(&args.out, &table, x, &columns, args.points, &args.style.style()),
+    let (out, style) = (&args.out, &args.style.style());
+    let report = SavedReport::recognise(&table, x.filter(|_| args.x.is_some()), &columns);
+    match (report.filter(|_| !args.points), args.chart) {
+        (Some(report), None) => report.draw(out, style),
+        (None, None) => bs_plot::table(out, &table, x, &columns, args.points, style),
+        _ if args.x.is_some() => {
+            Err(Diagnostic::new("--x does not go with this --chart", "leave one of them out"))
+        }
+        (_, Some(ChartKind::Hysteresis)) => bs_plot::table_hysteresis(out, &table, &columns, style),
+        (_, Some(_)) => bs_plot::table_profile(out, &table, &columns, style),
     }
 }
 

@@ -9,22 +9,32 @@ use bs_model::rounded;
 use super::console::Console;
 use super::list;
 use super::targets::{TABLES, Targets};
-use crate::reports::{SpectrumOptions, spectrum};
+use crate::reports::{SpectrumOptions, spectra};
 
-/// Compute the elastic response spectrum of a ground acceleration
+/// Compute the response spectrum of a ground acceleration, or of several
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  bs-client spectrum quake.at2 --damping 0.05 --periods 0:4:0.02 --plot spectrum.png"
-)]
+#[command(after_help = "Examples:
+  bs-client spectrum quake.at2 --damping 0.05 --periods 0:4:0.02 --plot spectrum.png
+  bs-client spectrum *.at2 --damping 0.05 --periods 0:4:0.02 --statistics p16,p50,p84 --plot suite.png")]
 pub(crate) struct Args {
-    /// The record of the ground's acceleration
-    record: PathBuf,
+    /// The record of the ground's acceleration, or several
+    #[arg(value_name = "RECORD", required = true)]
+    records: Vec<PathBuf>,
     /// The damping ratio, or several: 0.05 is 5%
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     damping: String,
     /// In seconds: a,b,c or FROM:TO:STEP
     #[arg(long, value_name = "LIST", allow_hyphen_values = true)]
     periods: String,
+    /// Add the true peaks: sv, of the relative velocity, and sa, of the absolute acceleration
+    #[arg(long)]
+    absolute: bool,
+    /// Add yield, the highest strength for a unit mass at which an elastoplastic oscillator reaches this ductility
+    #[arg(long, value_name = "MU", allow_negative_numbers = true)]
+    ductility: Option<f64>,
+    /// List these over the records, in place of each one's rows: mean, std, sem, min, max, median, or a percentile such as p84
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    statistics: Option<Vec<String>>,
     /// The record's unit, such as g, m/s2 or gal, if its header has none
     #[arg(long, value_name = "U")]
     unit: Option<String>,
@@ -42,23 +52,46 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {
-    let Args { record: file, column, dt, unit, length_unit, targets, .. } = args;
+    let Args { records, absolute, ductility, statistics, column, dt, unit, length_unit, targets, .. } = args;
     let options = SpectrumOptions {
         ratios: list::values(&args.damping)?.iter().map(|text| parse_ratio(text)).collect::<Result<_>>()?,
         periods: list::numbers(&args.periods)?,
         record: RecordOptions { column, dt, unit, length_unit, ..RecordOptions::acceleration() },
+        absolute,
+        ductility,
+        statistics,
     };
-    targets.check(TABLES, None, std::slice::from_ref(&file))?;
-    let table = spectrum(&file, &options, &mut Console)?;
+    targets.check(TABLES, None, &records)?;
+    let spectra = spectra(&records, &options, &mut Console)?;
     if let Some(path) = &targets.plot {
-        let subject = match options.ratios[..] {
-            [ratio] => format!("spectrum, {}% damping", number_text(rounded(100.0 * ratio, 6))),
-            _ => "spectra".into(),
-        };
-        let title = format!("{}: response {subject}", file.file_stem().unwrap_or_default().display());
-        bs_plot::spectrum(path, &table, Some(&options.record.length_unit), &title, &targets.style.style())?;
+        let (unit, title) = (Some(options.record.length_unit.as_str()), title(&records, &options));
+        bs_plot::spectrum(
+            path,
+            &spectra.each,
+            spectra.statistics.as_ref(),
+            unit,
+            &title,
+            &targets.style.style(),
+        )?;
     }
-    targets.write(&table)
+    targets.write(&spectra.into_table())
+}
+
+fn title(records: &[PathBuf], options: &SpectrumOptions) -> String {
+    let mut title = match (records, &options.ratios[..]) {
+        ([only], [_]) => format!("{}: response spectrum", only.file_stem().unwrap_or_default().display()),
+        ([only], _) => format!("{}: response spectra", only.file_stem().unwrap_or_default().display()),
+        _ => format!("Response spectra of {} records", records.len()),
+    };
+    if let [ratio] = options.ratios[..] {
+        title += &format!(", {}% damping", number_text(rounded(100.0 * ratio, 6)));
+    }
+    title.extend(
+        options
+            .ductility
+            .map(|ductility| format!("; strength for a ductility of {}", number_text(ductility))),
+    );
+    title
 }
 
 fn parse_ratio(text: &str) -> Result<f64> {

@@ -12,5 +12,5 @@ mod state;
 pub use analysis::Analysis;
 pub use modes::ModesOptions;
 pub use response::{Input, ResponseOptions};
-pub use spectrum::{SpectrumOptions, spectrum};
+pub use spectrum::{Spectra, SpectrumOptions, spectra};
 pub use state::state_table;

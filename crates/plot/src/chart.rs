@@ -51,7 +51,7 @@ fn match_colours(panels: &mut [Panel]) {
         let are_distinct = |panel: &Panel| subjects(&panel.series).len() == panel.series.len();
         if all.len() <= FEW.len() && panels.iter().all(are_distinct) {
             let lines = panels.iter_mut().flat_map(|panel| &mut panel.series);
-            for line in lines.filter(|line| !line.name.is_empty()) {
+            for line in lines.filter(|line| !line.name.is_empty() && line.colour.is_none()) {
                 line.colour = all.iter().position(|(name, _)| *name == subject(line)).map(|index| FEW[index]);
             }
             return;

@@ -5,10 +5,10 @@ use std::path::Path;
 use bs_diagnostic::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::chart;
-use crate::figure::{Axis, Series};
+use crate::figure::{Axis, Extent, Series};
 use crate::names::{Family, grouped, kind};
 use crate::style::Style;
+use crate::{chart, profile};
 
 /// Past this many columns, neighbours of one kind share a track.
 const MOST_TRACKS: usize = 500;
@@ -166,13 +166,21 @@ impl History {
         let time = Axis { tight: true, ..Axis::new("time") };
         let series = (0..self.tracks.len()).map(|track| self.series(track)).collect();
         let mut figure = chart::of_columns(&time, series, true);
-        if self.tracks.len() < self.track_of_column.len() {
-            let columns = self.track_of_column.len();
-            figure
-                .notes
-                .push(format!("{columns} columns; neighbours are drawn together, by their extremes."));
-        }
+        figure.notes.extend(self.note());
         figure.with_log_axes(style).save(path, title, style)
+    }
+
+    /// The peak of each storey.
+    pub fn draw_profile(&self, path: &Path, title: &str, style: &Style) -> Result<()> {
+        let range = |track: usize| Extent::of(self.bins.iter().flat_map(|bin| bin.extremes[track]));
+        let columns = self.tracks.iter().enumerate().map(|(track, name)| (name.as_str(), range(track)));
+        profile::of_peaks(path, columns, Vec::from_iter(self.note()), title, style)
+    }
+
+    fn note(&self) -> Option<String> {
+        let columns = self.track_of_column.len();
+        (self.tracks.len() < columns)
+            .then(|| format!("{columns} columns; neighbours are drawn together, by their extremes."))
     }
 
     fn most_bins(&self) -> usize {

@@ -10,10 +10,14 @@ mod canvas;
 mod chart;
 mod figure;
 mod history;
+mod hysteresis;
 mod names;
+mod profile;
 mod reports;
 mod saved;
 mod shapes;
+mod spectrum;
+mod spread;
 mod structure;
 mod style;
 mod sweep;
@@ -21,12 +25,15 @@ mod table;
 
 pub use animation::Animation;
 pub use history::History;
-pub use reports::{response, spectrum};
+pub use hysteresis::Hysteresis;
+pub use profile::check_profile;
+pub use reports::{pushover, response};
 pub use saved::SavedReport;
 pub use shapes::{model, modes, shape};
-pub use style::{Size, Style};
+pub use spectrum::spectrum;
+pub use style::{ChartKind, Size, Style};
 pub use sweep::sweep;
-pub use table::table;
+pub use table::{table, table_hysteresis, table_profile};
 
 /// The extensions of a still picture.
 pub const EXTENSIONS: &[&str] = &["png", "svg"];

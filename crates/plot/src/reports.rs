@@ -1,4 +1,4 @@
-//! Pictures of a frequency response and of a response spectrum.
+//! Pictures of a frequency response and of a pushover.
 
 use std::path::Path;
 
@@ -7,8 +7,8 @@ use bs_formats::output::{Cell, Report};
 
 use crate::chart;
 use crate::figure::numbers::rounded;
-use crate::figure::{Axis, Extent, FEW_POINTS, Figure, Panel, Series, Ticks};
-use crate::names::{PHASE, grouped};
+use crate::figure::{Axis, Extent, FEW_POINTS, Figure, Panel, Series, Stroke, Ticks};
+use crate::names::PHASE;
 use crate::style::Style;
 
 /// Column `y` against column `x`, in the order of `x`.
@@ -48,33 +48,27 @@ fn unwrap_phase(series: &mut Series) {
     }
 }
 
-/// A panel for each column after the period, with a line for each damping ratio.
-pub fn spectrum(
+/// The load factor against the displacement, from a table that starts with the columns `u` and `factor`.
+/// `control` names the body that is pushed.
+pub fn pushover(
     path: &Path,
     report: &Report,
-    length_unit: Option<&str>,
+    control: Option<&str>,
     title: &str,
     style: &Style,
 ) -> Result<()> {
-    let x = usize::from(report.header[0] == "damping");
-    let damping = |row: &[Cell]| {
-        row[..x].first().and_then(Cell::number).map(|ratio| format!("{}% damping", rounded(100.0 * ratio, 6)))
-    };
-    let families = grouped(report.rows.iter().map(|row| (damping(row).unwrap_or_default(), row)));
-    let period = Axis { tight: report.rows.len() > FEW_POINTS * families.len(), ..Axis::new("period (s)") };
-    let panel = |y: usize| {
-        let (name, per_time) = match report.header[y].as_str() {
-            "sd" => ("Sd", ""),
-            "psv" => ("PSV", "/s"),
-            _ => ("PSA", "/s²"),
-        };
-        let label = length_unit.map_or(name.into(), |length| format!("{name} ({length}{per_time})"));
-        let curves = families.iter().map(|(name, rows)| curve(name, rows.iter().copied(), [x, y]));
-        Panel::new(period.clone(), Axis { least: Extent::of([0.0]), ..Axis::new(label) }, curves.collect())
-    };
-    Figure::grid((x + 1..report.header.len()).map(panel).collect(), 1)
-        .with_log_axes(style)
-        .save(path, title, style)
+    let point = |row: &Vec<Cell>| [0, 1].map(|column| row[column].number().unwrap_or(f64::NAN));
+    let points = Vec::from_iter(report.rows.iter().map(point));
+    let strength = Extent::of(points.iter().map(|point| point[1])).magnitude();
+    // On a plateau, the peak is where it begins.
+    let peak = points.iter().find(|point| point[1].abs() >= strength * (1.0 - 1e-9)).map(|&[u, factor]| {
+        let name = format!("peak {} at {}", rounded(factor, 4), rounded(u, 4));
+        Series { stroke: Stroke::Dots, ..Series::line(name, vec![[u, factor]]) }
+    });
+    let across = control.map_or("displacement".into(), |body| format!("displacement of {body}"));
+    let series = [Series::line("", points)].into_iter().chain(peak).collect();
+    let panel = Panel::new(Axis::from_zero(across), Axis::from_zero("load factor"), series);
+    Figure::grid(vec![panel], 1).with_log_axes(style).save(path, title, style)
 }
 
 #[cfg(test)]

@@ -8,7 +8,7 @@ use bs_formats::table::Table;
 
 use crate::style::Style;
 use crate::sweep::STATISTICS;
-use crate::{reports, sweep};
+use crate::{reports, spectrum, sweep};
 
 pub struct SavedReport {
     kind: Kind,
@@ -16,6 +16,7 @@ pub struct SavedReport {
 }
 
 enum Kind {
+    Pushover,
     Response,
     Spectrum,
     Sweep { varied: Vec<String>, along: Option<String> },
@@ -34,8 +35,11 @@ impl SavedReport {
             {
                 (Kind::Response, 1)
             }
-            ["period", "sd", "psv", "psa"] => (Kind::Spectrum, 1),
-            ["damping", "period", "sd", "psv", "psa"] => (Kind::Spectrum, 2),
+            // Other columns that were picked out are drawn as they stand.
+            ["u", "factor", ..] if columns == [1] || columns.len() + 1 == names.len() && columns[0] == 1 => {
+                (Kind::Pushover, 1)
+            }
+            _ if spectrum::inputs(&names).is_some() => (Kind::Spectrum, spectrum::inputs(&names)?),
             [ref rest @ .., "error"] => {
                 let inputs =
                     rest.iter().position(|name| ends_in(name, &STATISTICS)).filter(|&inputs| inputs > 0)?;
@@ -64,8 +68,9 @@ impl SavedReport {
 
     pub fn draw(&self, path: &Path, style: &Style) -> Result<()> {
         match &self.kind {
+            Kind::Pushover => reports::pushover(path, &self.report, None, "", style),
             Kind::Response => reports::response(path, &self.report, "", style),
-            Kind::Spectrum => reports::spectrum(path, &self.report, None, "", style),
+            Kind::Spectrum => spectrum::saved(path, &self.report, style),
             Kind::Sweep { varied, along } => {
                 sweep::sweep(path, &self.report, varied, along.as_deref(), "", style)
             }

@@ -16,6 +16,14 @@ pub struct Style {
     pub log_y: bool,
 }
 
+/// What `--chart` draws in place of a command's usual picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ChartKind {
+    Hysteresis,
+    Profile,
+    Ida,
+}
+
 /// Width and height, in pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Size(pub(crate) [u32; 2]);

@@ -5,10 +5,11 @@ use std::path::Path;
 use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::table::Table;
 
-use crate::chart;
 use crate::figure::{Axis, Extent, FEW_POINTS, Panel, Scale, Series, Stroke, Ticks, keep_peaks};
+use crate::hysteresis::Hysteresis;
 use crate::names::axis_label;
 use crate::style::Style;
+use crate::{chart, profile};
 
 /// Into how many slices a long column is thinned at once, so that it is never held twice.
 const SLICES: f64 = 4000.0;
@@ -57,6 +58,25 @@ pub fn table(
         return Err(Diagnostic::new(cause, cure));
     }
     figure.save(path, "", style)
+}
+
+/// The loops of the springs whose stretch and force are among `columns`.
+pub fn table_hysteresis(path: &Path, table: &Table, columns: &[usize], style: &Style) -> Result<()> {
+    let mut hysteresis =
+        Hysteresis::new(&Vec::from_iter(columns.iter().map(|&column| name_of(table, column))))?;
+    for row in 0..table.row_count() {
+        let values = columns.iter().map(|&column| table.get(row, column).unwrap_or(f64::NAN));
+        hysteresis.push_rows(&Vec::from_iter(values));
+    }
+    hysteresis.draw(path, "", style)
+}
+
+/// The peaks of `columns`, by storey.
+pub fn table_profile(path: &Path, table: &Table, columns: &[usize], style: &Style) -> Result<()> {
+    let range = |column: usize| Extent::of((0..table.row_count()).filter_map(|row| table.get(row, column)));
+    let named =
+        columns.iter().filter_map(|&column| Some((table.header.get(column)?.as_str(), range(column))));
+    profile::of_peaks(path, named, Vec::new(), "", style)
 }
 
 /// A saved spectrum has a curve for each damping.

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 
 use bs_diagnostic::Result;
 use bs_formats::output::check_targets;
+use bs_plot::ChartKind;
 use bs_protocol::WorkerCount;
 
 use crate::cli::options::{ModelArgs, OverrideArgs, ServerArgs};
-use crate::cli::style::StyleArgs;
+use crate::cli::style::{StyleArgs, chart_among};
 
 /// Simulate a model; its rows go to standard output unless --out
 #[derive(clap::Args)]
@@ -34,6 +35,9 @@ pub(crate) struct Args {
     /// Draw the columns over time in this file (.png or .svg)
     #[arg(long, value_name = "FILE")]
     pub(super) plot: Option<PathBuf>,
+    /// What --plot draws, in place of the columns over time
+    #[arg(long, value_name = "KIND", requires = "plot", value_parser = chart_among(&[ChartKind::Hysteresis, ChartKind::Profile]))]
+    pub(super) chart: Option<ChartKind>,
     /// Draw the motion in this file (.gif)
     #[arg(long, value_name = "FILE")]
     pub(super) animate: Option<PathBuf>,

@@ -8,7 +8,7 @@ use bs_diagnostic::{Diagnostic, Result, number_text};
 use bs_formats::checkpoint::{SavedRun, damaged};
 use bs_formats::output::{Mark, RowWriter, reread_rows};
 use bs_physics::Clock;
-use bs_plot::{Animation, History};
+use bs_plot::{Animation, ChartKind, History, Hysteresis};
 
 use super::args::Args;
 use crate::cli::console::{Console, above};
@@ -30,6 +30,8 @@ pub(super) struct Recorder<'a> {
     /// Whether rows and the progress bar share a screen.
     on_terminal: bool,
     history: Option<History>,
+    /// A checkpoint does not hold it.
+    hysteresis: Option<Hysteresis>,
     has_rows: bool,
     next_flush: Instant,
     next_drawing: Instant,
@@ -88,16 +90,30 @@ impl<'a> Recorder<'a> {
         let Earlier { mark, set_aside, mut history } = earlier.unwrap_or_default();
         // Rows that go to no file can be plotted after a resume only if the checkpoint holds them.
         let is_for_checkpoint = args.checkpoint.is_some() && args.out.is_none() && !is_resumed;
-        if history.is_none() && (args.plot.is_some() || is_for_checkpoint) {
-            let history = history.insert(History::new(&header[1..]));
-            if let Some((path, mark)) = args.out.as_deref().zip(mark.as_ref()) {
-                reread_rows(path, mark, header.len(), |row| history.push_rows(row))?;
-            } else if is_resumed {
+        // Gives the picture the rows before the checkpoint.
+        let catch_up = |push: &mut dyn FnMut(&[f64])| match args.out.as_deref().zip(mark.as_ref()) {
+            Some((path, mark)) => reread_rows(path, mark, header.len(), push),
+            None if is_resumed => {
                 Console.note(Diagnostic::note(
                     "the checkpoint holds no earlier rows, so the plot starts there",
                     "",
                 ));
+                Ok(())
             }
+            None => Ok(()),
+        };
+        let mut hysteresis = None;
+        match args.chart {
+            Some(ChartKind::Hysteresis) => {
+                let hysteresis = hysteresis.insert(Hysteresis::new(&header)?);
+                catch_up(&mut |row| hysteresis.push_rows(row))?;
+            }
+            Some(ChartKind::Profile) => bs_plot::check_profile(&header)?,
+            _ => {}
+        }
+        if history.is_none() && (args.plot.is_some() && hysteresis.is_none() || is_for_checkpoint) {
+            let history = history.insert(History::new(&header[1..]));
+            catch_up(&mut |row| history.push_rows(row))?;
         }
         let now = Instant::now();
         Ok(Recorder {
@@ -109,6 +125,7 @@ impl<'a> Recorder<'a> {
             table: None,
             on_terminal: args.out.is_none() && std::io::stdout().is_terminal(),
             history,
+            hysteresis,
             has_rows: is_resumed,
             next_flush: now,
             next_drawing: now + REDRAW_INTERVAL,
@@ -127,6 +144,7 @@ impl<'a> Recorder<'a> {
     pub(super) fn add(&mut self, rows: &[f64]) -> Result<()> {
         self.has_rows = true;
         self.history.iter_mut().for_each(|history| history.push_rows(rows));
+        self.hysteresis.iter_mut().for_each(|hysteresis| hysteresis.push_rows(rows));
         match (self.on_terminal, self.table()?) {
             (true, table) => above(|| table.write_rows(rows).and_then(|()| table.flush())),
             (false, table) => table.write_rows(rows),
@@ -153,11 +171,13 @@ impl<'a> Recorder<'a> {
     }
 
     fn draw(&self) -> Result<()> {
-        match (&self.args.plot, &self.history) {
-            (Some(path), Some(history)) if self.has_rows => {
-                history.draw(path, &self.title, &self.args.style.style())
-            }
-            _ => Ok(()),
+        let Some(path) = self.args.plot.as_ref().filter(|_| self.has_rows) else { return Ok(()) };
+        let (title, style) = (&self.title, &self.args.style.style());
+        match (&self.hysteresis, &self.history) {
+            (Some(hysteresis), _) => hysteresis.draw(path, title, style),
+            (_, Some(history)) if self.args.chart.is_some() => history.draw_profile(path, title, style),
+            (_, Some(history)) => history.draw(path, title, style),
+            (None, None) => Ok(()),
         }
     }
 

@@ -120,6 +120,14 @@ impl DrawingBackend for Raster {
         })
     }
 
+    fn fill_polygon<S: BackendStyle, I: IntoIterator<Item = BackendCoord>>(
+        &mut self,
+        corners: I,
+        style: &S,
+    ) -> Painted {
+        self.trace(polyline(&Vec::from_iter(corners)), style, true)
+    }
+
     fn draw_circle<S: BackendStyle>(
         &mut self,
         at: (i32, i32),

@@ -30,6 +30,10 @@ impl Axis {
         Axis { label: label.into(), ..Axis::default() }
     }
 
+    pub(crate) fn from_zero(label: impl Into<String>) -> Axis {
+        Axis { least: Extent::of([0.0]), ..Axis::new(label) }
+    }
+
     /// With ticks at whole numbers only, if all the values are such.
     pub(crate) fn for_values(label: impl Into<String>, mut values: impl Iterator<Item = f64>) -> Axis {
         let ticks = if values.all(|value| value.fract() == 0.0) { Ticks::Whole } else { Ticks::Numbers };

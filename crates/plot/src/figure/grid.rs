@@ -19,9 +19,15 @@ pub(super) struct Cell {
 }
 
 /// One for each panel, row by row. The frames of a column line up.
-pub(super) fn cells(room: &Region<impl Backend>, panels: &[Panel], columns: usize) -> Vec<Cell> {
+pub(super) fn cells(
+    room: &Region<impl Backend>,
+    panels: &[Panel],
+    columns: usize,
+    may_share_x: bool,
+) -> Vec<Cell> {
     let labels = Vec::from_iter(panels.iter().filter(|panel| !panel.is_bare()).map(|panel| &panel.x.label));
-    let shares_x = panels.len().is_multiple_of(columns) && labels.iter().all(|label| *label == labels[0]);
+    let shares_x =
+        may_share_x && panels.len().is_multiple_of(columns) && labels.iter().all(|label| *label == labels[0]);
     let under = if labels.is_empty() { 0 } else { fine(X_LABELS) };
     let (under_all, under_each) = if shares_x { (under, 0) } else { (0, under) };
     let above = fine(if panels.iter().all(|panel| panel.heading.is_empty()) { 22.0 } else { 34.0 });

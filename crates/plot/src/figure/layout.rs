@@ -26,6 +26,8 @@ pub(crate) struct Figure {
     /// Row by row.
     pub(crate) panels: Vec<Panel>,
     columns: usize,
+    /// Whether panels whose horizontal axes have one label may share that axis.
+    may_share_x: bool,
     /// Small print at the foot.
     pub(crate) notes: Vec<String>,
     /// The page that suits it, in page units.
@@ -39,7 +41,23 @@ impl Figure {
         let rows = panels.len().div_ceil(columns) as f64;
         let page = [(340.0 * columns as f64).max(800.0), (220.0 + 170.0 * rows).max(500.0)];
         let least_page = [180.0 + 300.0 * columns as f64, 150.0 + 125.0 * rows];
-        Figure { panels, columns, notes: Vec::new(), page, least_page }
+        Figure { panels, columns, may_share_x: true, notes: Vec::new(), page, least_page }
+    }
+
+    /// Each panel has axes of its own, and is about as tall as it is wide.
+    pub(crate) fn side_by_side(panels: Vec<Panel>, columns: usize) -> Figure {
+        let rows = panels.len().div_ceil(columns) as f64;
+        let page = [(120.0 + 320.0 * columns as f64).max(800.0), (60.0 + 270.0 * rows).max(500.0)];
+        Figure { may_share_x: false, page, ..Figure::grid(panels, columns) }
+    }
+
+    /// For panels that all have the same legend.
+    pub(crate) fn with_one_legend_a_row(mut self) -> Figure {
+        let columns = self.columns;
+        for (_, panel) in self.panels.iter_mut().enumerate().filter(|(index, _)| (index + 1) % columns != 0) {
+            panel.series.iter_mut().for_each(|series| series.name.clear());
+        }
+        self
     }
 
     /// Gives `--log-x` and `--log-y` to the axes that they make sense on. In a map, colour takes the part of y.
@@ -110,7 +128,9 @@ impl Figure {
             room = room.margin(0, fine(17.0), 0, 0);
         }
         let mut frames = Vec::new();
-        for (panel, cell) in self.panels.iter().zip(grid::cells(&room, &self.panels, self.columns)) {
+        for (panel, cell) in
+            self.panels.iter().zip(grid::cells(&room, &self.panels, self.columns, self.may_share_x))
+        {
             let (frame, area) = (&cell.frame, cell.frame.area);
             let heading = font::fit(&panel.heading, NORMAL, area.width());
             root.text(&heading, [area.centre()[0], frame.headline()], HPos::Center, NORMAL, INK);

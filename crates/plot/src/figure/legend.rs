@@ -46,11 +46,16 @@ impl Legend {
             let entry = chart.draw_series(None::<Circle<(i32, i32), i32>>)?;
             entry.label(font::fit(name, self.size, area.width() - BEFORE_NAME));
             let Some((stroke, colour)) = *sample else { continue };
-            let unless = move |other| if stroke == other { TRANSPARENT.into() } else { pen(colour, 2.0) };
+            let blank = TRANSPARENT.into();
+            let line = if stroke == Stroke::Dots { blank } else { stroke.pen(colour, 2.0) };
+            let dot =
+                if matches!(stroke, Stroke::Dots | Stroke::LineAndDots) { pen(colour, 2.0) } else { blank };
+            // The round ends of a band's wide stroke must stay within the sample.
+            let inset = if stroke == Stroke::Band { fine(3.5) } else { 0 };
             entry.legend(move |start| {
                 EmptyElement::at(start)
-                    + PathElement::new([(0, y), (fine(SAMPLE), y)], unless(Stroke::Dots))
-                    + Circle::new((fine(SAMPLE / 2.0), y), fine(3.0), unless(Stroke::Line))
+                    + PathElement::new([(inset, y), (fine(SAMPLE) - inset, y)], line)
+                    + Circle::new((fine(SAMPLE / 2.0), y), fine(3.0), dot)
             });
         }
         chart

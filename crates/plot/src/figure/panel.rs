@@ -8,7 +8,8 @@ use super::frame::Frame;
 use super::legend::Legend;
 use super::map::Map;
 use super::ruler::Ruler;
-use super::series::{Series, coloured};
+use super::series::{GAP, Series, Stroke, coloured};
+use super::thin;
 use crate::canvas::colour::GREY;
 use crate::canvas::font::{self, SMALL};
 use crate::canvas::{Area, Backend, Canvas, Drawn, HPos, Point, Region};
@@ -32,6 +33,13 @@ impl Panel {
     /// Blank, for a drawing.
     pub(crate) fn bare() -> Panel {
         Panel::new(Axis::hidden(), Axis::hidden(), Vec::new())
+    }
+
+    /// With its axes exchanged.
+    pub(crate) fn turned(mut self) -> Panel {
+        std::mem::swap(&mut self.x, &mut self.y);
+        self.series.iter_mut().flat_map(|series| &mut series.points).for_each(|point| point.reverse());
+        self
     }
 
     pub(super) fn is_bare(&self) -> bool {
@@ -87,8 +95,9 @@ impl Panel {
         let y_labels = (&*self.y.label, LabelAreaPosition::Left, y_room);
         let mut chart = frame.chart(page, labels_x.then_some(&self.x.label), y_labels, self.map.is_none())?;
         let width = if self.series.len() > 10 { 1.0 } else { 1.5 };
-        coloured(&self.series)
-            .try_for_each(|(series, colour)| series.draw(&mut chart, frame, colour, width))?;
+        let mut layers = Vec::from_iter(coloured(&self.series));
+        layers.sort_by_key(|(series, _)| (series.stroke != Stroke::Band, series.stroke != Stroke::Thin));
+        layers.into_iter().try_for_each(|(series, colour)| series.draw(&mut chart, frame, colour, width))?;
         if self.is_blank() && self.y.least.is_empty() {
             let any = self.points().any(|[x, y]| x.is_finite() && y.is_finite());
             let reason = if any { "no values above zero for a logarithmic axis" } else { "no values" };
@@ -97,4 +106,13 @@ impl Panel {
         }
         Ok(())
     }
+}
+
+/// The parts of a path that show on a full page, with gaps between them. It still ends where it did.
+pub(crate) fn visible_path(points: &[Point]) -> Vec<Point> {
+    let extents = [0, 1].map(|axis| Extent::of(points.iter().map(|point| point[axis])));
+    let frame = Panel::bare().frame(Area::around([400.0, 250.0], 800.0, 500.0), extents);
+    let mut path = thin::pieces(points, &frame).join(&GAP);
+    path.extend(points.last().into_iter().flat_map(|&last| [GAP, last]));
+    path
 }

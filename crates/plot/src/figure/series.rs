@@ -1,6 +1,6 @@
 //! One line or cloud of points.
 
-use plotters::prelude::{Circle, Color, LineSeries};
+use plotters::prelude::{Circle, Color, LineSeries, PathElement, Polygon, ShapeStyle};
 
 use super::frame::{Chart, Frame};
 use super::thin;
@@ -9,12 +9,36 @@ use crate::canvas::{Backend, Drawn, Point, fine, pen};
 
 /// Up to this many points of a line are marked with dots.
 pub(crate) const FEW_POINTS: usize = 40;
+/// Breaks a line.
+pub(crate) const GAP: Point = [f64::NAN; 2];
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Stroke {
     Line,
     Dots,
     LineAndDots,
+    /// One of many lines behind a bold one.
+    Thin,
+    Bold,
+    /// Shading. The points come in pairs, of the low and the high edge; a pair between two gaps is a bar.
+    Band,
+}
+
+impl Stroke {
+    /// The width and the opacity of its line, where an ordinary one has `width`.
+    fn weight(self, width: f64) -> (f64, f64) {
+        match self {
+            Stroke::Thin => (0.7, 0.55),
+            Stroke::Bold => (2.4, 1.0),
+            Stroke::Band => (9.0, 0.2),
+            Stroke::Line | Stroke::Dots | Stroke::LineAndDots => (width, 1.0),
+        }
+    }
+
+    pub(super) fn pen(self, colour: RGBColor, width: f64) -> ShapeStyle {
+        let (width, opacity) = self.weight(width);
+        ShapeStyle { color: colour.mix(opacity), ..pen(colour, width) }
+    }
 }
 
 /// Points in the order of their path, which breaks at any that cannot be shown.
@@ -52,7 +76,10 @@ impl Series {
         colour: RGBColor,
         width: f64,
     ) -> Drawn {
-        if self.stroke == Stroke::Dots {
+        let style = self.stroke.pen(colour, width);
+        if self.stroke == Stroke::Band {
+            return self.draw_band(chart, frame, style);
+        } else if self.stroke == Stroke::Dots {
             let dots = thin::dots(&self.points, frame);
             // Smaller dots keep the fine structure of a large cloud.
             let radius = fine((30.0 / (dots.len() as f64).sqrt()).clamp(0.8, 3.0));
@@ -62,10 +89,26 @@ impl Series {
         let line = |piece: Vec<Point>| {
             let is_dotted =
                 self.stroke == Stroke::LineAndDots || piece.iter().all(|point| *point == piece[0]);
-            let radius = if is_dotted { fine(2.0 * width) as u32 } else { 0 };
-            LineSeries::new(piece.into_iter().map(Into::into), pen(colour, width)).point_size(radius)
+            let radius = if is_dotted { fine(2.0 * self.stroke.weight(width).0) as u32 } else { 0 };
+            LineSeries::new(piece.into_iter().map(Into::into), style).point_size(radius)
         };
         chart.draw_series(thin::pieces(&self.points, frame).into_iter().flat_map(line)).map(drop)
+    }
+
+    fn draw_band(&self, chart: &mut Chart<impl Backend>, frame: &Frame, style: ShapeStyle) -> Drawn {
+        let is_hidden = |[_, high]: &[Point; 2]| !frame.place(*high).iter().all(|length| length.is_finite());
+        // On a logarithmic axis, a low edge at or below zero lies beyond the frame.
+        let floors = [&frame.x.scale, &frame.y.scale].map(|scale| scale.restore(scale.low));
+        let within = |[x, y]: Point| (x.max(floors[0]), y.max(floors[1]));
+        for piece in self.points.as_chunks().0.split(is_hidden).filter(|piece| !piece.is_empty()) {
+            let edges = piece.iter().map(|pair| pair[0]).chain(piece.iter().rev().map(|pair| pair[1]));
+            let outline = Vec::from_iter(edges.map(within));
+            match piece.len() {
+                1 => chart.draw_series([PathElement::new(outline, style)])?,
+                _ => chart.draw_series([Polygon::new(outline, style)])?,
+            };
+        }
+        Ok(())
     }
 }
 

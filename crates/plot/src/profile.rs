@@ -1,0 +1,131 @@
+//! A figure of each storey, such as its peak drift, up the height of a building.
+
+use std::path::Path;
+
+use bs_diagnostic::{Diagnostic, Result};
+
+use crate::figure::{Axis, Extent, Figure, Panel, Series, Ticks};
+use crate::names::{grouped, kind, numbered};
+use crate::style::Style;
+
+const MOST_PANELS: usize = 6;
+
+/// Columns that measure the same thing at several heights, each with a `T`.
+pub(crate) struct Profile<T> {
+    stem: String,
+    measure: String,
+    /// From the lowest up.
+    pub(crate) storeys: Vec<(f64, T)>,
+}
+
+/// The stem and the measure of a column, and its height. A spring is in the storey under its second body.
+fn storey_of(column: &str) -> Option<((&str, &str), u32)> {
+    let (subject, measure) = column.split_once('.').unwrap_or((column, ""));
+    let (from, to) = subject.split_once('-').map_or((None, subject), |(from, to)| (Some(from), to));
+    let (stem, number) = numbered(to).filter(|(stem, _)| *stem != "mode")?;
+    // A brace across several storeys is in none of them.
+    let is_storey = from.is_none_or(|from| match numbered(from) {
+        Some((below, lower)) if below == stem => lower.checked_add(1) == Some(number),
+        _ => number == 1,
+    });
+    is_storey.then_some(((stem, measure), number))
+}
+
+impl<T> Profile<T> {
+    /// There is at least one. `notes` is told which columns are in none.
+    pub(crate) fn all_in<'a>(
+        columns: impl IntoIterator<Item = (&'a str, T)>,
+        notes: &mut Vec<String>,
+    ) -> Result<Vec<Profile<T>>> {
+        let families = grouped(columns.into_iter().map(|(name, item)| {
+            let storey = storey_of(name);
+            (storey.map(|storey| storey.0), (name, storey.map_or(0, |storey| storey.1), item))
+        }));
+        let (mut profiles, mut left_out) = (Vec::new(), Vec::new());
+        for (family, members) in families {
+            let Some((stem, measure)) = family.filter(|_| members.len() > 1 && profiles.len() < MOST_PANELS)
+            else {
+                left_out.extend(members.iter().map(|member| member.0));
+                continue;
+            };
+            let mut storeys =
+                Vec::from_iter(members.into_iter().map(|(_, height, item)| (f64::from(height), item)));
+            storeys.sort_by(|a, b| a.0.total_cmp(&b.0));
+            profiles.push(Profile { stem: stem.into(), measure: measure.into(), storeys });
+        }
+        if profiles.is_empty() {
+            let cause = "--chart profile needs one column for each of several storeys, such as f1.u and f2.u";
+            return Err(Diagnostic::new(cause, "output them, as with --columns '*.stretch'"));
+        } else if !left_out.is_empty() {
+            let more = if left_out.len() > 6 { ", ..." } else { "" };
+            notes.push(format!("Not drawn: {}{more}.", left_out[..left_out.len().min(6)].join(", ")));
+        }
+        Ok(profiles)
+    }
+
+    /// What is measured, such as `displacement` or `acceleration, a_abs`.
+    pub(crate) fn subject(&self) -> String {
+        let Profile { stem, measure, .. } = self;
+        match kind(&format!("{stem}.{measure}")) {
+            _ if measure.is_empty() => stem.clone(),
+            Some(kind) if measure.len() == 1 => kind,
+            Some(kind) if kind == "acceleration" && measure == "a_abs" => "absolute acceleration".into(),
+            _ => measure.clone(),
+        }
+    }
+
+    /// The series have the height as their `x`.
+    pub(crate) fn panel(&self, label: String, series: Vec<Series>) -> Panel {
+        let is_of_bodies = matches!(self.measure.as_bytes(), [b'u' | b'v' | b'a', ..]);
+        let height = Axis { ticks: Ticks::Whole, ..Axis::new(if is_of_bodies { "floor" } else { "storey" }) };
+        Panel { heading: self.stem.clone(), ..Panel::new(height, Axis::from_zero(label), series).turned() }
+    }
+}
+
+/// Side by side. The chains are named only if there are several.
+pub(crate) fn figure(mut panels: Vec<Panel>, notes: Vec<String>) -> Figure {
+    if panels.iter().all(|panel| panel.heading == panels[0].heading) {
+        panels.iter_mut().for_each(|panel| panel.heading.clear());
+    }
+    let columns = if panels.len() == 4 { 2 } else { panels.len().min(3) };
+    let mut figure = Figure::side_by_side(panels, columns).with_one_legend_a_row();
+    figure.notes = notes;
+    figure
+}
+
+/// Refuses columns that have no profile, before there are any rows.
+pub fn check_profile(columns: &[String]) -> Result<()> {
+    Profile::all_in(columns.iter().map(|name| (name.as_str(), ())), &mut Vec::new()).map(drop)
+}
+
+/// `columns` has the name and the range of each.
+pub(crate) fn of_peaks<'a>(
+    path: &Path,
+    columns: impl IntoIterator<Item = (&'a str, Extent)>,
+    mut notes: Vec<String>,
+    title: &str,
+    style: &Style,
+) -> Result<()> {
+    let panel = |profile: Profile<Extent>| {
+        let peak = |range: Extent| if range.is_empty() { f64::NAN } else { range.magnitude() };
+        let points = profile.storeys.iter().map(|&(height, range)| [height, peak(range)]).collect();
+        profile.panel(format!("peak |{}|", profile.subject()), vec![Series::samples("", points)])
+    };
+    let panels = Profile::all_in(columns, &mut notes)?.into_iter().map(panel).collect();
+    figure(panels, notes).with_log_axes(style).save(path, title, style)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn springs_are_in_the_storey_under_their_second_body() {
+        let names =
+            ["f1-f2.stretch", "base-f1.stretch", "ground-f3.stretch", "f1-f3.stretch", "f2-ground.stretch"];
+        let mut notes = Vec::new();
+        let profiles = Profile::all_in(names.into_iter().zip(0..), &mut notes).unwrap();
+        assert_eq!(Vec::from_iter(profiles.iter().map(|it| &it.storeys[..])), [[(1.0, 1), (2.0, 0)]]);
+        assert_eq!(notes, ["Not drawn: ground-f3.stretch, f1-f3.stretch, f2-ground.stretch."]);
+    }
+}
