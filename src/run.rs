@@ -145,6 +145,11 @@ impl Run {
         self.run.time()
     }
 
+    /// The time of the row at which the model's `stop_when` held, once the run has got there. It goes no further.
+    pub fn stopped_at(&self) -> Option<f64> {
+        self.run.stopped_at()
+    }
+
     /// Goes on to the first step at or after `time`, but not past the stop. A time that has passed changes nothing.
     pub fn advance_to(&mut self, time: f64) -> Result<()> {
         if time.is_nan() {

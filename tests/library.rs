@@ -87,6 +87,22 @@ fn a_run_in_stages_has_the_rows_state_and_summary_of_the_command_line() {
 }
 
 #[test]
+fn a_run_goes_no_further_than_the_row_at_which_it_stops() {
+    let scratch = Scratch::new();
+    let model =
+        "time = { step = 0.5, stop = 9, stop_when = '[b.u] > 3' }\nbody = [{ name = 'b', mass = 1, v0 = 2 }]";
+    scratch.write("model.toml", model);
+    let model = Model::open(scratch.path("model.toml")).unwrap();
+    let mut run = Run::start(&model, &Server::private(SERVER), &RunOptions::new()).unwrap();
+    for (time, reached, stopped_at) in [(1.0, 1.0, None), (5.0, 2.0, Some(2.0)), (7.0, 2.0, Some(2.0))] {
+        run.advance_to(time).unwrap();
+        assert_eq!((run.time(), run.stopped_at()), (reached, stopped_at));
+    }
+    assert_eq!(run.finish().unwrap().numbers("mean").unwrap(), [2.0]);
+    assert_eq!(run.take_rows().row_count(), 5);
+}
+
+#[test]
 fn the_library_and_the_command_line_resume_each_others_checkpoints() {
     let bench = Bench::new();
     let whole = bench.printed("run model.toml");

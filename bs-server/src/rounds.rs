@@ -25,6 +25,12 @@ pub trait Plan {
 
     /// What the parts saved between two rounds. From now on `block` must start from here.
     fn snapshot(&mut self, saves: Vec<<Self::Part as Part>::Saved>);
+
+    /// Whether the next round undoes the last, so that a snapshot must wait for it.
+    #[doc(hidden)]
+    fn is_rewinding(&self) -> bool {
+        false
+    }
 }
 
 impl<P: Plan> Plan for &mut P {
@@ -48,6 +54,10 @@ impl<P: Plan> Plan for &mut P {
 
     fn snapshot(&mut self, saves: Vec<<P::Part as Part>::Saved>) {
         P::snapshot(self, saves);
+    }
+
+    fn is_rewinding(&self) -> bool {
+        P::is_rewinding(self)
     }
 }
 
@@ -88,7 +98,7 @@ impl<P: Plan> Rounds<P> {
     }
 
     fn begin(&mut self) -> Result<()> {
-        self.saving = std::mem::take(&mut self.wants_snapshot) && self.is_ahead;
+        self.saving = !self.plan.is_rewinding() && std::mem::take(&mut self.wants_snapshot) && self.is_ahead;
         if self.saving {
             self.unsent = vec![encode(&ToWorker::Save); self.parts];
         } else if let Some(requests) = self.plan.next() {

@@ -92,4 +92,6 @@ pub struct Figures {
     /// Which of the `headers` names the columns.
     pub header: usize,
     pub columns: Vec<Statistics>,
+    /// The time at which `stop_when` held.
+    pub stopped_at: Option<f64>,
 }

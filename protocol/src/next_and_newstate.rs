@@ -34,9 +34,20 @@ pub struct Next {
     /// A new step, with the springs' limits that go with it.
     pub retime: Option<Box<(Clock, Field)>>,
     pub wants_statistics: bool,
+    pub rewind: Rewind,
     /// Some of the owned bodies, by their rank. The round then changes nothing, and its only `values` are their
     /// displacements and then their velocities, axis by axis.
     pub look: Option<Spans>,
+}
+
+/// Only the server sees whole rows, so a round may pass the one at which `stop_when` holds. It is then taken again.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Rewind {
+    Never,
+    /// Keep the state from which this round starts.
+    Later,
+    /// Start from the state that the last round kept, halo included. No `Save` comes between the two.
+    Now,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

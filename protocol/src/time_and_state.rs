@@ -135,6 +135,8 @@ pub struct Reached {
     /// Of each column, once a watched run has reached its last step.
     pub statistics: Vec<Statistics>,
     pub recoveries: usize,
+    /// Whether `stop_when` holds here, which makes this the last step.
+    pub is_stopped: bool,
 }
 
 #[derive(Serialize, Deserialize)]

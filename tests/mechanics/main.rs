@@ -4,6 +4,7 @@
 mod common;
 
 mod baths;
+mod defined;
 mod energy;
 mod expressions;
 mod guards;
@@ -18,6 +19,7 @@ mod random_model;
 mod reference;
 mod retiming;
 mod same_bits;
+mod stop_when;
 mod studies;
 mod sweep;
 

@@ -34,7 +34,7 @@ fn facts(model: &mut Model) -> Result<Vec<(&'static str, String)>> {
         ("bodies", format!("{}{held}", network.body_count())),
         ("springs", network.spring_count().to_string()),
         ("forces", network.forces.len().to_string()),
-        ("columns", format!("t and {} more", columns.names.len())),
+        ("columns", format!("t and {} more", columns.layout.width())),
     ];
     let factors = |(alpha, beta)| format!("alpha {}, beta {}", number_text(alpha), number_text(beta));
     lines.extend(model.setup.rayleigh.map(|rayleigh| ("damping", factors(rayleigh))));

@@ -74,9 +74,14 @@ impl Analysis {
             .model
             .columns(&Overrides { columns: asked, ..Overrides::default() })
             .map_err(|error| self.explain(error))?;
-        let (kept, dropped): (Vec<(String, Column)>, _) =
-            all.names.into_iter().zip(all.columns).partition(|(_, column)| Response::covers(*column));
-        if let Some((name, _)) = dropped.first() {
+        let mut columns = Vec::from_iter(all.header().into_iter().map(|name| (name, None)));
+        for (&place, &column) in all.layout.places().iter().zip(&all.columns) {
+            columns[place].1 = Response::covers(column).then_some(column);
+        }
+        let dropped = columns.iter().find(|(_, column)| column.is_none()).map(|(name, _)| name.clone());
+        let kept: Vec<(String, Column)> =
+            columns.into_iter().filter_map(|(name, column)| Some((name, column?))).collect();
+        if let Some(name) = dropped {
             if kept.is_empty() && is_explicit {
                 let cause = format!(
                     "{name} does not swing in proportion to the input, so it has no amplitude or phase"
@@ -87,7 +92,7 @@ impl Analysis {
                 ));
             }
             let cause = format!(
-                "energy and heat columns such as {name} have no amplitude or phase, and are left out"
+                "energy, heat and defined columns such as {name} have no amplitude or phase, and are left out"
             );
             sink.note(Diagnostic::note(cause, ""));
         }
@@ -96,7 +101,7 @@ impl Analysis {
             return self.harmonic_columns(Some(vec![displacements.into()]), sink);
         }
         let (names, columns) = kept.into_iter().unzip();
-        Ok(Columns { names, columns, modes: Vec::new() })
+        Ok(Columns { names, columns, ..Columns::default() })
     }
 }
 

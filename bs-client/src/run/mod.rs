@@ -29,7 +29,7 @@ pub struct RunOptions {
 
 /// Between calls it stands still. Dropping it ends the run, and a private server with it.
 pub struct Run {
-    /// What the server made of the model.
+    /// What the server made of the model. Once `stop_when` has held, its schedule ends there.
     pub ready: Ready,
     connection: Connection,
     header: Header,
@@ -117,6 +117,11 @@ impl Run {
         self.reached.as_ref().map_or(0, |reached| reached.recoveries)
     }
 
+    /// The time at which `stop_when` held, once the run has got there.
+    pub fn stopped_at(&self) -> Option<f64> {
+        self.reached.as_ref().is_some_and(|reached| reached.is_stopped).then(|| self.time())
+    }
+
     /// To step `until`, or to the last if that comes first. It stops short if the sink halts it.
     pub fn advance(&mut self, until: u64, sink: &mut dyn Sink) -> Result<()> {
         self.connection.send(&ToServer::Time { until })?;
@@ -124,6 +129,9 @@ impl Run {
         self.is_halting = false;
         let FromServer::Reached(reached) = self.answer(sink)? else { return Err(out_of_turn()) };
         self.step = reached.step;
+        if reached.is_stopped {
+            self.ready.schedule.steps = reached.step;
+        }
         self.reached = Some(reached);
         Ok(())
     }
@@ -145,17 +153,18 @@ impl Run {
     /// Advances to the last step, and gives the sink the last row if that falls off the interval. A run that is
     /// resumed from here lacks that row, as one that had gone straight on would.
     pub fn finish(&mut self, sink: &mut dyn Sink) -> Result<()> {
-        let last_step = self.ready.schedule.steps;
-        if self.reached.is_none() || self.step < last_step {
-            self.advance(last_step, sink)?;
+        if self.reached.is_none() || self.step < self.ready.schedule.steps {
+            self.advance(self.ready.schedule.steps, sink)?;
         }
-        let reached = self.reached.as_ref().filter(|reached| reached.step == last_step);
+        let reached = self.reached.as_ref().filter(|reached| reached.step == self.ready.schedule.steps);
         let reached = reached.ok_or_else(Diagnostic::interrupted)?;
         if !self.is_finished && !reached.odd_row.is_empty() {
             sink.rows(&reached.odd_row)?;
         }
         self.is_finished = true;
-        self.header.mark_finished();
+        if !reached.is_stopped {
+            self.header.mark_finished();
+        }
         Ok(())
     }
 

@@ -241,7 +241,7 @@ impl Sweep {
             self.check_is_out(case)?;
             self.out -= 1;
             let outcome = match outcome {
-                Ok(Figures { header, columns }) => {
+                Ok(Figures { header, columns, .. }) => {
                     let names = headers.get(header).ok_or_else(out_of_turn)?.clone();
                     let figures = |column: &Statistics| [column.peak, column.rms(), column.last];
                     Ok(CaseFigures { names, figures: columns.iter().map(figures).collect() })

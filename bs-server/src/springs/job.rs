@@ -2,7 +2,8 @@
 
 use bs_diagnostic::{Diagnostic, Result, number_text};
 use bs_model::{
-    Columns, Model, Overrides, Schedule, Setup, Source, memory_needed, memory_to_list_columns, need_of_run,
+    Columns, Model, Overrides, RowLayout, Schedule, Setup, Source, memory_needed, memory_to_list_columns,
+    need_of_run,
 };
 use bs_physics::{
     Block, Clock, Column, Field, Method, Motion, RowSteps, Scheme, Selection, Spans, Start, State, Tallies,
@@ -20,8 +21,10 @@ pub(super) const PROCESS: u64 = 1 << 20;
 pub(super) struct Job {
     pub(super) model: Model,
     pub(super) scheme: Scheme,
+    /// Those that are measured, as are their names.
     pub(super) columns: Vec<Column>,
     pub(super) column_names: Vec<String>,
+    pub(super) layout: RowLayout,
     pub(super) totals: Totals,
     pub(super) rows: RowSteps,
     /// The first step of the statistics, if they are kept.
@@ -53,15 +56,16 @@ impl Job {
         step: f64,
         columns: Columns,
     ) -> Result<Job> {
-        let Columns { names, columns, modes } = columns;
+        let Columns { names, columns, modes, layout } = columns;
         let scheme = Scheme { method, clock: Clock::new(step), tallies: Tallies::for_columns(&columns) };
         Ok(Job {
-            footprint: footprint.and(need_of_run(&model.network, &scheme, columns.len(), modes.len()))?,
+            footprint: footprint.and(need_of_run(&model.network, &scheme, &layout, modes.len()))?,
             scheme,
             model,
             totals: Totals::for_columns(&columns, modes),
             columns,
             column_names: names,
+            layout,
             rows: RowSteps { first: 0, every: 1, last: 0 },
             watch_from: None,
         })
@@ -88,7 +92,7 @@ impl Job {
             let cause = format!("the checkpoint is at t = {t}, which is past the stop");
             return Err(Diagnostic::new(cause, "give a later one with --stop"));
         }
-        let has_same_columns = snapshot.statistics.len() == self.columns.len();
+        let has_same_columns = snapshot.statistics.len() == self.layout.width();
         if !has_same_columns || !snapshot.state.has_layout_of(&self.zero_state()) {
             let cure = "leave out --columns, to keep those of the checkpoint";
             return Err(Diagnostic::new("cannot resume: the columns have changed", cure));
@@ -106,6 +110,11 @@ impl Job {
         PROCESS + (share * self.footprint.need.workers as f64) as u64
     }
 
+    /// The places in the header of the columns that the block of `piece` watches, which are its first.
+    pub(super) fn watched_by(&self, piece: &Piece) -> impl Iterator<Item = usize> {
+        piece.columns.iter().map_while(|&column| self.layout.places().get(column).copied())
+    }
+
     /// As of `snapshot`, or else of the start.
     pub(super) fn block(&self, piece: &Piece, snapshot: Option<&Snapshot>) -> Block {
         let whole = &piece.whole;
@@ -115,8 +124,9 @@ impl Job {
             Some(saved) => Start::Resumed { step: saved.step, state: Box::new(saved.state.select(whole)) },
             None => Start::Fresh(Motion { u: select(u), v: select(v) }),
         };
-        let saved = |&place: &usize| snapshot.map(|saved| saved.statistics[place]).unwrap_or_default();
-        let watch = |first_step| Watch { first_step, statistics: piece.columns.iter().map(saved).collect() };
+        let saved = |place: usize| snapshot.map(|saved| saved.statistics[place]).unwrap_or_default();
+        let watch =
+            |first_step| Watch { first_step, statistics: self.watched_by(piece).map(saved).collect() };
         Block {
             network: self.model.network.select(whole),
             ids: whole.bodies.clone(),
@@ -125,7 +135,7 @@ impl Job {
             scheme: self.scheme,
             start,
             columns: piece.columns.iter().filter_map(|&place| self.columns[place].inside(whole)).collect(),
-            watch: self.watch_from.map(watch),
+            watch: self.watch_from.map(watch).filter(|watch| !watch.statistics.is_empty()),
             totals: self.totals.select(&whole.bodies),
             usual_interval: self.rows.every,
         }

@@ -2,7 +2,7 @@
 
 use bs_diagnostic::Result;
 use bs_physics::{Field, Motion, RowSteps, Spans};
-use bs_protocol::{NewState, Next};
+use bs_protocol::{NewState, Next, Rewind};
 
 use super::faults::misfit;
 use super::split::Piece;
@@ -23,7 +23,15 @@ impl Look {
     pub(super) fn requests(&self, pieces: &[Piece], rows: RowSteps) -> Vec<Next> {
         let request = |piece: &Piece| {
             let look = Some(piece.owned.bodies.ranks_of(&self.wanted));
-            Next { steps: 0, rows, halo: Vec::new(), retime: None, wants_statistics: false, look }
+            Next {
+                steps: 0,
+                rows,
+                halo: Vec::new(),
+                retime: None,
+                wants_statistics: false,
+                rewind: Rewind::Never,
+                look,
+            }
         };
         pieces.iter().map(request).collect()
     }

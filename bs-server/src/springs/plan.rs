@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Block, Cause, Clock, Fault, Field, RowSteps, Statistics, step_cost};
-use bs_protocol::{FromServer, MOST_STEPS, NewState, Next, Reached, Saved, Snapshot};
-use bs_worker::springs::{SpringBlock, diverged, explain, total_columns};
+use bs_protocol::{FromServer, MOST_STEPS, NewState, Next, Reached, Rewind, Saved, Snapshot};
+use bs_worker::springs::{SpringBlock, explain, has_stopped, total_columns};
 use tokio::task::block_in_place;
 
 use super::faults::misfit;
@@ -52,8 +52,20 @@ pub(super) struct SpringPlan {
     /// Each row is `t` and then the columns.
     rows: Vec<f64>,
     odd_row: Vec<f64>,
-    /// Those of local columns are only up to date at the last step.
+    /// Of the written columns. Those that blocks watch are only up to date at the last step.
     statistics: Vec<Statistics>,
+    /// The places of the others.
+    unwatched: Vec<usize>,
+    stop: Stop,
+}
+
+/// Where the workers stand to the first row at which `stop_when` holds.
+#[derive(Clone, Copy, PartialEq)]
+enum Stop {
+    Unseen,
+    /// Their last round is void, and the next takes them back to that row.
+    Passed,
+    Reached,
 }
 
 /// Fits the steps of a round to the time that a round should take.
@@ -92,9 +104,11 @@ impl SpringPlan {
         let pace = Pace::new(&job, split.pieces.len());
         let (step, statistics) = match &resume {
             Some(snapshot) => (snapshot.step, snapshot.statistics.clone()),
-            None => (0, vec![Statistics::default(); job.columns.len()]),
+            None => (0, vec![Statistics::default(); job.layout.width()]),
         };
         SpringPlan {
+            unwatched: job.layout.unwatched(&job.columns),
+            stop: Stop::Unseen,
             job,
             division,
             split,
@@ -129,7 +143,7 @@ impl SpringPlan {
     }
 
     pub(super) fn has_arrived(&self) -> bool {
-        !self.needs_opening && self.step >= self.target
+        !self.needs_opening && !self.is_rewinding() && self.step >= self.target
     }
 
     pub(super) fn check(&self) -> Result<()> {
@@ -194,51 +208,67 @@ impl SpringPlan {
     /// A last row off the interval counts in these statistics, but not in a snapshot's.
     pub(super) fn reached(&self, recoveries: usize) -> Reached {
         let mut statistics = if self.job.watch_from.is_some() { self.statistics.clone() } else { Vec::new() };
-        let columns = statistics.iter_mut().zip(&self.job.columns).zip(self.odd_row.iter().skip(1));
-        for ((statistics, _), &value) in columns.filter(|((_, column), _)| !column.is_local()) {
-            statistics.add(self.step, value);
+        if !statistics.is_empty() && !self.odd_row.is_empty() {
+            self.unwatched
+                .iter()
+                .for_each(|&place| statistics[place].add(self.step, self.odd_row[1 + place]));
         }
-        Reached { step: self.step, odd_row: self.odd_row.clone(), statistics, recoveries }
+        let is_stopped = self.stop == Stop::Reached;
+        Reached { step: self.step, odd_row: self.odd_row.clone(), statistics, recoveries, is_stopped }
     }
 
-    /// From row number `row` of each reply.
-    fn add_row(&mut self, step: u64, row: usize, replies: &[NewState]) -> Result<()> {
-        let Job { scheme, columns, column_names, totals, rows, .. } = &self.job;
+    /// The first `count` rows of the replies, with all the measured columns.
+    fn measured(&self, count: usize, replies: &[NewState]) -> Result<Vec<f64>> {
+        let Job { columns, totals, .. } = &self.job;
         let blocks = || self.split.pieces.iter().zip(replies);
-        let range = |width: usize| row * width..(row + 1) * width;
         let is_short = |(piece, reply): (&Piece, &NewState)| {
-            reply.values.len() < range(piece.columns.len()).end
-                || reply.shares.len() < range(totals.len()).end
+            reply.values.len() < count * piece.columns.len() || reply.shares.len() < count * totals.len()
         };
         if blocks().any(is_short) {
             return Err(misfit());
         }
-        let start = self.rows.len();
-        self.rows.resize(start + 1 + columns.len(), scheme.clock.time(step));
-        let values = &mut self.rows[start + 1..];
-        for (piece, reply) in blocks() {
-            scatter(reply.values[range(piece.columns.len())].iter().copied(), piece, values);
+        let mut measured = vec![0.0; count * columns.len()];
+        for (row, values) in measured.chunks_mut(columns.len().max(1)).enumerate() {
+            let range = |width: usize| row * width..(row + 1) * width;
+            for (piece, reply) in blocks() {
+                scatter(
+                    reply.values[range(piece.columns.len())].iter().copied(),
+                    piece.columns.iter().copied(),
+                    values,
+                );
+            }
+            let shares = replies.iter().map(|reply| &reply.shares[range(totals.len())]);
+            total_columns(columns, totals, shares).for_each(|(place, value)| values[place] = value);
         }
-        let is_on_interval = rows.is_on_interval(step);
+        Ok(measured)
+    }
+
+    /// Takes the rows at these `steps` from the replies. If `stop_when` is first seen to hold at one, it takes none,
+    /// and has the round taken again up to there.
+    fn add_rows(&mut self, steps: &[u64], replies: &[NewState]) -> Result<()> {
+        let Job { scheme, layout, column_names, .. } = &self.job;
+        let times = Vec::from_iter(steps.iter().map(|&step| scheme.clock.time(step)));
+        let mut rows = Vec::new();
+        let ending = layout.write(&times, &self.measured(steps.len(), replies)?, &mut rows);
+        let rows = rows.chunks_exact(1 + layout.width());
+        let has_stopped = has_stopped(ending, column_names, scheme, steps.get(rows.len()));
+        if has_stopped == Ok(true) && self.stop == Stop::Unseen {
+            self.stop = Stop::Passed;
+            self.job.rows.last = steps[rows.len() - 1];
+            self.target = self.job.rows.last;
+            return Ok(());
+        }
         // A resumed run has already given the row that it opens with.
         let is_new = !(self.needs_opening && self.snapshot.is_some());
-        let shares = replies.iter().map(|reply| &reply.shares[range(totals.len())]);
-        for (place, value) in total_columns(columns, totals, shares) {
-            values[place] = value;
-            if is_on_interval && is_new {
-                self.statistics[place].add(step, value);
+        for (row, &step) in rows.zip(steps) {
+            if !self.job.rows.is_on_interval(step) {
+                self.odd_row = row.to_vec();
+            } else if is_new {
+                self.unwatched.iter().for_each(|&place| self.statistics[place].add(step, row[1 + place]));
+                self.rows.extend_from_slice(row);
             }
         }
-        if let Some(place) = values.iter().position(|value| !value.is_finite()) {
-            self.rows.truncate(start);
-            return Err(diverged(scheme, step, &format!("{} is no longer finite", column_names[place])));
-        }
-        if !is_on_interval {
-            self.odd_row = self.rows.split_off(start);
-        } else if !is_new {
-            self.rows.truncate(start);
-        }
-        Ok(())
+        has_stopped.map(drop)
     }
 
     /// The earliest fault in any block, numbered as in the whole model.
@@ -257,8 +287,8 @@ impl SpringPlan {
 }
 
 /// Puts what a block gives for its own columns in their places among all the columns.
-fn scatter<T>(given: impl IntoIterator<Item = T>, piece: &Piece, all: &mut [T]) {
-    piece.columns.iter().zip(given).for_each(|(&place, value)| all[place] = value);
+fn scatter<T>(given: impl IntoIterator<Item = T>, places: impl Iterator<Item = usize>, all: &mut [T]) {
+    places.zip(given).for_each(|(place, value)| all[place] = value);
 }
 
 impl DivisiblePlan for SpringPlan {
@@ -307,23 +337,31 @@ impl Plan for SpringPlan {
     }
 
     fn next(&mut self) -> Option<Vec<Next>> {
-        if let Some(look) = self.looks.front().filter(|_| !self.needs_opening) {
+        let is_rewinding = self.is_rewinding();
+        if let Some(look) = self.looks.front().filter(|_| !self.needs_opening && !is_rewinding) {
             self.is_looking = true;
             return Some(look.requests(&self.split.pieces, self.job.rows));
         }
-        if self.has_arrived() || (self.is_paused && !self.needs_opening) {
+        if self.has_arrived() || (self.is_paused && !self.needs_opening && !is_rewinding) {
             return None;
         }
-        let Job { model, scheme, columns, totals, rows, .. } = &self.job;
-        let most_rows = (MOST_VALUES / (1 + columns.len() + 16 * totals.len() * self.parts()) as u64).max(1);
+        let Job { model, scheme, columns, layout, totals, rows, .. } = &self.job;
+        let width = 1 + columns.len().max(layout.width());
+        let most_rows = (MOST_VALUES / (width + 16 * totals.len() * self.parts()) as u64).max(1);
         let limit = self.split.steps_per_round.min(most_rows.saturating_mul(rows.every));
         let remaining = if self.needs_opening { 0 } else { self.target - self.step };
-        let steps = self.pace.most_steps.clamp(1, limit).min(remaining);
+        let (steps, rewind) = match self.stop {
+            Stop::Passed => (rows.last - self.step, Rewind::Now),
+            _ => {
+                let steps = self.pace.most_steps.clamp(1, limit).min(remaining);
+                (steps, if layout.has_stop() { Rewind::Later } else { Rewind::Never })
+            }
+        };
         self.pace.steps = steps;
         self.pace.began = self.pace.now;
         let is_retimed = std::mem::take(&mut self.is_retimed);
         let next = |(part, piece): (usize, &Piece)| {
-            let halo = if self.needs_opening { Vec::new() } else { self.split.halo(part) };
+            let halo = if self.needs_opening || is_rewinding { Vec::new() } else { self.split.halo(part) };
             self.outbox.trace(|| {
                 format!("server -> worker {}: NEXT steps {steps}, halo [{}]", part + 1, excerpt(&halo))
             });
@@ -335,6 +373,7 @@ impl Plan for SpringPlan {
                 halo,
                 retime,
                 wants_statistics: self.step + steps == rows.last,
+                rewind,
                 look: None,
             }
         };
@@ -358,8 +397,13 @@ impl Plan for SpringPlan {
         }
         let fault = self.first_fault(&replies)?;
         let steps = self.job.rows.of_round(self.step, self.pace.steps);
-        for (row, step) in steps.take_while(|&step| fault.is_none_or(|fault| step < fault.step)).enumerate() {
-            self.add_row(step, row, &replies)?;
+        let steps = Vec::from_iter(steps.take_while(|&step| fault.is_none_or(|fault| step < fault.step)));
+        if self.is_rewinding() {
+            self.stop = Stop::Reached;
+        }
+        self.add_rows(&steps, &replies)?;
+        if self.is_rewinding() {
+            return Ok(());
         }
         if let Some(fault) = fault {
             let Job { model, scheme, .. } = &self.job;
@@ -367,12 +411,16 @@ impl Plan for SpringPlan {
         }
         for (part, reply) in replies.into_iter().enumerate() {
             self.split.take_border(part, &reply.border).then_some(()).ok_or_else(misfit)?;
-            scatter(reply.statistics, &self.split.pieces[part], &mut self.statistics);
+            scatter(reply.statistics, self.job.watched_by(&self.split.pieces[part]), &mut self.statistics);
         }
         self.pace.end_round();
         self.step = reached;
         self.needs_opening = false;
         Ok(())
+    }
+
+    fn is_rewinding(&self) -> bool {
+        self.stop == Stop::Passed
     }
 
     fn snapshot(&mut self, saves: Vec<Saved>) {
@@ -386,7 +434,7 @@ impl Plan for SpringPlan {
                 return;
             }
             state.unpack(&piece.owned, &saved.owned);
-            scatter(saved.statistics, piece, &mut statistics);
+            scatter(saved.statistics, self.job.watched_by(piece), &mut statistics);
         }
         self.snapshot = Some(Arc::new(Snapshot { step: self.step, state, statistics }));
         // The workers saved before they heard of a change that is still to be sent.

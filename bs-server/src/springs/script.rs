@@ -51,11 +51,12 @@ impl Script {
 
     pub(super) fn set_system(&mut self, text: &str, chain: Option<Chain>) -> Result<()> {
         let _parsing = Footprint::default().briefly(PARSED_BYTES * text.len() as u64)?;
-        let has_columns =
-            serde_json::from_str(text).is_ok_and(|json: Value| json.pointer("/output/columns").is_some());
-        let every_displacement = (!has_columns).then(|| vec!["*.u*".to_owned()]);
-        let overrides = Overrides { columns: every_displacement, ..Overrides::default() };
+        let overrides = Overrides { columns: default_columns(text), ..Overrides::default() };
         let (mut model, columns, footprint) = build(&Source::from_json(text)?, &overrides, None)?;
+        if columns.layout.has_stop() {
+            let cause = "stop_when cannot end a session whose client takes the steps";
+            return Err(Diagnostic::new(cause, "put it under output.define, and watch that column"));
+        }
         let method = model.method(&overrides)?;
         model.check_time()?;
         self.step = model.stated_step().or(self.step);
@@ -117,4 +118,14 @@ impl Script {
         let workers = if system.chain.is_some() { WorkerCount::PerBody } else { WorkerCount::PerBodyIfFew };
         Ok((Job::new(model, footprint, system.method, step, system.columns.clone())?, workers))
     }
+}
+
+/// Every displacement and every defined column, unless the model in `text` names its own.
+fn default_columns(text: &str) -> Option<Vec<String>> {
+    let json: Value = serde_json::from_str(text).unwrap_or_default();
+    let defined =
+        json.pointer("/output/define").and_then(Value::as_object).into_iter().flat_map(|table| table.keys());
+    json.pointer("/output/columns")
+        .is_none()
+        .then(|| ["*.u*".to_owned()].into_iter().chain(defined.cloned()).collect())
 }

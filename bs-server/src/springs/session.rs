@@ -135,14 +135,14 @@ impl Session {
         let (plan, opening, in_hand) = match order {
             Order::Scheduled { job, schedule, workers, resume } => {
                 let steps_left = schedule.steps - resume.as_ref().map_or(0, |snapshot| snapshot.step);
-                let Job { model, column_names, .. } = &*job;
+                let Job { model, column_names, layout, .. } = &*job;
                 let division = divide(workers, &model.network, &job.scheme, steps_left, slots)?;
                 let bodies = model.network.body_count();
                 model.notes.iter().for_each(|note| self.outbox.note(note.clone()));
                 division.note(workers, bodies).into_iter().for_each(|note| self.outbox.note(note));
                 let ready = Ready {
                     names: model.names.clone(),
-                    columns: column_names.clone(),
+                    columns: layout.header(column_names),
                     schedule,
                     seed: model.network.seed,
                     bodies,
@@ -155,7 +155,7 @@ impl Session {
             Order::Stepped { steps, every } => {
                 let (job, workers) = self.script.job()?;
                 let division = divide(workers, &job.model.network, &job.scheme, u64::MAX, slots)?;
-                let opening = FromServer::Started { columns: job.columns.len() };
+                let opening = FromServer::Started { columns: job.layout.width() };
                 let mut plan = SpringPlan::new(job, division, None, self.outbox.clone());
                 plan.advance_by(steps, every)?;
                 (plan, opening, InHand::Advance)
@@ -222,7 +222,7 @@ fn post_rows(plan: &mut SpringPlan, outbox: &Outbox) {
 }
 
 fn trace_rows(rows: &[f64], plan: &SpringPlan, outbox: &Outbox) {
-    for row in rows.chunks(1 + plan.job().columns.len()) {
+    for row in rows.chunks(1 + plan.job().layout.width()) {
         outbox.trace(|| {
             format!("server -> client: STATE at t = {}: {}", number_text(row[0]), excerpt(&row[1..]))
         });

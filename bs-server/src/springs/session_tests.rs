@@ -39,8 +39,12 @@ impl Harness {
 
     /// A binary client's run of `DRIFT`, after its opening round.
     fn drifting() -> Harness {
+        Harness::running(DRIFT)
+    }
+
+    fn running(model: &str) -> Harness {
         let mut harness = Harness::new();
-        let source = Source::from_json(DRIFT).unwrap();
+        let source = Source::from_json(model).unwrap();
         let overrides = Overrides::default();
         let workers = WorkerCount::PerBody;
         let request = RunRequest { source, overrides, workers, watch: false, trace: false, resume: None };
@@ -139,6 +143,31 @@ fn a_snapshot_follows_its_rows_and_a_halt_keeps_the_step() {
         panic!("out of order");
     };
     assert_eq!((saved.step, reached.step), (3, 5));
+}
+
+#[test]
+fn a_snapshot_waits_until_the_workers_are_back_at_the_row_that_stops_the_run() {
+    let model = DRIFT.replace(r#""stop": 50"#, r#""stop": 50, "stop_when": "[a.u] >= 1""#);
+    let mut harness = Harness::running(&model);
+    harness.send(ToServer::Time { until: 100 });
+    harness.rounds(2, Duration::ZERO);
+    harness.send(ToServer::Save);
+    harness.rounds(9, Duration::ZERO);
+    let answers = harness.answers();
+    let [State { step: 2, .. }, Reached(reached), .., Snapshot(_, saved)] = &answers[..] else {
+        panic!("out of order")
+    };
+    assert_eq!(
+        (reached.step, reached.is_stopped, saved.step, &saved.state.u[0][..]),
+        (2, true, 2, &[1.0, -2.0][..])
+    );
+    assert!(Harness::new().talk(&format!("SYSTEM {model}\n")).starts_with("ERROR stop_when cannot end"));
+}
+
+#[test]
+fn a_text_session_has_the_defined_columns() {
+    let model = DRIFT.replacen('{', r#"{"output": {"define": {"gap": "[a.u] - [b.u]"}}, "#, 1);
+    assert_eq!(Harness::new().talk(&format!("SYSTEM {model}\nTIME 2\n")), "STATE 1 -2 3\n");
 }
 
 #[test]

@@ -6,7 +6,7 @@
 use std::rc::Rc;
 use std::time::Instant;
 
-use bs_diagnostic::{Diagnostic, Result};
+use bs_diagnostic::Diagnostic;
 use bs_protocol::{
     BATCH_BYTES, BatchDone, CASES_IN_STEP, Figures, Grant, MOST_IN_A_BATCH, Parcel, Results,
     SMALL_CASE_BYTES, SweepModel, Unpacker, Want,
@@ -14,6 +14,7 @@ use bs_protocol::{
 
 use super::case::{Case, run_together};
 use super::label::Label;
+use super::outcome::Outcome;
 use super::prepared::Prepared;
 use super::preparer::{Preparer, Stop};
 use crate::os::machine_name;
@@ -61,7 +62,7 @@ impl Part for CaseRunner {
                         self.kept = Some((number, prepared));
                     }
                 }
-                Err(Stop::Failed(error)) => batch.labels.push((number, Err(error))),
+                Err(Stop::Failed(error)) => batch.numbers.push((number, Some(error))),
                 Err(Stop::Wants(wanted)) => want = Some(wanted),
             }
             if want.is_some() || batch.is_full() {
@@ -85,8 +86,8 @@ fn may_run(case: &Prepared, grant: Grant) -> bool {
 
 /// The cases that are to get their outcomes in this round.
 struct Batch {
-    /// By number. Each that has not failed has its place in `cases`.
-    labels: Vec<(usize, Result<Rc<Label>>)>,
+    /// Each with the error that has refused it, or else with its place in `cases`.
+    numbers: Vec<(usize, Option<Diagnostic>)>,
     cases: Vec<Case>,
     notes: Vec<(usize, Vec<Diagnostic>)>,
     bytes: u64,
@@ -96,8 +97,8 @@ struct Batch {
 
 impl Batch {
     fn new() -> Batch {
-        let (labels, cases, notes) = Default::default();
-        Batch { labels, cases, notes, bytes: 0, began: Instant::now(), run_seconds: 0.0 }
+        let (numbers, cases, notes) = Default::default();
+        Batch { numbers, cases, notes, bytes: 0, began: Instant::now(), run_seconds: 0.0 }
     }
 
     fn add_notes(&mut self, number: usize, notes: Vec<Diagnostic>) {
@@ -109,7 +110,7 @@ impl Batch {
     fn add(&mut self, number: usize, prepared: Prepared) {
         self.bytes += prepared.bytes;
         self.run_seconds += prepared.seconds;
-        self.labels.push((number, Ok(prepared.label)));
+        self.numbers.push((number, None));
         self.cases.push(prepared.case);
     }
 
@@ -126,28 +127,27 @@ impl Batch {
 
     fn good_size(&self) -> usize {
         let room = (BATCH_BYTES - SMALL_CASE_BYTES) as f64 / self.bytes as f64;
-        let fitting = (self.labels.len() as f64 * room.min(BATCH_TIME / self.seconds())) as usize;
+        let fitting = (self.numbers.len() as f64 * room.min(BATCH_TIME / self.seconds())) as usize;
         (fitting - fitting % CASES_IN_STEP).clamp(CASES_IN_STEP, MOST_IN_A_BATCH)
     }
 
     fn run(self) -> Results {
-        let schemes = Vec::from_iter(self.cases.iter().map(|case| case.block.scheme));
-        let mut results = run_together(self.cases).into_iter().zip(schemes);
+        let mut outcomes = run_together(self.cases).into_iter();
         let mut headers: Vec<Vec<String>> = Vec::new();
         let mut last: Option<Rc<Label>> = None;
-        let mut figures = |label: Rc<Label>, (result, scheme)| {
-            let columns = label.outcome(result, &scheme)?;
-            if last.as_ref().is_none_or(|last| !Rc::ptr_eq(last, &label) && last.header() != label.header()) {
-                headers.push(label.header().to_vec());
+        let mut figures = |outcome: Outcome| {
+            let (stopped_at, label) = (outcome.stopped_at(), outcome.label);
+            if last.as_ref().is_none_or(|last| !Rc::ptr_eq(last, &label) && last.header != label.header) {
+                headers.push(label.header.clone());
             }
             last = Some(label);
-            Ok(Figures { header: headers.len() - 1, columns })
+            Figures { header: headers.len() - 1, columns: outcome.statistics, stopped_at }
         };
-        let outcome = |(number, label)| match label {
-            Ok(label) => Some((number, figures(label, results.next()?))),
-            Err(error) => Some((number, Err(error))),
+        let outcome = |(number, refusal)| match refusal {
+            None => Some((number, outcomes.next()?.map(&mut figures))),
+            Some(error) => Some((number, Err(error))),
         };
-        let outcomes = self.labels.into_iter().map_while(outcome).collect();
+        let outcomes = self.numbers.into_iter().map_while(outcome).collect();
         Results { notes: self.notes, headers, outcomes }
     }
 }

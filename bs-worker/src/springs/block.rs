@@ -1,12 +1,14 @@
 //! A block of a run, as a part.
 
-use bs_physics::{Block, Readings, Simulation};
-use bs_protocol::{NewState, Next, Saved};
+use bs_physics::{Block, Bookmark, Readings, Simulation};
+use bs_protocol::{NewState, Next, Rewind, Saved};
 
 use crate::work::Part;
 
 pub struct SpringBlock {
     simulation: Simulation,
+    /// Where the last round began.
+    bookmark: Option<Bookmark>,
 }
 
 impl Part for SpringBlock {
@@ -17,7 +19,7 @@ impl Part for SpringBlock {
     type Saved = Saved;
 
     fn load(block: Block) -> Self {
-        SpringBlock { simulation: Simulation::new(block) }
+        SpringBlock { simulation: Simulation::new(block), bookmark: None }
     }
 
     fn advance(&mut self, next: Next) -> NewState {
@@ -30,6 +32,10 @@ impl Part for SpringBlock {
         if let Some(retime) = next.retime {
             self.simulation.retime(retime.0, retime.1);
         }
+        if let Some(bookmark) = self.bookmark.take().filter(|_| next.rewind == Rewind::Now) {
+            self.simulation.go_back(bookmark);
+        }
+        self.bookmark = (next.rewind == Rewind::Later).then(|| self.simulation.bookmark());
         let Readings { values, shares, fault } = self.simulation.advance(next.steps, next.rows);
         let statistics = if next.wants_statistics { self.simulation.statistics() } else { Vec::new() };
         NewState { border: self.simulation.border(), values, shares, statistics, fault }

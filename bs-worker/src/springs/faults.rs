@@ -1,10 +1,10 @@
 //! Why a run cannot go on, in words.
 
 use bs_diagnostic::{Diagnostic, Result, number_text};
-use bs_model::Names;
+use bs_model::{Ending, Names};
 use bs_physics::{Cause, Ends, Fault, Flaw, Scheme, Statistics};
 
-pub fn diverged(scheme: &Scheme, step: u64, what: &str) -> Diagnostic {
+fn diverged(scheme: &Scheme, step: u64, what: &str) -> Diagnostic {
     let cause = format!("the run diverged at {}: {what}", moment(scheme, step));
     let cure = "try a smaller step; if that changes nothing, look for a spring that softens without limit, \
                 or an expression that is not defined there";
@@ -18,6 +18,20 @@ pub fn check_statistics(statistics: &[Statistics], names: &[String]) -> Result<(
     };
     let cause = format!("the run diverged: the rms of {name} grew past any number");
     Err(Diagnostic::failure(cause, "try a smaller step, or units in which the numbers are smaller"))
+}
+
+/// Whether `stop_when` has ended some rows, unless a failure has. That lies at the `next` row's step, and `names` are
+/// those of the measured columns.
+pub fn has_stopped(ending: Ending, names: &[String], scheme: &Scheme, next: Option<&u64>) -> Result<bool> {
+    match ending {
+        Ending::Complete => Ok(false),
+        Ending::Stopped => Ok(true),
+        Ending::Diverged(column) => {
+            let what = format!("{} is no longer finite", names[column]);
+            Err(diverged(scheme, next.copied().unwrap_or_default(), &what))
+        }
+        Ending::Undefined(error) => Err(error),
+    }
 }
 
 pub fn explain(fault: Fault, names: &Names, ends: &Ends, scheme: &Scheme) -> Diagnostic {

@@ -4,17 +4,19 @@ use std::rc::Rc;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_model::{Columns, Model, Names, Overrides};
-use bs_physics::{Ends, Mode, Network, Scheme, Statistics};
+use bs_physics::{Ends, Fault, Mode, Network, Scheme};
 
-use super::case::CaseResult;
-use super::faults::{check_statistics, explain};
+use super::faults::explain;
 
 /// The label of a model with more bodies and springs is not worth its memory once its case has ended.
 const MOST_KEPT: usize = 10_000;
 
 pub(super) struct Label {
     /// Without the modes.
-    columns: Columns,
+    pub(super) columns: Columns,
+    pub(super) header: Vec<String>,
+    /// See `RowLayout::unwatched`.
+    pub(super) unwatched: Vec<usize>,
     /// Those that came with the columns.
     notes: Vec<Diagnostic>,
     names: Names,
@@ -70,7 +72,9 @@ impl LastLabel {
             Listing::New(columns, notes) => (columns, notes),
         };
         let ends = network.springs.ends.clone();
-        let label = Rc::new(Label { columns, notes, names, ends, dimensions: network.dimensions });
+        let (header, unwatched) = (columns.header(), columns.layout.unwatched(&columns.columns));
+        let label =
+            Rc::new(Label { columns, header, unwatched, notes, names, ends, dimensions: network.dimensions });
         self.0 =
             (reusable && network.body_count() + network.spring_count() <= MOST_KEPT).then(|| label.clone());
         label
@@ -79,15 +83,13 @@ impl LastLabel {
 
 impl Label {
     fn fits(&self, Model { network, names, .. }: &Model) -> bool {
-        self.dimensions == network.dimensions && self.ends == network.springs.ends && self.names == *names
+        self.dimensions == network.dimensions
+            && self.ends == network.springs.ends
+            && self.names == *names
+            && self.columns.layout.fits(network)
     }
 
-    pub(super) fn header(&self) -> &[String] {
-        &self.columns.names
-    }
-
-    pub(super) fn outcome(&self, result: CaseResult, scheme: &Scheme) -> Result<Vec<Statistics>> {
-        let statistics = result.map_err(|fault| explain(fault, &self.names, &self.ends, scheme))?;
-        check_statistics(&statistics, self.header()).map(|()| statistics)
+    pub(super) fn explain(&self, fault: Fault, scheme: &Scheme) -> Diagnostic {
+        explain(fault, &self.names, &self.ends, scheme)
     }
 }

@@ -7,6 +7,7 @@ mod block;
 mod case;
 mod faults;
 mod label;
+mod outcome;
 mod prepared;
 mod preparer;
 mod text_worker;
@@ -19,7 +20,7 @@ use clap::Parser;
 
 pub use self::batch::CaseRunner;
 pub use self::block::SpringBlock;
-pub use self::faults::{check_statistics, diverged, explain};
+pub use self::faults::{check_statistics, explain, has_stopped};
 pub use self::preparer::in_model;
 pub use self::totals::total_columns;
 use crate::cli::Cli;

@@ -1,17 +1,16 @@
 //! From a case's model to what can be stepped.
 
-use std::rc::Rc;
-
 use bs_diagnostic::{Diagnostic, Result};
-use bs_model::{Model, Overrides, Schedule, need_of_run};
-use bs_physics::{Block, Clock, Scheme, Selection, Start, Statistics, Tallies, Totals, Watch, step_cost};
+use bs_model::{Columns, Model, Overrides, Schedule, need_of_run};
+use bs_physics::{
+    Block, Clock, RowSteps, Scheme, Selection, Start, Statistics, Tallies, Totals, Watch, step_cost,
+};
 
 use super::case::Case;
-use super::label::{Label, LastLabel};
+use super::label::LastLabel;
 
 pub(super) struct Prepared {
     pub(super) case: Case,
-    pub(super) label: Rc<Label>,
     pub(super) notes: Vec<Diagnostic>,
     /// The most memory that it takes at any time.
     pub(super) bytes: u64,
@@ -37,14 +36,22 @@ impl Prepared {
         let schedule @ Schedule { method, step, start, every, steps, .. } = model.schedule(overrides)?;
         model.note_sums(listing.columns());
         let Model { network, initial, names, notes, .. } = model;
-        let columns = listing.columns().columns.clone();
         let label = last.label(listing, names, &network, modes.is_empty());
-        let scheme = Scheme { method, clock: Clock::new(step), tallies: Tallies::for_columns(&columns) };
-        let to_run = footprint.to_run + need_of_run(&network, &scheme, columns.len(), modes.len()).workers;
+        let Columns { columns, layout, .. } = &label.columns;
+        let scheme = Scheme { method, clock: Clock::new(step), tallies: Tallies::for_columns(columns) };
+        let to_run = footprint.to_run + need_of_run(&network, &scheme, layout, modes.len()).workers;
         let seconds = 1e-9 * step_cost(&network, &scheme) * steps as f64;
 
         let whole = Selection::whole(&network);
         let local = Vec::from_iter(columns.iter().copied().filter(|column| column.is_local()));
+        let watched = vec![Statistics::default(); label.header.len() - label.unwatched.len()];
+        // Rows are read only for what the block does not watch.
+        let needs_rows = !label.unwatched.is_empty() || layout.has_stop();
+        let rows = if needs_rows {
+            schedule.rows()
+        } else {
+            RowSteps { first: u64::MAX, every: u64::MAX, last: steps }
+        };
         let block = Block {
             network,
             ids: whole.bodies.clone(),
@@ -52,14 +59,13 @@ impl Prepared {
             border: Selection::default(),
             scheme,
             start: Start::Fresh(initial),
-            watch: Some(Watch { first_step: start, statistics: vec![Statistics::default(); local.len()] }),
+            watch: (!watched.is_empty()).then_some(Watch { first_step: start, statistics: watched }),
             columns: local,
-            totals: Totals::for_columns(&columns, modes),
+            totals: Totals::for_columns(columns, modes),
             usual_interval: every,
         };
         Ok(Prepared {
-            case: Case { block, rows: schedule.rows(), columns },
-            label,
+            case: Case { block, rows, label },
             notes,
             bytes: footprint.to_prepare.max(to_run),
             seconds,

@@ -22,6 +22,8 @@ pub(super) struct Preparer {
     structure: Option<Vec<String>>,
     /// A small model of that structure, before its columns and schedule.
     built: Option<(Model, Footprint)>,
+    /// In their columns, with the latest case's key under that.
+    columns: (Likeness, Option<Vec<String>>),
     last_label: LastLabel,
 }
 
@@ -53,9 +55,13 @@ impl Preparer {
             ..=BATCH_BYTES => Ok(Box::new(())),
             _ => Err(Diagnostic::failure(SOLVE_TOO_LARGE, "")),
         });
+        // A setting may make one parameter depend on another. One that is at fault fails every case.
+        let mut set = model.source.clone();
+        set.set(&model.settings).ok();
         Preparer {
             source: model.source.clone(),
             has_solves: model.source.may_need_solves(model.overrides.columns.as_deref()),
+            columns: (set.likeness_in_columns(&model.varied, model.overrides.columns.as_deref()), None),
             model,
             may_solve,
             likeness: None,
@@ -72,6 +78,11 @@ impl Preparer {
         let structure = likeness.key(&case.values);
         let repeats = structure.is_some() && structure == self.structure;
         self.structure = structure;
+        let columns = self.columns.0.key(&case.values);
+        if columns.is_none() || columns != self.columns.1 {
+            self.last_label = LastLabel::default();
+        }
+        self.columns.1 = columns;
         // A case whose solves come with it must have those of its columns too.
         self.built.take_if(|(built, _)| {
             !repeats || case.solved.as_ref().is_some_and(|solved| solved.0 != built.setup)

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Column, Energy, Mode, Quantity};
-use serde::{Deserialize, Serialize};
 
+use crate::defined::{Definitions, Matches, RowLayout};
 use crate::model::{Model, Overrides};
 use crate::names::{Search, is_mode, matches};
 use crate::words::{listed, quoted, suggest};
@@ -21,18 +21,28 @@ const ENERGIES: [(&str, Energy); 5] = [
     ("dissipated", Energy::Dissipated),
 ];
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+/// What is measured, and what is written of it.
+#[derive(Clone, Debug, Default)]
 pub struct Columns {
-    /// Without `t`.
+    /// One for each of `columns`. For those of the written rows, see `header`.
     pub names: Vec<String>,
     pub columns: Vec<Column>,
     pub modes: Vec<Mode>,
+    pub layout: RowLayout,
+}
+
+impl Columns {
+    /// The names of the written columns, without `t`.
+    pub fn header(&self) -> Vec<String> {
+        self.layout.header(&self.names)
+    }
 }
 
 impl Model {
     pub fn columns(&mut self, overrides: &Overrides) -> Result<Columns> {
         let node = self.setting("output", "columns").filter(|_| overrides.columns.is_none());
-        let mut chosen = Chosen::new(self);
+        let definitions = Definitions::of(self)?;
+        let mut chosen = Chosen::new(self, &definitions.names);
         match (&overrides.columns, &node) {
             (Some(patterns), _) => patterns.iter().try_for_each(|pattern| chosen.add(pattern))?,
             (_, Some(node)) => {
@@ -43,14 +53,20 @@ impl Model {
                         .map_err(|error| error.at(item.place()))?;
                 }
             }
-            (None, None) => chosen.add_displacements()?,
+            (None, None) => {
+                chosen.add_displacements()?;
+                chosen.add_defined("*");
+            }
         }
-        let (Chosen { names, columns, mode_numbers, .. }, place) = (chosen, node.map(|node| node.place()));
-        if columns.is_empty() {
+        let (Chosen { mut names, mut columns, defined, .. }, place) = (chosen, node.map(|node| node.place()));
+        if columns.is_empty() && defined.is_empty() {
             return Err(
                 Diagnostic::new("no columns are asked for", "name one or more, such as \"*.u\"").at(place)
             );
         }
+        let mut finder = Chosen::new(self, &definitions.names);
+        let layout =
+            definitions.lay_out((&mut names, &mut columns), &defined, &mut |name| finder.find(name))?;
         let bodies = self.network.body_count();
         if overrides.columns.is_none() && place.is_none() && bodies > MOST_BY_DEFAULT {
             self.note(
@@ -58,8 +74,15 @@ impl Model {
                 "choose others with --columns",
             );
         }
+        let mut mode_numbers = Vec::new();
+        for column in &mut columns {
+            if let Column::ModeEnergy { mode } = column {
+                let number = std::mem::replace(mode, mode_numbers.len());
+                mode_numbers.push(number);
+            }
+        }
         let modes = self.modes_for_columns(&mode_numbers).map_err(|error| error.at(place))?;
-        Ok(Columns { names, columns, modes })
+        Ok(Columns { names, columns, modes, layout })
     }
 }
 
@@ -67,22 +90,26 @@ struct Chosen<'a> {
     model: &'a Model,
     search: Search,
     names: Vec<String>,
+    /// A mode goes by its own number here.
     columns: Vec<Column>,
     taken: HashSet<String>,
-    mode_numbers: Vec<usize>,
+    defined_names: &'a [String],
+    /// Definitions by their number, each after how many of `columns` it comes.
+    defined: Vec<(usize, usize)>,
     /// How many columns the patterns have matched, repeats included.
     matched: usize,
 }
 
 impl<'a> Chosen<'a> {
-    fn new(model: &'a Model) -> Self {
+    fn new(model: &'a Model, defined_names: &'a [String]) -> Self {
         Chosen {
             model,
             search: Search::default(),
             names: Vec::new(),
             columns: Vec::new(),
             taken: HashSet::new(),
-            mode_numbers: Vec::new(),
+            defined_names,
+            defined: Vec::new(),
             matched: 0,
         }
     }
@@ -108,7 +135,30 @@ impl<'a> Chosen<'a> {
         self.add_bodies(sample, "u*")
     }
 
+    /// Returns whether any matches.
+    fn add_defined(&mut self, pattern: &str) -> bool {
+        let before = self.matched;
+        for (number, name) in self.defined_names.iter().enumerate().filter(|(_, name)| matches(pattern, name))
+        {
+            self.matched += 1;
+            self.defined.extend(self.taken.insert(name.clone()).then_some((self.columns.len(), number)));
+        }
+        self.matched > before
+    }
+
+    /// What `add` would add if nothing had been chosen.
+    fn find(&mut self, pattern: &str) -> Result<Matches> {
+        self.add(pattern)?;
+        self.taken = HashSet::new();
+        let measured = self.names.drain(..).zip(self.columns.drain(..)).collect();
+        Ok(Matches { measured, defined: self.defined.drain(..).map(|(_, number)| number).collect() })
+    }
+
     fn add(&mut self, pattern: &str) -> Result<()> {
+        let pattern = &self.model.scope.column_name(pattern, &self.model.source.root())?;
+        if self.add_defined(pattern.trim()) && pattern.trim() != "*" {
+            return Ok(());
+        }
         let (subject, quantity) = match pattern.trim() {
             "t" | "" => return Ok(()),
             pattern if pattern.ends_with('*') => pattern.rsplit_once('.').unwrap_or((pattern, "*")),
@@ -213,9 +263,7 @@ impl<'a> Chosen<'a> {
                 .collect(),
         };
         for number in numbers {
-            let (mode, before) = (self.mode_numbers.len(), self.columns.len());
-            self.push(&format!("mode{number}"), "energy", Column::ModeEnergy { mode })?;
-            self.mode_numbers.extend((self.columns.len() > before).then_some(number));
+            self.push(&format!("mode{number}"), "energy", Column::ModeEnergy { mode: number })?;
         }
         Ok(())
     }
@@ -224,6 +272,10 @@ impl<'a> Chosen<'a> {
         let (names, ends) = (&self.model.names, &self.model.network.springs.ends);
         let of_springs = ["force", "stretch"].map(String::from).to_vec();
         let cause = format!("there is no column {}", quoted(pattern));
+        let cure = suggest(pattern, self.defined_names, String::new);
+        if !cure.is_empty() {
+            return Diagnostic::new(cause, cure);
+        }
         let known: Vec<String> = match subject {
             "ground" => vec!["a".into()],
             "energy" => ENERGIES.map(|(name, _)| name.into()).to_vec(),

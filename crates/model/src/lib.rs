@@ -4,6 +4,7 @@
 #![doc(hidden)]
 
 mod columns;
+mod defined;
 mod document;
 mod expand;
 mod expression;
@@ -19,6 +20,7 @@ mod step;
 mod words;
 
 pub use columns::Columns;
+pub use defined::{Ending, RowLayout};
 pub use document::parse_json;
 pub use expand::{Need, memory_needed, memory_to_list_columns, need_of_run};
 pub use model::{Model, Overrides, Setup};

@@ -4,7 +4,7 @@ use fearless_simd::Level;
 
 use crate::kernels::{Case, Sweeper, WARY, WIDTH};
 use crate::program::shapes;
-use crate::{Block, Fault, Network, Readings, RowSteps, Simulation, Statistics};
+use crate::{Block, Fault, Network, Readings, RowSteps, Simulation};
 
 /// A larger case fills the lanes by itself.
 const MOST_BODIES: usize = 256;
@@ -27,11 +27,12 @@ impl Ensemble {
 
     /// Whether two whole models, each at its start, can go together. Only their numbers may differ.
     pub fn are_alike(a: &Block, b: &Block) -> bool {
+        let watched =
+            |block: &Block| block.watch.as_ref().map(|watch| (watch.first_step, watch.statistics.len()));
         a.network.body_count() <= MOST_BODIES
             && (a.scheme, &a.columns, a.totals.len()) == (b.scheme, &b.columns, b.totals.len())
             && a.is_read_often() == b.is_read_often()
-            && a.watch.as_ref().map(|watch| watch.first_step)
-                == b.watch.as_ref().map(|watch| watch.first_step)
+            && watched(a) == watched(b)
             && have_one_pattern(&a.network, &b.network)
     }
 
@@ -99,7 +100,23 @@ impl Ensemble {
         }
     }
 
-    pub fn statistics(&self, case: usize) -> Vec<Statistics> {
+    pub fn case(&self, case: usize) -> &Simulation {
+        &self.cases[case].0
+    }
+
+    /// Takes out the cases for which `are_done` is set. The others close up, in their order.
+    pub fn remove(&mut self, are_done: &[bool]) -> Vec<Simulation> {
+        let mut are_done = are_done.iter();
+        let done = self.cases.extract_if(.., |_| are_done.next() == Some(&true));
+        let done = Vec::from_iter(done.map(|(case, _)| case));
+        if !done.is_empty() {
+            self.fill_lanes();
+        }
+        done
+    }
+
+    #[cfg(test)]
+    pub(crate) fn statistics(&self, case: usize) -> Vec<crate::Statistics> {
         self.cases[case].0.statistics()
     }
 

@@ -73,7 +73,7 @@ pub use program::{Binary, Op, Program, Unary};
 pub use scheme::Scheme;
 pub use select::Selection;
 pub use signal::{Record, Signal};
-pub use simulation::Simulation;
+pub use simulation::{Bookmark, Simulation};
 pub use spans::Spans;
 pub use spring_law::SpringLaw;
 pub use state::{Array, Per, State, Tallies};

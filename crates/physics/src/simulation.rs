@@ -27,6 +27,14 @@ pub struct Simulation {
     is_fresh: bool,
 }
 
+/// A moment to which a simulation can go back.
+pub struct Bookmark {
+    watch: Option<Watch>,
+    state: State,
+    step: u64,
+    is_fresh: bool,
+}
+
 impl Simulation {
     pub fn new(block: Block) -> Self {
         let mut simulation = Simulation::with_level(block, Some(Level::new()));
@@ -74,6 +82,22 @@ impl Simulation {
         network.retime_loads(&mut self.state.f, scheme, &clock, self.step);
         scheme.clock = clock;
         network.springs.stiffest = stiffest;
+        self.kernel = None;
+    }
+
+    pub fn bookmark(&self) -> Bookmark {
+        Bookmark {
+            watch: self.watch.clone(),
+            state: self.state.clone(),
+            step: self.step,
+            is_fresh: self.is_fresh,
+        }
+    }
+
+    pub fn go_back(&mut self, bookmark: Bookmark) {
+        Bookmark { watch: self.watch, state: self.state, step: self.step, is_fresh: self.is_fresh } =
+            bookmark;
+        // A kernel counts on time going forward.
         self.kernel = None;
     }
 

@@ -90,17 +90,18 @@ impl<'a> Driver<'a> {
 
     fn drive(&mut self, animation: Option<&mut Animation>) -> Result<()> {
         animation.map_or(Ok(()), |animation| self.take_frames(animation))?;
-        let last_step = self.run.ready.schedule.steps;
         if self.monitor.halted.is_none() {
-            self.advance(last_step)?;
+            self.advance(self.run.ready.schedule.steps)?;
         }
+        let last_step = self.run.ready.schedule.steps;
         let Some(path) = &self.args.checkpoint else { return self.conclude() };
         // It is taken before the last row off the interval, and written once it is known how the run ended.
         let mut saved = self.run.checkpoint(&mut self.monitor)?;
         self.monitor.recorder.secure(&mut saved)?;
         let concluded =
             if self.run.step() < last_step { Err(self.monitor.halt_cause()) } else { self.conclude() };
-        if concluded.is_ok() {
+        // A run that `stop_when` has ended keeps its `--stop`, which may lie past the model's.
+        if concluded.is_ok() && self.run.stopped_at().is_none() {
             saved.header.mark_finished();
         }
         saved.write(path)?;
@@ -131,6 +132,9 @@ impl<'a> Driver<'a> {
             let by_body =
                 (0..animation.bodies().len()).flat_map(|body| u.iter().map(move |axis| axis.get(body)));
             animation.push_frame(self.run.time(), &Vec::from_iter(by_body));
+            if self.run.stopped_at().is_some() {
+                break;
+            }
         }
         Ok(())
     }

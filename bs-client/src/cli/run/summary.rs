@@ -19,6 +19,7 @@ pub(super) fn write(path: &Path, run: &Run) -> Result<()> {
         "springs": ready.springs,
         "steps": ready.schedule.steps,
         "step": ready.schedule.step,
+        "stopped_at": run.stopped_at(),
         "workers": ready.workers,
         "recoveries": run.recoveries(),
         "columns": Value::from_iter(ready.columns.iter().zip(statistics.rows.iter().map(figures))),

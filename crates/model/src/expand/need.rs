@@ -9,6 +9,7 @@ use bs_physics::{Method, Network, Per, Scheme, Selection, Spans, State, extra_ke
 use serde_json::Value;
 
 use super::census::{Census, dimensions, varies};
+use crate::defined::RowLayout;
 use crate::document::Node;
 use crate::source::Source;
 
@@ -63,6 +64,10 @@ pub fn memory_to_list_columns(source: &Source, patterns: Option<&[String]>) -> R
             }
             _ => 0,
         };
+    let in_brackets = |text: String| {
+        text.split('[').skip(1).map(|rest| count(rest.split(']').next().unwrap_or(""))).sum::<usize>()
+    };
+    let wildcards = wildcards + source.column_texts(Some(&[])).map(in_brackets).sum::<usize>();
     if wildcards == 0 {
         return Ok(0);
     }
@@ -72,7 +77,7 @@ pub fn memory_to_list_columns(source: &Source, patterns: Option<&[String]>) -> R
 }
 
 /// What the method, the kernel, the columns and the state beyond the motion add to a model's need.
-pub fn need_of_run(network: &Network, scheme: &Scheme, columns: usize, modes: usize) -> Need {
+pub fn need_of_run(network: &Network, scheme: &Scheme, row: &RowLayout, modes: usize) -> Need {
     let [bodies, springs] = [network.body_count(), network.spring_count()].map(|count| count as u64);
     let one_of_each = Selection { bodies: Spans::all(1), springs: Spans::all(1) };
     let layout = State::zeros(network, scheme.tallies, &one_of_each);
@@ -83,10 +88,11 @@ pub fn need_of_run(network: &Network, scheme: &Scheme, columns: usize, modes: us
     let stages = if scheme.method == Method::Verlet { 0 } else { 80 * coordinates };
     let stepping = stages.max(extra_kernel_bytes(network, scheme));
     let shapes = 8 * modes as u64 * coordinates;
-    let columns = columns as u64;
+    let columns = row.size() as u64;
+    let bookmark = if row.has_stop() { 8 * numbers } else { 0 };
     Need {
         server: 3 * sums_and_history + 4 * shapes + 600 * columns,
-        workers: 4 * sums_and_history + stepping + 3 * shapes + 250 * columns,
+        workers: 4 * sums_and_history + stepping + 3 * shapes + 250 * columns + bookmark,
     }
 }
 

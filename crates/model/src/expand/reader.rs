@@ -11,9 +11,9 @@ use super::record_scale::record_scales;
 use super::slots::{Content, Slot, UNSET, Values};
 use crate::document::Node;
 use crate::expression::{Expression, RandomStream, Space};
-use crate::scope::{IN_SIGNAL, IN_TENSION, Scope, as_whole, braces, check};
+use crate::scope::{IN_SIGNAL, IN_TENSION, Scope, braces, check, in_braces};
 use crate::source::Source;
-use crate::words::{number, quoted};
+use crate::words::quoted;
 
 /// How far back an equal tension is looked for, so that a table's springs share a few programs.
 const RECENT_PROGRAMS: usize = 16;
@@ -197,9 +197,7 @@ impl<'a> Reader<'a> {
             for (name, value) in
                 names.iter_mut().zip(expression.field(space, self.scope.random_stream(node)).iter())
             {
-                let cause = || format!("{{{inside}}} in {} is {}", quoted(&template), number(value));
-                let whole = as_whole(value).ok_or_else(|| node.error(cause(), "make it a whole number"))?;
-                name.push_str(&whole.to_string());
+                name.push_str(&in_braces(value, inside, &template).map_err(|error| error.at(node.place()))?);
             }
         }
         Ok(names)

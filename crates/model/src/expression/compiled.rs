@@ -1,6 +1,6 @@
 //! An expression as postfix terms, and its values in many rows at once.
 
-use bs_physics::{Field, Op, Program, fill_in_parallel};
+use bs_physics::{Field, Op, Program, Unary, fill_in_parallel};
 
 use super::space::{FIRST_INDEX, Space};
 use super::stream::{Distribution, RandomStream};
@@ -100,24 +100,33 @@ impl Expression {
         if let [Term::Op(Op::Constant(value))] = self.terms[..] {
             return Field::same(value, space.len());
         }
+        let draw = |(distribution, call), row| random.draw(distribution, call, space.counter(row));
         let values = fill_in_parallel(space.len(), |first, piece| {
             let mut stack = Vec::with_capacity(4 * piece.len().min(CHUNK));
             for (number, chunk) in piece.chunks_mut(CHUNK).enumerate() {
-                self.evaluate_chunk(space, random, first + number * CHUNK, chunk.len(), &mut stack);
+                let first = first + number * CHUNK;
+                let index = |variable, values: &mut [f64]| {
+                    space.indices(usize::from(variable - FIRST_INDEX), first, values)
+                };
+                self.evaluate_chunk(chunk.len(), &mut stack, index, |call, row| draw(call, first + row));
                 chunk.copy_from_slice(&stack);
             }
         });
         values.into()
     }
 
-    /// Leaves the values of `len` rows on `stack`, each of whose levels is `len` long.
+    /// Leaves the values of `len` rows on `stack`. `variable` writes those of a variable. There must be no random number.
+    pub(crate) fn evaluate_rows(&self, len: usize, stack: &mut Vec<f64>, variable: impl Fn(u8, &mut [f64])) {
+        self.evaluate_chunk(len, stack, variable, |_, _| f64::NAN);
+    }
+
+    /// Each level of `stack` is `len` long. `draw` hears which call it is, with its distribution, and the row.
     fn evaluate_chunk(
         &self,
-        space: &Space,
-        random: RandomStream,
-        first: usize,
         len: usize,
         stack: &mut Vec<f64>,
+        variable: impl Fn(u8, &mut [f64]),
+        draw: impl Fn((Distribution, usize), usize) -> f64,
     ) {
         stack.clear();
         let mut call = 0;
@@ -126,14 +135,16 @@ impl Expression {
             match *term {
                 Term::Random(distribution) => {
                     call += 1;
-                    stack.extend(
-                        (first..first + len).map(|row| random.draw(distribution, call, space.counter(row))),
-                    );
+                    stack.extend((0..len).map(|row| draw((distribution, call), row)));
                 }
                 Term::Op(Op::Constant(value)) => stack.resize(height + len, value),
-                Term::Op(Op::Variable(variable)) => {
+                Term::Op(Op::Variable(number)) => {
                     stack.resize(height + len, 0.0);
-                    space.indices(usize::from(variable - FIRST_INDEX), first, &mut stack[height..]);
+                    variable(number, &mut stack[height..]);
+                }
+                // The commonest function of columns gets a loop that vectorises.
+                Term::Op(Op::Unary(Unary::Abs)) => {
+                    stack[height - len..].iter_mut().for_each(|x| *x = x.abs())
                 }
                 Term::Op(Op::Unary(unary)) => {
                     stack[height - len..].iter_mut().for_each(|x| *x = unary.apply(*x))

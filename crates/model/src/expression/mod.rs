@@ -11,6 +11,6 @@ mod tests;
 
 pub(crate) use compiled::Expression;
 pub(crate) use lexer::{Token, is_word, tokens};
-pub(crate) use parser::parse;
+pub(crate) use parser::{limited_tokens, parse, parse_tokens};
 pub(crate) use space::Space;
 pub(crate) use stream::RandomStream;

@@ -18,11 +18,18 @@ const POWER: u8 = 4;
 
 /// `lookup` gives the constant or the variable that a name stands for.
 pub(crate) fn parse(text: &str, lookup: &dyn Fn(&str) -> Result<Op>) -> Result<Expression> {
+    parse_tokens(limited_tokens(text)?, lookup)
+}
+
+pub(crate) fn limited_tokens(text: &str) -> Result<Vec<Token<'_>>> {
     if text.len() > MOST_BYTES {
         let cause = format!("an expression of {} bytes is past the limit of {MOST_BYTES}", text.len());
         return Err(Diagnostic::new(cause, "move parts of it into [parameters]"));
     }
-    let tokens = tokens(text)?;
+    tokens(text)
+}
+
+pub(crate) fn parse_tokens(tokens: Vec<Token>, lookup: &dyn Fn(&str) -> Result<Op>) -> Result<Expression> {
     let terms = Vec::with_capacity(tokens.len());
     let mut parser = Parser { tokens: tokens.into_iter().peekable(), lookup, terms, depth: 0 };
     parser.expression(COMPARISON)?;

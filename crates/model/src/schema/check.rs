@@ -42,9 +42,10 @@ fn check_inside(node: &Node, key: &Key) -> Result<()> {
         Kind::Section(_) if name == "scale_to" && !node.value.is_object() => {
             Err(node.mismatch("a table", "write { peak = 3 }, or { psa = 5, period = 1.2 }"))
         }
-        Kind::Section(_) | Kind::Parameters if !node.value.is_object() => {
-            Err(node.mismatch("one table", format!("write [{name}], with its keys on the lines below")))
-        }
+        Kind::Section(_) | Kind::Parameters if !node.value.is_object() => Err(node.mismatch(
+            "one table",
+            format!("write [{}], with its keys on the lines below", node.place().key()),
+        )),
         Kind::Entries(_) if !node.value.is_array() => {
             Err(node
                 .mismatch("a list of tables", format!("write [[{name}]], with two brackets, above each one")))

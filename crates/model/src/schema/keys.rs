@@ -77,6 +77,11 @@ pub(crate) const SPRING_TABLE: Keys = &[NAME, ENDS, SPRING, RAYLEIGH];
 const TIME: &[Key] = &[
     key("stop", Number, "The time at which the run ends; default the end of the longest record"),
     key("tail", Number, "In place of stop: how long the run goes on after the longest record"),
+    key(
+        "stop_when",
+        Flag,
+        "An expression in t and [columns]; the first row at which it is not 0 is the last",
+    ),
     key("step", Number, "The time step, or \"auto\" (the default)"),
     key("method", Choice(Method::NAMES), "The integration method; default verlet"),
 ];
@@ -85,6 +90,7 @@ const OUTPUT: &[Key] = &[
     key("every", Number, "The time between rows: a whole number of steps"),
     key("start", Number, "The time at which rows and the summary begin"),
     key("columns", Labels, "Such as \"b1.u\", \"*.v\" or \"energy.total\"; default every displacement"),
+    key("define", Parameters, "Columns of your own, by name: expressions in t, parameters and [columns]"),
 ];
 
 const NAME: &[Key] = &[key("name", Label, "Letters, digits, _ and inner spaces")];

@@ -46,7 +46,8 @@ fn cure_for_a_word(key: &str, text: &str) -> Option<&'static str> {
     }
 }
 
-fn state_in(text: &str) -> Option<&str> {
+/// The first word that looks like the name of a column.
+pub(crate) fn state_in(text: &str) -> Option<&str> {
     text.split(|character: char| !character.is_alphanumeric() && !"._".contains(character)).find(|word| {
         word.split_once('.').is_some_and(|(name, state)| {
             name.starts_with(char::is_alphabetic) && STATES.contains(&state.trim_end_matches(['x', 'y', 'z']))

@@ -5,5 +5,7 @@ mod parameters;
 mod rule;
 mod values;
 
+pub(crate) use common_errors::state_in;
+pub(crate) use parameters::used_first;
 pub(crate) use rule::check;
-pub(crate) use values::{IN_SIGNAL, IN_TENSION, Scope, as_whole, braces};
+pub(crate) use values::{IN_SIGNAL, IN_TENSION, Scope, braces, in_braces};

@@ -83,12 +83,12 @@ fn check_name(name: &str) -> Result<()> {
 }
 
 /// Orders the names so that each follows those it uses, circles apart. It does not recurse.
-fn used_first<'a>(mut uses: BTreeMap<&'a str, Vec<&'a str>>) -> Vec<&'a str> {
+pub(crate) fn used_first<Name: Copy + Ord>(mut uses: BTreeMap<Name, Vec<Name>>) -> Vec<Name> {
     let (mut order, mut seen) = (Vec::new(), BTreeSet::new());
     for name in Vec::from_iter(uses.keys().copied()) {
         let mut path = Vec::from_iter(seen.insert(name).then_some(name));
         while let Some(&last) = path.last() {
-            match uses.get_mut(last).and_then(Vec::pop) {
+            match uses.get_mut(&last).and_then(Vec::pop) {
                 Some(used) => path.extend(seen.insert(used).then_some(used)),
                 None => order.extend(path.pop()),
             }

@@ -71,7 +71,7 @@ impl Scope {
             .get(0))
     }
 
-    fn constant(&self, name: &str) -> Result<f64> {
+    pub(crate) fn constant(&self, name: &str) -> Result<f64> {
         if let Some(parameter) = self.parameters.get(name) {
             return parameter.number.clone();
         }
@@ -81,7 +81,9 @@ impl Scope {
             "i" => "in a chain, a grid, a table, or an entry with a count",
             "n" => "in a chain, a table, or an entry with a count",
             "j" | "l" => "in a grid",
-            "t" => "in a force's value, a motion, the ground's acceleration and a tension",
+            "t" => {
+                "in a force's value, a motion, the ground's acceleration, a tension, [output.define] and stop_when"
+            }
             "d" | "rate" => "in a spring's tension",
             "e" => {
                 let cure = "write exp(x) for e^x, or define e under [parameters]";
@@ -175,6 +177,18 @@ impl Scope {
             })
     }
 
+    /// A column's name, with each `{expression}` replaced by its value, in the model whose top is `root`.
+    pub(crate) fn column_name(&self, text: &str, root: &Node) -> Result<String> {
+        let mut name = String::new();
+        for (plain, inside) in braces(text) {
+            name += plain;
+            if let Some(inside) = inside {
+                name += &in_braces(self.evaluate("columns", inside, root)?, inside, text)?;
+            }
+        }
+        Ok(name)
+    }
+
     /// A file's name, with each `{name}` replaced by that parameter.
     pub(crate) fn file_name(&self, node: &Node) -> Result<String> {
         let mut name = String::new();
@@ -195,8 +209,14 @@ impl Scope {
 }
 
 /// Forgives the rounding in a count such as `0.3/0.1`.
-pub(crate) fn as_whole(value: f64) -> Option<i64> {
+fn as_whole(value: f64) -> Option<i64> {
     ((value - value.round()).abs() <= 1e-12 * value.abs() && value.abs() < 1e18).then(|| value.round() as i64)
+}
+
+/// The digits that stand for the braces around `inside`, in the name `template`.
+pub(crate) fn in_braces(value: f64, inside: &str, template: &str) -> Result<String> {
+    let cause = || format!("{{{inside}}} in {} is {}", quoted(template), number(value));
+    Ok(as_whole(value).ok_or_else(|| Diagnostic::new(cause(), "make it a whole number"))?.to_string())
 }
 
 /// Cuts `a{i}b` into pieces of plain text, each with what the braces after it hold.

@@ -45,7 +45,7 @@ impl Source {
         let section = |(name, value): (&String, &Value)| {
             let left_out = match name.as_str() {
                 "time" => "stop",
-                "parameters" => "",
+                "parameters" | "output" => "",
                 _ => "file",
             };
             let text = canonical(value, left_out);

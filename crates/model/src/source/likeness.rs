@@ -55,6 +55,13 @@ impl Source {
         })
     }
 
+    /// In the parameters that their columns use, in braces, definitions or `stop_when`.
+    pub fn likeness_in_columns(&self, varied: &[String], patterns: Option<&[String]>) -> Likeness {
+        self.likeness(varied, |changing| {
+            self.column_texts(patterns).any(|text| mentions(&text, |word| changing.contains(word)))
+        })
+    }
+
     /// `is_changed_by` hears the words that change with one parameter.
     fn likeness(&self, varied: &[String], is_changed_by: impl Fn(&HashSet<&str>) -> bool) -> Likeness {
         let matters =

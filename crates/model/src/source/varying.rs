@@ -36,10 +36,14 @@ impl Source {
     /// Whether other values of the `varied` parameters might give other columns. `patterns` are those of `--columns`.
     pub fn columns_may_depend_on(&self, varied: &[String], patterns: Option<&[String]>) -> bool {
         let patterns = self.column_patterns(patterns);
-        if patterns.is_some_and(|patterns| !patterns.contains(['*', '{'])) {
+        if patterns.as_ref().is_some_and(|patterns| !patterns.contains(['*', '{'])) {
             return false;
         }
         let changing = self.words_that_change_with(varied);
+        if patterns.is_some_and(|text| text.contains('{') && mentions(&text, |word| changing.contains(word)))
+        {
+            return true;
+        }
         let columns = self.tables.values().flat_map(|sheet| &sheet.columns);
         let mut names =
             columns.filter(|(heading, _)| Sheet::holds_names(heading)).flat_map(|(_, cells)| cells);
@@ -53,12 +57,19 @@ impl Source {
         let has = |pointer| self.document.pointer(pointer).is_some();
         self.document.get("settle").is_some_and(|settle| *settle != false)
             || has("/damping/ratio") && !has("/damping/periods")
-            || self.column_patterns(patterns).is_some_and(names_modes)
+            || self.column_texts(patterns).any(names_modes)
+    }
+
+    /// Each text that may name columns: the patterns, the definitions and the condition to stop.
+    pub(crate) fn column_texts(&self, patterns: Option<&[String]>) -> impl Iterator<Item = String> {
+        let own =
+            ["/output/define", "/time/stop_when"].map(|key| self.document.pointer(key).map(Value::to_string));
+        self.column_patterns(patterns).into_iter().chain(own.into_iter().flatten())
     }
 
     fn column_patterns(&self, given: Option<&[String]>) -> Option<String> {
         given
-            .map(<[String]>::concat)
+            .map(|patterns| patterns.join(","))
             .or_else(|| self.document.pointer("/output/columns").map(Value::to_string))
     }
 

@@ -54,11 +54,12 @@ impl Observer<'_> {
     /// Takes the rows among the `steps` that it has `wanted`. `value` is told the place of a step, and a column.
     #[inline]
     pub(crate) fn take_rows(&mut self, steps: &[u64], value: impl Fn(usize, usize) -> f64) {
-        let (Some(&first), Some(&last)) = (steps.first(), steps.last()) else { return };
-        let mut place = 0;
-        for row in self.rows.within(first..last + 1) {
-            place += steps[place..].iter().position(|&step| step == row).unwrap_or(0);
-            self.readings.values.extend((0..self.probes.0.len()).map(|column| value(place, column)));
+        let Some(mut row) = steps.first().map(|&first| self.rows.from(first)) else { return };
+        for (place, &step) in steps.iter().enumerate() {
+            if step == row {
+                self.readings.values.extend((0..self.probes.0.len()).map(|column| value(place, column)));
+                row = row.saturating_add(self.rows.every).min(self.rows.last);
+            }
         }
     }
 
@@ -72,18 +73,17 @@ impl Observer<'_> {
         state: &State,
         step: u64,
     ) {
-        let (values, is_row) = (probes.read(network, scheme, state, step), self.rows.from(step) == step);
-        match self.watch.as_mut().filter(|watch| step >= watch.first_step) {
-            Some(watch) => {
-                for (statistics, value) in watch.statistics.iter_mut().zip(values) {
-                    statistics.add(step, value);
-                    if is_row {
-                        self.readings.values.push(value);
-                    }
+        let (mut values, is_row) = (probes.read(network, scheme, state, step), self.rows.from(step) == step);
+        if let Some(watch) = self.watch.as_mut().filter(|watch| step >= watch.first_step) {
+            for (statistics, value) in watch.statistics.iter_mut().zip(&mut values) {
+                statistics.add(step, value);
+                if is_row {
+                    self.readings.values.push(value);
                 }
             }
-            None if is_row => self.readings.values.extend(values),
-            None => {}
+        }
+        if is_row {
+            self.readings.values.extend(values);
         }
     }
 

@@ -93,7 +93,7 @@ fn higher(so_far: f64, value: f64) -> f64 {
     if value > so_far { value } else { so_far }
 }
 
-/// The statistics of a block's columns, taken at every step from `first_step` on.
+/// The statistics of a block's columns, or of its first few, taken at every step from `first_step` on.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Watch {
     pub first_step: u64,

@@ -140,7 +140,7 @@ impl Log {
         let (Some(direct), Some(first)) = (&self.direct, watches.first()) else { return };
         let (unwatched, values) =
             (self.steps.partition_point(|&step| step < first.first_step), self.values.as_chunks::<LANES>().0);
-        for (column, tap) in direct.iter().enumerate() {
+        for (column, tap) in direct.iter().enumerate().take(first.statistics.len()) {
             let mut all = [Statistics::default(); LANES];
             all.iter_mut().zip(&*watches).for_each(|(copy, watch)| *copy = watch.statistics[column]);
             let rows = (unwatched..self.steps.len())
