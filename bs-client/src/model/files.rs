@@ -73,7 +73,7 @@ impl Files {
             return Ok(sheet.clone());
         }
         let mut notes = Vec::new();
-        let read = read_sheet(&path, &mut notes);
+        let read = read_sheet(&path, request.needs_header, &mut notes);
         sink.notes(notes);
         let sheet = Arc::new(read?);
         self.tables.push((path, sheet.clone()));

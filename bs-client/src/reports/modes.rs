@@ -152,7 +152,7 @@ fn usual_direction(network: &Network) -> [f64; 3] {
     let is_open =
         |axis: &usize| network.held.iter().filter(|held| held.axis == *axis).count() < network.body_count();
     let first_open = || along_axis((0..network.dimensions).find(is_open).unwrap_or(0));
-    network.ground.as_ref().map_or_else(first_open, |ground| ground.direction)
+    network.ground.first().map_or_else(first_open, |ground| ground.direction)
 }
 
 /// `sign` says how the table shows those modes.

@@ -132,7 +132,7 @@ fn usual_direction(network: &Network, drive: Drive, sink: &mut dyn Sink) -> [f64
     }
     let mut axes = 0..network.dimensions;
     let (stated, axis) = match drive {
-        Drive::Ground => (network.ground.as_ref().map(|ground| ground.direction), None),
+        Drive::Ground => (network.ground.first().map(|ground| ground.direction), None),
         Drive::Force(body) => (
             network.forces.iter().find(|force| force.bodies.contains(body)).map(|force| force.direction),
             axes.find(|&axis| network.held_at(body, axis).is_none()),

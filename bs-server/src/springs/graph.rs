@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bs_physics::{GROUND, Network, Run, Signal, Spans};
+use bs_physics::{GROUND, Gauge, Network, Run, Signal, Spans};
 
 /// Runs this long are searched as ranges; shorter ones spring by spring.
 const LONG_RUN: u32 = 16;
@@ -27,11 +27,17 @@ pub(super) struct Graph {
 
 impl Graph {
     pub(super) fn new(network: &Network) -> Graph {
-        let (long, short): (Vec<Run>, Vec<Run>) =
-            network.springs.ends.runs().iter().partition(|run| run.len >= LONG_RUN);
+        // A weighted sum or a controller reaches other bodies than its ends.
+        let (ends, shapes) = (&network.springs.ends, &network.springs.shapes);
+        let wide = shapes.find(|shape| !shape.sensed.is_empty() || matches!(shape.gauge, Gauge::Sum(_)));
+        let runs =
+            |springs: &Spans| Vec::from_iter(springs.ranges().flat_map(|range| ends.runs_within(range)));
+        let (long, mut short): (Vec<Run>, Vec<Run>) =
+            runs(&Spans::all(ends.len()).without(&wide)).into_iter().partition(|run| run.len >= LONG_RUN);
+        short.extend(runs(&wide));
         let mut edges = Vec::new();
         for element in short.into_iter().flat_map(|run| network.elements_of(run)) {
-            let (bodies, is_alone) = (element.bodies(), element.bodies().count() == 1);
+            let (bodies, is_alone) = (element.reached(), element.reached().min() == element.reached().max());
             for (n, body) in bodies.clone().enumerate() {
                 let edge = |other| Edge {
                     body: body as u32,

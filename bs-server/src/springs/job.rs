@@ -6,8 +6,7 @@ use bs_model::{
     need_of_run,
 };
 use bs_physics::{
-    Block, Clock, Column, Field, Method, Motion, RowSteps, Scheme, Selection, Spans, Start, State, Tallies,
-    Totals, Watch,
+    Block, Column, Field, Method, Motion, RowSteps, Scheme, Selection, Spans, Start, State, Totals, Watch,
 };
 use bs_protocol::Snapshot;
 use bs_worker::springs::in_model;
@@ -57,7 +56,7 @@ impl Job {
         columns: Columns,
     ) -> Result<Job> {
         let Columns { names, columns, modes, layout } = columns;
-        let scheme = Scheme { method, clock: Clock::new(step), tallies: Tallies::for_columns(&columns) };
+        let scheme = model.scheme(method, step, &columns).map_err(in_model)?;
         Ok(Job {
             footprint: footprint.and(need_of_run(&model.network, &scheme, &layout, modes.len()))?,
             scheme,
@@ -101,7 +100,12 @@ impl Job {
     }
 
     pub(super) fn zero_state(&self) -> State {
-        State::zeros(&self.model.network, self.scheme.tallies, &Selection::whole(&self.model.network))
+        State::zeros(
+            &self.model.network,
+            self.scheme.method,
+            self.scheme.tallies,
+            &Selection::whole(&self.model.network),
+        )
     }
 
     /// What the worker of `piece` needs, with its halo.

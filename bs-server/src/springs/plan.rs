@@ -277,7 +277,8 @@ impl SpringPlan {
         for (Piece { whole, .. }, reply) in self.split.pieces.iter().zip(replies) {
             let Some(fault) = reply.fault else { continue };
             let fits = match fault.cause {
-                Cause::NotFinite { body } => body < whole.bodies.len(),
+                Cause::NotFinite { body } | Cause::Unbalanced { body } => body < whole.bodies.len(),
+                Cause::NoMemory => true,
                 Cause::Spring { spring, .. } => spring < whole.springs.len(),
             };
             faults.push(fits.then(|| fault.outside(whole)).ok_or_else(misfit)?);

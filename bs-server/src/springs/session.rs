@@ -139,7 +139,10 @@ impl Session {
                 let division = divide(workers, &model.network, &job.scheme, steps_left, slots)?;
                 let bodies = model.network.body_count();
                 model.notes.iter().for_each(|note| self.outbox.note(note.clone()));
-                division.note(workers, bodies).into_iter().for_each(|note| self.outbox.note(note));
+                division
+                    .note(workers, &model.network, &job.scheme)
+                    .into_iter()
+                    .for_each(|note| self.outbox.note(note));
                 let ready = Ready {
                     names: model.names.clone(),
                     columns: layout.header(column_names),

@@ -50,9 +50,7 @@ impl Split {
         let parts = shares.len();
         let most_steps = if division == Division::PerBody { 1 } else { MOST_STEPS };
         // A spring's force and losses depend on the final velocity of both its ends, which takes a ring more.
-        let spare = usize::from(
-            scheme.tallies.dissipated || columns.iter().any(|column| matches!(column, Column::Force { .. })),
-        );
+        let spare = usize::from(scheme.tallies.dissipated || columns.iter().any(Column::is_a_force));
         let (rings, body_cost) = (
             scheme.method.properties().reach.rings(),
             step_cost(network, scheme) / network.body_count() as f64,
@@ -94,7 +92,7 @@ impl Split {
         Split {
             pieces: selections.into_iter().map(piece).collect(),
             steps_per_round,
-            exchange: State::zeros(network, scheme.tallies, &shared),
+            exchange: State::zeros(network, scheme.method, scheme.tallies, &shared),
         }
     }
 

@@ -217,7 +217,8 @@ impl Body {
         let (step, state) = match &block.start {
             Start::Resumed { step, state } => (*step, (**state).clone()),
             Start::Fresh(motion) => {
-                let mut state = State::zeros(&block.network, block.scheme.tallies, &whole);
+                let mut state =
+                    State::zeros(&block.network, block.scheme.method, block.scheme.tallies, &whole);
                 state.u[0][place] = motion.u[0].get(place);
                 (0, state)
             }

@@ -37,7 +37,7 @@ pub(super) fn divide(
     let cost = step_cost(network, scheme);
     let per_body_time = bodies as f64 * (START + steps as f64 * ROUND);
     Ok(match asked {
-        _ if scheme.method.properties().reach == Reach::WholeModel => Division::Blocks(1),
+        _ if network.reach(scheme.method) == Reach::WholeModel => Division::Blocks(1),
         WorkerCount::PerBody if bodies > MOST_WORKERS_IN_A_RUN => {
             let cause = format!(
                 "one worker per body would be {bodies}, past the limit of {MOST_WORKERS_IN_A_RUN} in a run"
@@ -69,10 +69,17 @@ impl Division {
     }
 
     /// Tells the user what was chosen, unless it is just what was asked for.
-    pub(super) fn note(self, asked: WorkerCount, bodies: usize) -> Option<Diagnostic> {
+    pub(super) fn note(self, asked: WorkerCount, network: &Network, scheme: &Scheme) -> Option<Diagnostic> {
+        let bodies = network.body_count();
         let workers = match (asked, self) {
             (WorkerCount::PerBody, Division::PerBody) => return None,
             (WorkerCount::Exactly(count), _) if count == self.count(bodies) => return None,
+            _ if scheme.method.properties().is_implicit => {
+                format!("1 worker, as {} solves for all bodies together", scheme.method.name())
+            }
+            _ if network.modal_damping.is_some() => {
+                "1 worker, as modal damping joins every body to every other".into()
+            }
             _ if self.count(bodies) == 1 => "1 worker".into(),
             (_, Division::PerBody) => format!("{bodies} workers, one per body"),
             (_, Division::Blocks(count) | Division::Elastic { blocks: count, .. }) => {

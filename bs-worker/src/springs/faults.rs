@@ -41,7 +41,29 @@ pub fn explain(fault: Fault, names: &Names, ends: &Ends, scheme: &Scheme) -> Dia
             diverged(scheme, fault.step, &what)
         }
         Cause::Spring { flaw, spring } => flawed(flaw, &names.spring(spring, ends), scheme, fault.step),
+        Cause::Unbalanced { body } => unbalanced(&names.body(body), scheme, fault.step),
+        Cause::NoMemory => Diagnostic::failure(
+            "the worker ran out of memory for the factors of newmark's matrix",
+            "use fewer bodies or a host with more memory, or an explicit method, which needs no matrix",
+        ),
     }
+}
+
+fn unbalanced(body: &str, scheme: &Scheme, step: u64) -> Diagnostic {
+    if step == 0 {
+        let cause = format!("the forces on body {body:?} cannot be balanced at the start");
+        return Diagnostic::failure(
+            cause,
+            "a joint needs springs that can carry its load at once: strengthen them, or give it a mass",
+        );
+    }
+    let cause = format!(
+        "newmark does not converge at {}, even in 1,024 parts: the forces on body {body:?} find no balance",
+        moment(scheme, step)
+    );
+    let cure = "look there for a tension that jumps or is not defined, or a joint with more load than its springs can carry. \
+                Write dry friction as a stiff bilinear spring, and give such a joint a little mass";
+    Diagnostic::failure(cause, cure)
 }
 
 fn flawed(flaw: Flaw, spring: &str, scheme: &Scheme, at_step: u64) -> Diagnostic {

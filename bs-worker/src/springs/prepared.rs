@@ -2,9 +2,7 @@
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_model::{Columns, Model, Overrides, Schedule, need_of_run};
-use bs_physics::{
-    Block, Clock, RowSteps, Scheme, Selection, Start, Statistics, Tallies, Totals, Watch, step_cost,
-};
+use bs_physics::{Block, RowSteps, Selection, Start, Statistics, Totals, Watch, step_cost};
 
 use super::case::Case;
 use super::label::LastLabel;
@@ -35,10 +33,10 @@ impl Prepared {
         let (listing, modes) = last.columns_of(&mut model, overrides)?;
         let schedule @ Schedule { method, step, start, every, steps, .. } = model.schedule(overrides)?;
         model.note_sums(listing.columns());
+        let scheme = model.scheme(method, step, &listing.columns().columns)?;
         let Model { network, initial, names, notes, .. } = model;
         let label = last.label(listing, names, &network, modes.is_empty());
         let Columns { columns, layout, .. } = &label.columns;
-        let scheme = Scheme { method, clock: Clock::new(step), tallies: Tallies::for_columns(columns) };
         let to_run = footprint.to_run + need_of_run(&network, &scheme, layout, modes.len()).workers;
         let seconds = 1e-9 * step_cost(&network, &scheme) * steps as f64;
 

@@ -7,10 +7,10 @@ use bs_physics::{Element, Field, Network, Program, Sides, SpringLaw, Strain, Tan
 pub(crate) struct LoadedSpring<'a> {
     pub(crate) element: Element<'a>,
     pub(crate) law: SpringLaw<'a>,
-    pub(crate) strain: Strain,
+    pub(crate) strain: Strain<'a>,
     pub(crate) tension: f64,
     /// Along the spring, the slope of its law; across it, what its tension gives.
-    pub(crate) stiffness: Tangent,
+    pub(crate) stiffness: Tangent<'a>,
     /// Whether it has no unstretched length and, but for rounding, no distance. Any movement then lies along it.
     pub(crate) ends_coincide: bool,
 }
@@ -45,7 +45,8 @@ impl<'a> LoadedSpring<'a> {
     fn each(network: &'a Network, u: &[Field]) -> impl Iterator<Item = Self> {
         let load = move |(element, law): (Element<'a>, SpringLaw<'a>)| {
             let moved = |body, axis: usize| u[axis].get(body);
-            let has_no_length = network.dimensions > 1 && network.springs.length.get(element.spring) == 0.0;
+            let has_no_length =
+                element.strain(moved).distance.is_some() && network.springs.length.get(element.spring) == 0.0;
             // The stretch is then the distance, to the last bit, so that tension over distance tends to the slope.
             let strain = if has_no_length { element.strain(moved) } else { element.precise_strain(moved) };
             let ends_coincide = has_no_length && strain.stretch <= 1e-9 * travel(&element, u);
@@ -115,7 +116,7 @@ impl<'a> LoadedSpring<'a> {
     }
 
     /// The dashpot, with whatever an expression adds through `rate`.
-    pub(crate) fn damping(&self, network: &Network) -> Tangent {
+    pub(crate) fn damping(&self, network: &Network) -> Tangent<'a> {
         let dashpot = network.springs.dashpot.get(self.element.spring);
         let slope = match self.law.program() {
             Some(program) => dashpot + program.slope_at([0.0, self.strain.stretch, 0.0], Program::RATE),

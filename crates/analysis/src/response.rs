@@ -186,6 +186,7 @@ impl<'a> Response<'a> {
                     Quantity::Velocity => Complex::new(0.0, omega) * u,
                     Quantity::Acceleration => -omega * omega * u,
                     Quantity::AbsoluteAcceleration => ground * self.direction[axis] - omega * omega * u,
+                    Quantity::Reaction => Complex::ZERO,
                 }
             }
             Column::Stretch { spring } => stretch(&self.springs[spring]),
@@ -195,7 +196,12 @@ impl<'a> Response<'a> {
                 Complex::new(spring.stiffness.along, omega * damping.along) * stretch(spring)
             }
             Column::GroundAcceleration => ground.into(),
-            Column::Heat { .. } | Column::ModeEnergy { .. } | Column::Energy(_) => Complex::ZERO,
+            Column::GroundAlong { axis } => (ground * self.direction[axis]).into(),
+            Column::ForceAlong { .. }
+            | Column::SpringState { .. }
+            | Column::Heat { .. }
+            | Column::ModeEnergy { .. }
+            | Column::Energy(_) => Complex::ZERO,
         }
     }
 

@@ -18,16 +18,16 @@ pub(crate) struct Pair {
     pub(crate) is_uncertain: bool,
 }
 
-struct Spring {
-    stiffness: Tangent,
+struct Spring<'a> {
+    stiffness: Tangent<'a>,
     /// Along the spring, and across it.
     dashpots: [f64; 2],
     /// How much of the stiffness across it may be rounding.
     doubt: f64,
 }
 
-impl Spring {
-    fn damping(&self) -> Tangent {
+impl<'a> Spring<'a> {
+    fn damping(&self) -> Tangent<'a> {
         self.stiffness.with(self.dashpots[0], self.dashpots[1])
     }
 
@@ -41,7 +41,7 @@ impl Spring {
 pub(crate) struct Vibration<'a> {
     pub(crate) freedoms: Freedoms<'a>,
     pub(crate) masses: Vec<f64>,
-    springs: Vec<Spring>,
+    springs: Vec<Spring<'a>>,
     /// The least stiffness of any spring.
     softest: f64,
     /// The ratio of the greatest stiffness to the least, times that of the masses.
@@ -169,7 +169,12 @@ impl<'a> Vibration<'a> {
 
     /// Rayleigh's quotient, or zero if that is within `rounding` and the rounding of the springs. Summed spring by
     /// spring, it keeps the digits of a low mode that the matrix would lose.
-    fn omega_squared(&self, shape: &[f64], mut rounding: f64, stiffness: impl Fn(&Spring) -> Tangent) -> f64 {
+    fn omega_squared(
+        &self,
+        shape: &[f64],
+        mut rounding: f64,
+        stiffness: impl Fn(&Spring<'a>) -> Tangent<'a>,
+    ) -> f64 {
         let (mut energy, movement) = (0.0, self.freedoms.vectors(shape));
         for (stiffness, doubt) in self.springs.iter().map(|spring| (stiffness(spring), spring.doubt)) {
             energy += stiffness.square(movement);

@@ -1,4 +1,4 @@
-//! A `body_table` or `spring_table`, as the model takes it.
+//! A table of bodies, springs or points, as the model takes it.
 
 use std::iter::zip;
 use std::path::Path;
@@ -10,15 +10,20 @@ use crate::message::{note, shown};
 use crate::table::Table;
 use crate::table::heading::has_unit;
 
-pub fn read_sheet(path: &Path, notes: &mut Vec<Diagnostic>) -> Result<Sheet> {
+pub fn read_sheet(path: &Path, needs_header: bool, notes: &mut Vec<Diagnostic>) -> Result<Sheet> {
     let table = Table::read(path)?;
-    let Some(header_line) = table.header_line else {
+    let Some(header_line) = table.header_line.or_else(|| (!needs_header).then(|| table.line(0))) else {
         let cure = "name the columns in the first row, as in name,mass or from,to,k";
         return Err(table.refuse(0, "the table has no header", cure));
     };
     let rows = table.row_count();
-    let holds_names = Vec::from_iter(table.keys().iter().map(|key| Sheet::holds_names(key)));
-    let mut columns = Vec::from_iter(table.keys().into_iter().map(|key| (key, Vec::with_capacity(rows))));
+    let keys = if table.header_line.is_some() {
+        table.keys()
+    } else {
+        (1..=table.width()).map(|n| n.to_string()).collect()
+    };
+    let holds_names = Vec::from_iter(keys.iter().map(|key| Sheet::holds_names(key)));
+    let mut columns = Vec::from_iter(keys.into_iter().map(|key| (key, Vec::with_capacity(rows))));
     for row in 0..rows {
         for (cell, ((_, cells), &is_name)) in zip(table.cells(row), zip(&mut columns, &holds_names)) {
             cells.push(match cell.number {

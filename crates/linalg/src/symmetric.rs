@@ -1,13 +1,13 @@
 //! Sparse symmetric matrices that share one pattern.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use faer::sparse::{SparseColMatRef, SymbolicSparseColMat, SymbolicSparseColMatRef};
 
 /// Both triangles and the whole diagonal are stored.
 #[derive(Clone)]
 pub struct Symmetric {
-    pattern: Rc<SymbolicSparseColMat<usize>>,
+    pattern: Arc<SymbolicSparseColMat<usize>>,
     values: Vec<f64>,
 }
 
@@ -27,7 +27,7 @@ impl Symmetric {
         let rows: Vec<usize> = entries.iter().map(|&[_, row]| row as usize).collect();
         let values = vec![0.0; rows.len()];
         Symmetric {
-            pattern: Rc::new(SymbolicSparseColMat::new_checked(size, size, starts, None, rows)),
+            pattern: Arc::new(SymbolicSparseColMat::new_checked(size, size, starts, None, rows)),
             values,
         }
     }
@@ -36,10 +36,19 @@ impl Symmetric {
         self.pattern.ncols()
     }
 
+    /// How many entries it stores.
+    pub fn entry_count(&self) -> usize {
+        self.values.len()
+    }
+
     /// Adds to one place, but not to its mirror image. The pattern must have room for it.
     pub fn add(&mut self, row: usize, column: usize, value: f64) {
         let slot = self.slot(row, column);
         self.values[slot] += value;
+    }
+
+    pub fn clear(&mut self) {
+        self.values.fill(0.0);
     }
 
     pub fn scale(&mut self, factor: f64) {
@@ -80,7 +89,7 @@ impl Symmetric {
             starts.push(rows.len());
         }
         let pattern = SymbolicSparseColMat::new_checked(self.size(), self.size(), starts, None, rows);
-        Symmetric { pattern: Rc::new(pattern), values }
+        Symmetric { pattern: Arc::new(pattern), values }
     }
 
     pub(crate) fn with_values(&self, values: Vec<f64>) -> Symmetric {

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::{Column, Energy, Mode, Quantity};
+use bs_physics::{Column, Energy, Gauge, Held, Mode, Quantity, Spans};
 
 use crate::defined::{Definitions, Matches, RowLayout};
 use crate::model::{Model, Overrides};
@@ -12,6 +12,8 @@ use crate::words::{listed, quoted, suggest};
 
 const MOST_BY_DEFAULT: usize = 100;
 pub(crate) const MOST_COLUMNS: usize = 1_000_000;
+
+const AXES: [&str; 3] = ["x", "y", "z"];
 
 const ENERGIES: [(&str, Energy); 5] = [
     ("kinetic", Energy::Kinetic),
@@ -166,7 +168,13 @@ impl<'a> Chosen<'a> {
         };
         let before = self.matched;
         match subject {
-            "ground" if matches(quantity, "a") => self.push(subject, "a", Column::GroundAcceleration)?,
+            "ground" => {
+                let (all, is_pattern) = (self.ground_quantities(), quantity.contains('*'));
+                // A pattern gives the axes only where there is no `a`.
+                let found = all.iter().filter(|(name, _)| matches(quantity, name));
+                let most = if is_pattern && all[0].0 == "a" { 1 } else { all.len() };
+                found.take(most).try_for_each(|(name, column)| self.push(subject, name, *column))?
+            }
             _ if subject == "energy"
                 || (subject.contains('*') && ENERGIES.iter().any(|known| known.0 == quantity)) =>
             {
@@ -181,6 +189,7 @@ impl<'a> Chosen<'a> {
             _ => {
                 let bodies = self.search.bodies_matching(&self.model.names, subject);
                 self.add_bodies(bodies.iter(), quantity)?;
+                self.add_reactions(&bodies, quantity)?;
                 self.add_springs(subject, quantity)?;
             }
         }
@@ -190,7 +199,7 @@ impl<'a> Chosen<'a> {
     /// Each quantity of a body: its name, and its column for body 0.
     fn body_quantities(&self) -> Vec<(String, Column)> {
         let dimensions = self.model.network.dimensions;
-        let axes = if dimensions == 1 { &[""][..] } else { &["x", "y", "z"][..dimensions] };
+        let axes = if dimensions == 1 { &[""][..] } else { &AXES[..dimensions] };
         let kinds = [
             ("u", "", Quantity::Displacement),
             ("v", "", Quantity::Velocity),
@@ -224,18 +233,65 @@ impl<'a> Chosen<'a> {
         Ok(())
     }
 
+    /// Only a pattern that starts like their name gives them, and only for what is held.
+    fn add_reactions(&mut self, bodies: &Spans, pattern: &str) -> Result<()> {
+        let network = &self.model.network;
+        for &Held { body, axis, .. } in network.held.iter().filter(|held| bodies.contains(held.body)) {
+            let name =
+                if network.dimensions == 1 { "reaction".into() } else { format!("reaction_{}", AXES[axis]) };
+            if pattern.starts_with('r') && matches(pattern, &name) {
+                self.push(
+                    &self.model.names.body(body),
+                    &name,
+                    Column::Body { body, axis, quantity: Quantity::Reaction },
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn ground_quantities(&self) -> Vec<(String, Column)> {
+        let network = &self.model.network;
+        let whole = (network.ground.len() <= 1).then(|| ("a".into(), Column::GroundAcceleration));
+        let axes = (0..network.dimensions).filter(|_| network.dimensions > 1);
+        whole
+            .into_iter()
+            .chain(axes.map(|axis| (format!("a{}", AXES[axis]), Column::GroundAlong { axis })))
+            .collect()
+    }
+
+    /// Each with its name. A bearing has the parts of its force too, and a tension its states.
+    fn spring_quantities(&self, spring: usize) -> Vec<(&'a str, Column)> {
+        let springs = &self.model.network.springs;
+        let mut all = vec![("force", Column::Force { spring }), ("stretch", Column::Stretch { spring })];
+        if springs.shapes.get(spring).is_some_and(|shape| shape.gauge == Gauge::Shear) {
+            all.extend(
+                [0, 1].map(|axis| (["force_x", "force_y"][axis], Column::ForceAlong { spring, axis })),
+            );
+        }
+        let states = springs.laws.get(spring).system().into_iter().flat_map(|system| &system.states);
+        all.extend(
+            states
+                .enumerate()
+                .map(|(state, (name, _))| (name.as_str(), Column::SpringState { spring, state })),
+        );
+        all
+    }
+
     fn add_springs(&mut self, subject: &str, quantity: &str) -> Result<()> {
-        let (force, stretch) = (matches(quantity, "force"), matches(quantity, "stretch"));
-        if !force && !stretch {
+        let systems = &self.model.network.springs.laws.tables.systems;
+        let states = systems.iter().flat_map(|system| &system.states).map(|(name, _)| name.as_str());
+        if !["force", "stretch", "force_x", "force_y"]
+            .into_iter()
+            .chain(states)
+            .any(|name| matches(quantity, name))
+        {
             return Ok(());
         }
         for (spring, name) in self.springs(subject)? {
-            if force {
-                self.push(&name, "force", Column::Force { spring })?;
-            }
-            if stretch {
-                self.push(&name, "stretch", Column::Stretch { spring })?;
-            }
+            let mut found =
+                self.spring_quantities(spring).into_iter().filter(|(known, _)| matches(quantity, known));
+            found.try_for_each(|(quantity, column)| self.push(&name, quantity, column))?;
         }
         Ok(())
     }
@@ -277,16 +333,32 @@ impl<'a> Chosen<'a> {
             return Diagnostic::new(cause, cure);
         }
         let known: Vec<String> = match subject {
-            "ground" => vec!["a".into()],
+            "ground" => self.ground_quantities().into_iter().map(|(name, _)| name).collect(),
             "energy" => ENERGIES.map(|(name, _)| name.into()).to_vec(),
             _ if is_mode(subject) && quantity == "energy" => {
                 return Diagnostic::new(cause, "modes count from mode1");
             }
             _ if is_mode(subject) => vec!["energy".into()],
+            _ if quantity.starts_with("reaction")
+                && !self.search.bodies_matching(names, subject).is_empty() =>
+            {
+                let cure = match self.model.network.dimensions {
+                    1 => {
+                        "only a fixed or moved body has a reaction; that of the ground is the force of its springs"
+                    }
+                    _ => {
+                        "a body has reaction_x, reaction_y or reaction_z for each axis on which it is fixed or moved"
+                    }
+                };
+                return Diagnostic::new(cause, cure);
+            }
             _ if !self.search.bodies_matching(names, subject).is_empty() => {
                 self.body_quantities().into_iter().map(|(name, _)| name).collect()
             }
-            _ if !self.search.springs_named(names, subject, ends).is_empty() => of_springs,
+            _ if !self.search.springs_named(names, subject, ends).is_empty() => {
+                let spring = self.search.springs_named(names, subject, ends)[0];
+                self.spring_quantities(spring).into_iter().map(|(name, _)| name.into()).collect()
+            }
             _ if self.search.springs_matching(names, subject, ends).next().is_some() => of_springs,
             _ => {
                 let is_spring = subject.contains('-') || of_springs.iter().any(|known| known == quantity);

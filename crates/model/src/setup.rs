@@ -21,6 +21,7 @@ impl Model {
     fn set_up(&mut self, known: Setup, damped: Damped) -> Result<()> {
         self.setup = known;
         self.check_setup_fits()?;
+        self.check_joints()?;
         let source = self.source.clone();
         if self.scope.flag(&source.root(), "settle")? {
             if self.setup.settled.is_none() {
@@ -37,6 +38,16 @@ impl Model {
         }
         self.note_softening();
         self.check_baths()
+    }
+
+    fn check_joints(&self) -> Result<()> {
+        let Some((body, axis)) = bs_physics::loose_joint(&self.network, &self.initial) else { return Ok(()) };
+        let along =
+            if self.network.dimensions == 1 { "" } else { [" along x", " along y", " along z"][axis] };
+        Err(Diagnostic::new(
+            format!("body {} has mass 0, and nothing holds it{along}", quoted(&self.names.body(body))),
+            "join it by a spring or a dashpot to a body with mass or to a support, or give it a mass, or set fixed",
+        ))
     }
 
     fn check_setup_fits(&self) -> Result<()> {
@@ -79,10 +90,16 @@ impl Model {
         if count > self.mode_count() {
             return Err(too_few(self.mode_count()));
         }
-        let modes = bs_analysis::modes(&self.network, &self.equilibrium(), Some(count), &|body| {
-            self.names.body(body)
-        })?;
+        let modes = self.solve_modes(Some(count))?;
         if modes.len() < count { Err(too_few(modes.len())) } else { Ok(modes) }
+    }
+
+    pub(crate) fn all_modes(&self) -> Result<Vec<NormalMode>> {
+        self.solve_modes(None)
+    }
+
+    fn solve_modes(&self, count: Option<usize>) -> Result<Vec<NormalMode>> {
+        bs_analysis::modes(&self.network, &self.equilibrium(), count, &|body| self.names.body(body))
     }
 
     /// The modes with these numbers, solved for unless they are known.

@@ -26,6 +26,19 @@ pub enum Column {
         mode: usize,
     },
     Energy(Energy),
+    /// One axis of the force on the spring's `from`.
+    ForceAlong {
+        spring: usize,
+        axis: usize,
+    },
+    /// A state of a `System`.
+    SpringState {
+        spring: usize,
+        state: usize,
+    },
+    GroundAlong {
+        axis: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -34,6 +47,8 @@ pub enum Quantity {
     Velocity,
     Acceleration,
     AbsoluteAcceleration,
+    /// The force that holds or moves the body on that axis.
+    Reaction,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -57,14 +72,12 @@ pub struct Mode {
 impl Column {
     /// Whether one block can read it. The ground's falls to the block of the first body.
     pub fn is_local(&self) -> bool {
-        matches!(
-            self,
-            Column::Body { .. }
-                | Column::Heat { .. }
-                | Column::Force { .. }
-                | Column::Stretch { .. }
-                | Column::GroundAcceleration
-        )
+        !matches!(self, Column::ModeEnergy { .. } | Column::Energy(_))
+    }
+
+    /// Whether it reads the velocities of a spring's bodies.
+    pub fn is_a_force(&self) -> bool {
+        matches!(self, Column::Force { .. } | Column::ForceAlong { .. })
     }
 
     /// The same column, numbered as in `part`, if it lies there.
@@ -76,7 +89,15 @@ impl Column {
             Column::Heat { body } => Some(Column::Heat { body: part.bodies.rank(body)? }),
             Column::Force { spring } => Some(Column::Force { spring: part.springs.rank(spring)? }),
             Column::Stretch { spring } => Some(Column::Stretch { spring: part.springs.rank(spring)? }),
-            Column::GroundAcceleration => part.bodies.contains(0).then_some(self),
+            Column::ForceAlong { spring, axis } => {
+                Some(Column::ForceAlong { spring: part.springs.rank(spring)?, axis })
+            }
+            Column::SpringState { spring, state } => {
+                Some(Column::SpringState { spring: part.springs.rank(spring)?, state })
+            }
+            Column::GroundAcceleration | Column::GroundAlong { .. } => {
+                part.bodies.contains(0).then_some(self)
+            }
             Column::ModeEnergy { .. } | Column::Energy(_) => None,
         }
     }
@@ -85,10 +106,11 @@ impl Column {
     pub fn bodies(&self, network: &Network) -> Vec<usize> {
         match *self {
             Column::Body { body, .. } | Column::Heat { body } => vec![body],
-            Column::Force { spring } | Column::Stretch { spring } => {
-                network.element(spring).bodies().collect()
-            }
-            Column::GroundAcceleration => vec![0],
+            Column::Force { spring }
+            | Column::Stretch { spring }
+            | Column::ForceAlong { spring, .. }
+            | Column::SpringState { spring, .. } => network.element(spring).reached().collect(),
+            Column::GroundAcceleration | Column::GroundAlong { .. } => vec![0],
             Column::ModeEnergy { .. } | Column::Energy(_) => Vec::new(),
         }
     }

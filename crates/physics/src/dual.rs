@@ -70,6 +70,13 @@ impl<V: Real> Real for Dual<V> {
             slope: V::one_by_one(values, slope, unknown) * arguments[0].slope,
         }
     }
+
+    fn looked_up<const N: usize, const M: usize>(
+        arguments: [Self; N],
+        look_up: impl Fn([f64; N]) -> [f64; M],
+    ) -> [Self; M] {
+        V::looked_up(arguments.map(|argument| argument.value), look_up).map(Dual::constant)
+    }
 }
 
 macro_rules! operator {

@@ -129,8 +129,8 @@ impl Ensemble {
 fn have_one_pattern(a: &Network, b: &Network) -> bool {
     let (laws, others) = (&a.springs.laws, &b.springs.laws);
     let same_springs = || {
-        let shapes = shapes(laws.programs.iter().chain(&others.programs));
-        let (own, theirs) = shapes.split_at(laws.programs.len());
+        let shapes = shapes(laws.tables.programs.iter().chain(&others.tables.programs));
+        let (own, theirs) = shapes.split_at(laws.tables.programs.len());
         laws.runs_of_one_formula(0..a.spring_count(), own)
             .eq(others.runs_of_one_formula(0..b.spring_count(), theirs))
     };

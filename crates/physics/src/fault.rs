@@ -14,8 +14,19 @@ pub struct Fault {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Cause {
-    NotFinite { body: usize },
-    Spring { flaw: Flaw, spring: usize },
+    NotFinite {
+        body: usize,
+    },
+    Spring {
+        flaw: Flaw,
+        spring: usize,
+    },
+    /// An implicit step has found no balance of forces, least of all on this body.
+    Unbalanced {
+        body: usize,
+    },
+    /// For the factors of an implicit step's matrix.
+    NoMemory,
 }
 
 /// In the order in which a step looks for them, so that every split reports the same.
@@ -34,6 +45,8 @@ impl Fault {
         let cause = match self.cause {
             Cause::NotFinite { body } => Cause::NotFinite { body: part.bodies.nth(body) },
             Cause::Spring { flaw, spring } => Cause::Spring { flaw, spring: part.springs.nth(spring) },
+            Cause::Unbalanced { body } => Cause::Unbalanced { body: part.bodies.nth(body) },
+            Cause::NoMemory => Cause::NoMemory,
         };
         Fault { cause, ..self }
     }

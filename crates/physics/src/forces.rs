@@ -46,6 +46,7 @@ impl Forces {
     /// Adds to `trial.f`, which the caller has cleared.
     pub(crate) fn evaluate(&mut self, mut trial: Trial, interval: Interval) {
         self.may_be_too_stiff = self.springs.add_forces(&self.network, &mut trial);
+        self.network.add_modal_damping(trial.f, trial.v);
         self.network.add_loads(trial.f, trial.t, interval);
     }
 

@@ -4,8 +4,8 @@
 //! spring on any split, and after a resume.
 
 use crate::elements::inverse;
-use crate::reference::vectors;
-use crate::{Element, Field, Flaw, Network, Program, Scheme, Sides, Spans, SpringLaw, State};
+use crate::state::vectors;
+use crate::{Element, Field, Flaw, Method, Network, Program, Scheme, Sides, Spans, SpringLaw, State};
 
 /// Chatter of up to this share of the model's speeds moves its peaks by a few percent.
 const TOLERATED_CHATTER: f64 = 0.25;
@@ -64,7 +64,7 @@ pub(crate) struct Guard {
 
 impl Guard {
     pub(crate) fn new(network: &Network, scheme: &Scheme, owned: &Spans) -> Guard {
-        if scheme.method.properties().stable.is_none() {
+        if scheme.method == Method::Euler {
             return Guard::default();
         }
         let is_damper = |program: &Program| network.expected.speed > 0.0 && program.uses(Program::RATE);
@@ -165,7 +165,7 @@ fn chatters(network: &Network, element: &Element, scheme: &Scheme, state: &State
     let swing = 0.5 * h * acceleration;
     let steepest = slope(rate).max(slope(rate - swing)).max(slope(rate + swing));
     let limit = scheme.method.properties().stable.and_then(|region| region.damped).map_or(1.0, |it| it.decay);
-    steepest * h * element.bodies().map(inverse_mass).sum::<f64>() > limit
+    steepest * h * element.mobility(&network.bodies.mass) > limit
 }
 
 fn ends_have_crossed(network: &Network, spring: usize, scheme: &Scheme, state: &State) -> bool {

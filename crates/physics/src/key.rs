@@ -10,6 +10,7 @@ pub enum Rule {
     NotNegative,
     AtLeastOne,
     AtMostOne,
+    OneToHundred,
 }
 
 impl Rule {
@@ -22,6 +23,7 @@ impl Rule {
                 Rule::NotNegative => value >= 0.0,
                 Rule::AtLeastOne => value >= 1.0,
                 Rule::AtMostOne => value <= 1.0,
+                Rule::OneToHundred => (1.0..=100.0).contains(&value),
             }
     }
 
@@ -33,6 +35,7 @@ impl Rule {
             Rule::NotNegative => "zero or positive",
             Rule::AtLeastOne => "at least 1",
             Rule::AtMostOne => "at most 1",
+            Rule::OneToHundred => "from 1 to 100",
         }
     }
 }
@@ -41,7 +44,7 @@ impl Rule {
 pub struct Key {
     pub name: &'static str,
     pub meaning: &'static str,
-    /// None for an expression in `d`, `rate` and `t`. Its value is then an index into `Laws::programs`.
+    /// None for an expression, or for `POINTS`. Its value then stands for an entry of the `Tables`.
     pub rule: Option<Rule>,
     pub default: Option<f64>,
     /// If there are any, the default holds only where one of these keys is given.
@@ -55,6 +58,23 @@ impl Key {
     pub(crate) const K: Key = Key::number("k", Rule::Any, "the stiffness");
     pub(crate) const GAP: Key =
         Key::number("gap", Rule::NotNegative, "the slack before the spring engages").or(0.0);
+
+    /// The name of the key that gives a `Curve`.
+    pub const POINTS: &str = "points";
+    pub(crate) const YIELD: Key =
+        Key::number("yield", Rule::NotNegative, "the force at which the spring yields");
+    pub(crate) const HARDENING: Key =
+        Key::number("hardening", Rule::AtMostOne, "the slope after yielding, as a share of k").or(0.0);
+    /// `K`, for a law that has a history.
+    pub(crate) const K_NOT_NEGATIVE: Key = Key {
+        rule: Some(Rule::NotNegative),
+        cure: Some("make k positive, and put a negative linear spring beside it"),
+        ..Key::K
+    };
+
+    pub(crate) const fn points(meaning: &'static str) -> Key {
+        Key::expression(Key::POINTS, meaning)
+    }
 
     pub(crate) const fn number(name: &'static str, rule: Rule, meaning: &'static str) -> Key {
         Key { rule: Some(rule), ..Key::expression(name, meaning) }

@@ -72,9 +72,18 @@ impl<S: Simd> Real for Lanes<S> {
         function: impl Fn([f64; N]) -> f64,
         _: impl Fn([f64; N]) -> f64,
     ) -> Self {
-        let mut results = arguments[0];
+        let [results] = Self::looked_up(arguments, |numbers| [function(numbers)]);
+        results
+    }
+
+    fn looked_up<const N: usize, const M: usize>(
+        arguments: [Self; N],
+        look_up: impl Fn([f64; N]) -> [f64; M],
+    ) -> [Self; M] {
+        let mut results = [arguments[0]; M];
         for lane in 0..Self::COUNT {
-            *results.lane_mut(lane) = function(arguments.map(|argument| argument.lane(lane)));
+            let found = look_up(arguments.map(|argument| argument.lane(lane)));
+            results.iter_mut().zip(found).for_each(|(result, number)| *result.lane_mut(lane) = number);
         }
         results
     }

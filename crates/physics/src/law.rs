@@ -2,8 +2,8 @@
 
 use crate::dual::Dual;
 use crate::key::Key;
-use crate::program::Program;
 use crate::real::Real;
+use crate::tables::Tables;
 
 /// The most keys, coefficients or numbers of history that a law has. Raise it for a law that needs more.
 pub(crate) const MOST_NUMBERS: usize = 4;
@@ -33,7 +33,7 @@ pub(crate) struct Deformation<'a, V> {
     pub(crate) t: f64,
     /// As the last whole step left it.
     pub(crate) history: Numbers<V>,
-    pub(crate) programs: &'a [Program],
+    pub(crate) tables: &'a Tables,
 }
 
 impl<V: Real> Deformation<'_, V> {
@@ -41,8 +41,27 @@ impl<V: Real> Deformation<'_, V> {
     #[inline(always)]
     pub(crate) fn at_rest(stretch: V) -> Self {
         let zero = stretch.like(0.0);
-        Deformation { stretch, rate: zero, t: 0.0, history: [zero; MOST_NUMBERS], programs: &[] }
+        Deformation { stretch, rate: zero, t: 0.0, history: [zero; MOST_NUMBERS], tables: Tables::EMPTY }
     }
+}
+
+/// A bearing in one position, without its dashpot.
+pub(crate) struct Sheared {
+    /// On its `from`.
+    pub(crate) force: [f64; 2],
+    pub(crate) energy: f64,
+    /// What a step that ends here leaves.
+    pub(crate) history: Numbers<f64>,
+    /// A unit vector, and the slopes along it and across it.
+    pub(crate) direction: [f64; 2],
+    pub(crate) along: f64,
+    pub(crate) across: f64,
+}
+
+/// The direction of zero is x.
+pub(crate) fn size_and_direction([x, y]: [f64; 2]) -> (f64, [f64; 2]) {
+    let size = (x * x + y * y).sqrt();
+    (size, if size == 0.0 { [1.0, 0.0] } else { [x / size, y / size] })
 }
 
 /// What a spring and its dashpot can do together.
@@ -69,8 +88,16 @@ pub(crate) trait Law {
 
     /// The names of the state arrays that it keeps, each starting at zero. Checkpoints store these names.
     const HISTORY: &[&str] = &[];
-    /// Whether the tension reads `rate` or `t`.
+    /// Whether the tension is the user's own, which may read `rate` and `t`.
     const USES_RATE: bool = false;
+    /// Whether its history changes with time alone, so that at rest it carries nothing.
+    const RELAXES: bool = false;
+    /// Whether its one key is the number of a `Curve`.
+    const HAS_CURVE: bool = false;
+    /// Whether it gives `hysteretic_loss`. Otherwise a run takes the work done on it, less what it stores.
+    const KNOWS_ITS_LOSS: bool = false;
+    /// Whether it can be a bearing. It then gives `sheared`, which also keeps these arrays after those of `HISTORY`.
+    const SHEAR_HISTORY: Option<&[&str]> = None;
     /// If not, all its work counts as dissipated.
     const STORES_ENERGY: bool = true;
     const SIDES: Sides = Sides::Both;
@@ -128,6 +155,16 @@ pub(crate) trait Law {
         0.0
     }
 
+    /// As a bearing whose ends are `displaced` in x and y. An elastic law pulls along that line.
+    fn sheared(values: Numbers<f64>, displaced: [f64; 2], history: Numbers<f64>) -> Sheared {
+        let (distance, direction) = size_and_direction(displaced);
+        let (coefficients, at) = (Self::coefficients(values), Deformation::at_rest(distance));
+        let (tension, along) = (Self::tension(coefficients, at), slope::<Self, f64>(coefficients, at));
+        let across = if distance > 0.0 { tension / distance } else { along };
+        let force = direction.map(|part| tension * part);
+        Sheared { force, energy: Self::energy(values, at), history, direction, along, across }
+    }
+
     /// How far the spring is from taking load. It is negative once it does.
     #[inline(always)]
     fn slack<V: Real>(_coefficients: Numbers<V>, stretch: V) -> V {
@@ -164,10 +201,18 @@ pub(crate) const fn is_plain<L: Law>() -> bool {
 /// The slope of the tension in the stretch.
 #[inline(always)]
 pub(crate) fn slope<L: Law + ?Sized, V: Real>(coefficients: Numbers<V>, at: Deformation<V>) -> V {
+    tension_with_slope::<L, V>(coefficients, at).slope
+}
+
+#[inline(always)]
+pub(crate) fn tension_with_slope<L: Law + ?Sized, V: Real>(
+    coefficients: Numbers<V>,
+    at: Deformation<V>,
+) -> Dual<V> {
     let (stretch, rate) = (Dual::variable(at.stretch), Dual::constant(at.rate));
     let coefficients = numbers!(L::COEFFICIENTS, rate, |n| Dual::constant(coefficients[n]));
     let history = numbers!(L::HISTORY.len(), rate, |n| Dual::constant(at.history[n]));
-    L::tension(coefficients, Deformation { stretch, rate, t: at.t, history, programs: at.programs }).slope
+    L::tension(coefficients, Deformation { stretch, rate, t: at.t, history, tables: at.tables })
 }
 
 /// The tension of a spring and its dashpot together, given the spring's own.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::law::{Law, Numbers, numbers};
 use crate::laws::{Form, LAW_FORMS, LAW_KEYS, LAW_NAMES, with_law};
 use crate::spring_law::SpringLaw;
-use crate::{Field, Program, Spans};
+use crate::{Field, Program, Spans, System, Tables};
 
 /// More programs than this would take longer to explore for poles than to watch.
 const MOST_EXPLORED: usize = 4096;
@@ -28,8 +28,7 @@ pub struct Laws {
     groups: Vec<Group>,
     /// In the order of the springs.
     runs: Vec<LawRun>,
-    /// What the keys that are expressions refer to.
-    pub programs: Vec<Program>,
+    pub tables: Tables,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,8 +88,8 @@ impl Group {
 
 impl Laws {
     /// `stated` must cover each spring once.
-    pub fn new(stated: impl IntoIterator<Item = Stated>, programs: Vec<Program>) -> Laws {
-        let mut laws = Laws { programs, ..Laws::default() };
+    pub fn new(stated: impl IntoIterator<Item = Stated>, tables: Tables) -> Laws {
+        let mut laws = Laws { tables, ..Laws::default() };
         let mut linear = Vec::new();
         stated.into_iter().for_each(|stated| laws.add(stated, &mut linear));
         laws.add_linear(linear);
@@ -99,13 +98,13 @@ impl Laws {
     }
 
     /// From the name of each spring's law, and the values of its keys.
-    pub fn of_each(springs: &[(&str, Numbers<f64>)], programs: Vec<Program>) -> Laws {
+    pub fn of_each(springs: &[(&str, Numbers<f64>)], tables: Tables) -> Laws {
         let stated = LAW_NAMES.iter().enumerate().map(|(law, name)| {
             let members: Spans = (0..springs.len()).filter(|&spring| springs[spring].0 == *name).collect();
             let field = |key: usize| members.iter().map(|spring| springs[spring].1[key]).collect();
             Stated { law, values: (0..LAW_KEYS[law].len()).map(field).collect(), springs: members }
         });
-        Laws::new(stated, programs)
+        Laws::new(stated, tables)
     }
 
     /// Sorts the springs of one law into its forms. Those that are linear go to `linear`, with their stiffness.
@@ -162,7 +161,7 @@ impl Laws {
     }
 
     pub(crate) fn select(&self, chosen: &Spans) -> Laws {
-        let mut part = Laws { programs: self.programs.clone(), ..Laws::default() };
+        let mut part = Laws { tables: self.tables.clone(), ..Laws::default() };
         let mut members = vec![(Vec::new(), Vec::new()); self.groups.len()];
         let mut next = 0;
         for run in chosen.ranges().flat_map(|range| self.runs_within(range)) {
@@ -255,7 +254,7 @@ impl Laws {
 
     #[inline]
     fn in_row(&self, Group { form, values }: &Group, row: usize) -> SpringLaw<'_> {
-        SpringLaw { form: *form, values: row_of(values, values.len(), row), programs: &self.programs }
+        SpringLaw { form: *form, values: row_of(values, values.len(), row), tables: &self.tables }
     }
 
     /// The springs whose law passes `test`, which must not depend on the value of `k`.
@@ -277,7 +276,7 @@ impl Laws {
 
     /// The springs whose tension is a program that passes `test`.
     pub fn find_by_program(&self, test: impl Fn(&Program) -> bool) -> Spans {
-        let passes = Vec::from_iter(self.programs.iter().map(test));
+        let passes = Vec::from_iter(self.tables.programs.iter().map(test));
         if !passes.contains(&true) {
             return Spans::default();
         }
@@ -288,10 +287,10 @@ impl Laws {
     pub(crate) fn clear_of_poles(&self) -> Vec<[f64; 2]> {
         let of = |program: &Program| match program.may_have_poles() {
             false => [f64::NEG_INFINITY, f64::INFINITY],
-            true if self.programs.len() <= MOST_EXPLORED => program.clear_of_poles(),
+            true if self.tables.programs.len() <= MOST_EXPLORED => program.clear_of_poles(),
             true => [f64::INFINITY, f64::NEG_INFINITY],
         };
-        self.programs.iter().map(of).collect()
+        self.tables.programs.iter().map(of).collect()
     }
 
     /// The first of `find`.
@@ -307,15 +306,27 @@ impl Laws {
     /// Each spring's `SpringLaw::stiffness`.
     pub fn stiffness(&self) -> Cow<'_, Field> {
         match &self.runs[..] {
-            [run] if self.group(run).form.has_k() => Cow::Borrowed(&self.group(run).values[0]),
+            [run] if self.group(run).form.rests_on_k() => Cow::Borrowed(&self.group(run).values[0]),
             [run] if self.are_alike() => Cow::Owned(Field::same(self.get(0).stiffness(), run.rows().len())),
             _ => Cow::Owned(self.all().map(SpringLaw::stiffness).collect()),
         }
     }
 
+    /// Each spring's `SpringLaw::sudden_slope`, where none stiffens.
+    pub fn sudden_slopes(&self) -> Cow<'_, Field> {
+        match &self.runs[..] {
+            [run] if self.group(run).form.has_k() => Cow::Borrowed(&self.group(run).values[0]),
+            _ => Cow::Owned(self.all().map(|law| law.sudden_slope(0.0)).collect()),
+        }
+    }
+
     /// The names of the state arrays that the laws of the whole model keep.
-    pub(crate) fn history(&self) -> impl Iterator<Item = &'static str> {
-        self.groups.iter().flat_map(|group| group.form.history()).copied()
+    pub(crate) fn history(&self, has_bearings: bool) -> impl Iterator<Item = &'static str> {
+        let of_form = move |form: Form| {
+            form.history().iter().chain(form.shear_history().filter(|_| has_bearings).into_iter().flatten())
+        };
+        let of_laws = self.groups.iter().flat_map(move |group| of_form(group.form));
+        of_laws.copied().chain(System::history(&self.tables.systems))
     }
 
     /// Whether any law's springs differ in a value.

@@ -1,5 +1,6 @@
 //! What acts on bodies from outside: forces, gravity, the ground and prescribed motion.
 
+use crate::reference::Trial;
 use crate::state::Axes;
 use crate::{Clock, Field, Force, Held, Method, Network, Scheme, Signal};
 
@@ -13,11 +14,15 @@ impl Interval {
         Interval(clock.time(count), clock.time(count + 1))
     }
 
+    /// A step of length `h` with `t` in its middle.
+    pub(crate) fn around(t: f64, h: f64) -> Self {
+        Interval((t - 0.5 * h).max(0.0), t + 0.5 * h)
+    }
+
     /// What the force that is stored with step `count` stands for. Verlet kicks with it on both sides.
     pub(crate) fn stored_at(Scheme { method, clock, .. }: &Scheme, count: u64) -> Self {
-        let (t, half) = (clock.time(count), 0.5 * clock.step());
         if method.properties().centres_loads {
-            Interval((t - half).max(0.0), t + half)
+            Interval::around(clock.time(count), clock.step())
         } else {
             Interval::after(clock, count)
         }
@@ -70,6 +75,7 @@ impl Held {
     pub(crate) fn at(&self, scheme: &Scheme, t: f64) -> (f64, f64) {
         match self.displacement {
             Signal::Constant(place) => (place, 0.0),
+            Signal::Integrated(ref integral) => integral.motion_at(t).into(),
             ref signal => (signal.at(t), self.velocity(t, scheme.method, &scheme.clock)),
         }
     }
@@ -89,14 +95,16 @@ impl Held {
 }
 
 impl Network {
-    /// Along the ground's own direction.
+    /// Along the ground's own direction, if it has only one.
     pub(crate) fn ground_acceleration(&self, t: f64) -> f64 {
-        self.ground.as_ref().map_or(0.0, |ground| ground.acceleration.at(t))
+        self.ground.first().map_or(0.0, |ground| ground.acceleration.at(t))
     }
 
     pub(crate) fn ground_vector(&self, t: f64) -> [f64; 3] {
-        let size = self.ground_acceleration(t);
-        self.ground.as_ref().map_or([0.0; 3], |ground| ground.direction.map(|along| along * size))
+        self.ground.iter().fold([0.0; 3], |sum, ground| {
+            let size = ground.acceleration.at(t);
+            [0, 1, 2].map(|axis| sum[axis] + ground.direction[axis] * size)
+        })
     }
 
     /// The force on a unit mass from gravity and the ground.
@@ -112,12 +120,31 @@ impl Network {
         }
     }
 
+    pub(crate) fn hold_accelerations(&self, scheme: &Scheme, t: f64, a: &mut Axes) {
+        for held in &self.held {
+            a[held.axis][held.body] = held.displacement.curvature(t, scheme.clock.step());
+        }
+    }
+
     /// Mends the forces `f` of step `count` when the clock changes there.
     pub(crate) fn retime_loads(&self, f: &mut Axes, scheme: &Scheme, new: &Clock, count: u64) {
         self.forces.iter().for_each(|force| force.add_to(f, force.gain(scheme, new, count)));
     }
 
-    /// A body adds up its springs, then its forces, then its weight.
+    /// By the scalar reference.
+    pub(crate) fn add_all_forces(&self, trial: &mut Trial, interval: Interval) {
+        self.add_spring_forces(trial);
+        self.add_modal_damping(trial.f, trial.v);
+        self.add_loads(trial.f, trial.t, interval);
+    }
+
+    pub(crate) fn add_modal_damping(&self, f: &mut Axes, v: &Axes) {
+        if let Some(damping) = &self.modal_damping {
+            damping.product(|body, axis| v[axis][body], |body, axis, force| f[axis][body] -= force);
+        }
+    }
+
+    /// A body adds up its springs, then any modal damping, then its forces, then its weight.
     pub(crate) fn add_loads(&self, f: &mut Axes, t: f64, interval: Interval) {
         for force in &self.forces {
             force.add_to(f, force.at(t, interval));

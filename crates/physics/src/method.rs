@@ -9,6 +9,7 @@ pub enum Method {
     Yoshida4,
     Rk4,
     Euler,
+    Newmark,
 }
 
 /// How far the news of one body travels in a step.
@@ -40,7 +41,9 @@ pub struct DampedRegion {
 pub struct Properties {
     pub name: &'static str,
     pub reach: Reach,
-    /// None for a method under which every undamped oscillation grows.
+    /// Whether it solves for the end of each step. No step is then unstable, and a body needs no mass.
+    pub is_implicit: bool,
+    /// None for an implicit method, and for one under which every undamped oscillation grows.
     pub stable: Option<StableRegion>,
     pub takes_baths: bool,
     pub takes_damping: bool,
@@ -56,6 +59,7 @@ pub struct Properties {
 const VERLET: Properties = Properties {
     name: "verlet",
     reach: Reach::Rings(1),
+    is_implicit: false,
     stable: Some(StableRegion { oscillation: 2.0, damped: None }),
     takes_baths: true,
     takes_damping: true,
@@ -68,6 +72,7 @@ const VERLET: Properties = Properties {
 const YOSHIDA4: Properties = Properties {
     name: "yoshida4",
     reach: Reach::Rings(3),
+    is_implicit: false,
     stable: Some(StableRegion { oscillation: 1.5734, damped: None }),
     takes_baths: false,
     takes_damping: false,
@@ -80,6 +85,7 @@ const YOSHIDA4: Properties = Properties {
 const RK4: Properties = Properties {
     name: "rk4",
     reach: Reach::Rings(4),
+    is_implicit: false,
     stable: Some(StableRegion {
         oscillation: 2.0 * std::f64::consts::SQRT_2,
         damped: Some(DampedRegion { oscillation: 2.615, decay: 2.785 }),
@@ -96,6 +102,7 @@ const RK4: Properties = Properties {
 const EULER: Properties = Properties {
     name: "euler",
     reach: Reach::Rings(1),
+    is_implicit: false,
     stable: None,
     takes_baths: false,
     takes_damping: true,
@@ -106,10 +113,20 @@ const EULER: Properties = Properties {
     flushes: false,
 };
 
+const NEWMARK: Properties = Properties {
+    name: "newmark",
+    reach: Reach::WholeModel,
+    is_implicit: true,
+    stable: None,
+    takes_baths: false,
+    ..VERLET
+};
+
 impl Method {
-    pub const ALL: [Method; 4] = [Method::Verlet, Method::Yoshida4, Method::Rk4, Method::Euler];
+    pub const ALL: [Method; 5] =
+        [Method::Verlet, Method::Yoshida4, Method::Rk4, Method::Euler, Method::Newmark];
     /// In the order of `ALL`.
-    pub const NAMES: &[&str] = &[VERLET.name, YOSHIDA4.name, RK4.name, EULER.name];
+    pub const NAMES: &[&str] = &[VERLET.name, YOSHIDA4.name, RK4.name, EULER.name, NEWMARK.name];
 
     #[inline]
     pub fn properties(self) -> &'static Properties {
@@ -118,6 +135,7 @@ impl Method {
             Method::Yoshida4 => &YOSHIDA4,
             Method::Rk4 => &RK4,
             Method::Euler => &EULER,
+            Method::Newmark => &NEWMARK,
         }
     }
 

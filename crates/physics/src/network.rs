@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::shared_records::{self, UsesRecord};
-use crate::{Ends, Field, Laws, Record, Signal, Spans};
+use crate::{Ends, Field, Laws, Method, ModalDamping, Reach, Record, Shapes, Signal, Spans};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Network {
@@ -16,7 +16,9 @@ pub struct Network {
     #[serde(with = "shared_records")]
     pub held: Vec<Held>,
     pub gravity: [f64; 3],
-    pub ground: Option<Ground>,
+    /// The parts of its acceleration, which add up.
+    pub ground: Vec<Ground>,
+    pub modal_damping: Option<ModalDamping>,
     #[serde(with = "shared_records")]
     pub forces: Vec<Force>,
     pub seed: u64,
@@ -34,7 +36,7 @@ pub struct Expected {
     pub energy_interval: u64,
 }
 
-/// A body that is held on every axis has zero mass, friction and temperature.
+/// A body that is held on every axis has zero mass, friction and temperature. Any other without mass is a joint.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Bodies {
     pub mass: Field,
@@ -43,14 +45,17 @@ pub struct Bodies {
     pub temperature: Field,
 }
 
-/// No spring joins a body to itself, and only one-dimensional ones reach the ground.
+/// No spring joins a body to itself. One that measures a distance in 2D or 3D does not reach the ground.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Springs {
     pub ends: Ends,
+    pub shapes: Shapes,
     pub laws: Laws,
     /// Rayleigh's term included.
     pub dashpot: Field,
-    /// The rest place of `to` less that of `from`: one field an axis, and none in one dimension.
+    /// It may be empty if no spring has one. Only a spring that cannot turn does.
+    pub inertance: Field,
+    /// The rest place of `to` less that of `from`: one field an axis, and none in one dimension. Zero beside a `Gauge`.
     pub span: Vec<Field>,
     /// The unstretched length; zero in one dimension. The `norm` of the span gives no stretch at rest.
     pub length: Field,
@@ -93,6 +98,13 @@ pub struct Motion {
     pub v: Vec<Field>,
 }
 
+impl Springs {
+    #[inline]
+    pub fn inertance_of(&self, spring: usize) -> f64 {
+        if self.inertance.is_empty() { 0.0 } else { self.inertance.get(spring) }
+    }
+}
+
 impl UsesRecord for Held {
     fn record(&mut self) -> Option<&mut Arc<Record>> {
         self.displacement.record()
@@ -127,6 +139,30 @@ impl Network {
 
     pub(crate) fn baths(&self) -> Spans {
         self.bodies.temperature.find(|temperature| temperature > 0.0)
+    }
+
+    /// The bodies that are free to move, and have no mass.
+    pub fn joints(&self) -> Spans {
+        let held = self.held.chunk_by(|a, b| a.body == b.body).filter(|axes| axes.len() == self.dimensions);
+        self.bodies.mass.find(|mass| mass == 0.0).without(&held.map(|axes| axes[0].body).collect())
+    }
+
+    pub fn inerters(&self) -> Spans {
+        self.springs.inertance.find(|inertance| inertance != 0.0)
+    }
+
+    /// The springs that no vector kernel takes: those with a `Shape` or a `System`.
+    pub(crate) fn intricate_springs(&self) -> Spans {
+        let Springs { shapes, laws, .. } = &self.springs;
+        match laws.tables.systems.is_empty() {
+            true => shapes.springs(),
+            false => shapes.springs().union(&laws.find(|law| law.system().is_some())),
+        }
+    }
+
+    /// Modal damping joins every body to every other.
+    pub fn reach(&self, method: Method) -> Reach {
+        if self.modal_damping.is_some() { Reach::WholeModel } else { method.properties().reach }
     }
 
     pub fn held_at(&self, body: usize, axis: usize) -> Option<&Held> {

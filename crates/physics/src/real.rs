@@ -28,6 +28,12 @@ pub(crate) trait Real:
         slope: impl Fn([f64; N]) -> f64,
     ) -> Self;
 
+    /// Numbers from a table, one spring at a time. They count as constants.
+    fn looked_up<const N: usize, const M: usize>(
+        arguments: [Self; N],
+        look_up: impl Fn([f64; N]) -> [f64; M],
+    ) -> [Self; M];
+
     #[inline(always)]
     fn exp_minus_one(self) -> Self {
         self.exponentials().minus_one
@@ -104,6 +110,14 @@ impl Real for f64 {
         _: impl Fn([f64; N]) -> f64,
     ) -> f64 {
         function(arguments)
+    }
+
+    #[inline(always)]
+    fn looked_up<const N: usize, const M: usize>(
+        arguments: [f64; N],
+        look_up: impl Fn([f64; N]) -> [f64; M],
+    ) -> [f64; M] {
+        look_up(arguments)
     }
 }
 

@@ -41,7 +41,7 @@ impl Network {
         self.springs.ends.runs().iter().flat_map(|run| run.springs_with_end_in(end_of(run), bodies)).collect()
     }
 
-    /// Every body that a chosen spring reaches must be chosen too.
+    /// Every body that a chosen spring reaches must be chosen too, and under modal damping every body.
     pub fn select(&self, Selection { bodies, springs }: &Selection) -> Network {
         let mut ends = Ends::default();
         for run in springs.ranges().flat_map(|range| self.springs.ends.runs_within(range)) {
@@ -63,6 +63,11 @@ impl Network {
             },
             springs: Springs {
                 ends,
+                shapes: self.springs.shapes.select(bodies, springs),
+                inertance: match self.springs.inertance.is_empty() {
+                    true => Field::default(),
+                    false => of_springs(&self.springs.inertance),
+                },
                 laws: self.springs.laws.select(springs),
                 dashpot: of_springs(&self.springs.dashpot),
                 span: self.springs.span.iter().map(of_springs).collect(),
@@ -77,6 +82,7 @@ impl Network {
                 .map(|(bodies, force)| Force { bodies, value: force.value.clone(), ..*force })
                 .collect(),
             ground: self.ground.clone(),
+            modal_damping: self.modal_damping.clone(),
             ..*self
         }
     }

@@ -14,7 +14,11 @@ pub trait UsesRecord: Clone {
 
 impl UsesRecord for Signal {
     fn record(&mut self) -> Option<&mut Arc<Record>> {
-        if let Signal::Record { record, .. } = self { Some(record) } else { None }
+        match self {
+            Signal::Record { record, .. } => Some(record),
+            Signal::Integrated(integral) => integral.acceleration.record(),
+            _ => None,
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::Program;
+use crate::integral::{Acceleration, Knots};
 
 /// Samples at increasing times, linear between them and zero outside them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -43,7 +44,47 @@ impl Record {
 pub enum Signal {
     Constant(f64),
     Expression(Program),
-    Record { record: Arc<Record>, scale: f64 },
+    Record {
+        record: Arc<Record>,
+        scale: f64,
+    },
+    /// The displacement that an acceleration gives.
+    Integrated(Box<Integral>),
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Integral {
+    pub acceleration: Signal,
+    #[serde(skip)]
+    knots: Knots,
+}
+
+impl Integral {
+    /// `[u, v]`, from rest at t = 0.
+    pub(crate) fn motion_at(&self, t: f64) -> [f64; 2] {
+        self.knots.motion_at(&self.acceleration, t)
+    }
+}
+
+impl Acceleration for Signal {
+    fn at(&self, t: f64) -> f64 {
+        Signal::at(self, t)
+    }
+
+    fn corners(&self, from: f64, to: f64) -> Option<&[f64]> {
+        match self {
+            Signal::Constant(_) => Some(&[]),
+            Signal::Record { record, .. } => {
+                let later = &record.times[record.times.partition_point(|&time| time <= from)..];
+                Some(&later[..later.partition_point(|&time| time < to)])
+            }
+            _ => None,
+        }
+    }
+
+    fn greatest_size(&self, from: f64, to: f64) -> f64 {
+        if let Signal::Expression(program) = self { program.greatest_size([[from, to]; 3]) } else { 0.0 }
+    }
 }
 
 impl Signal {
@@ -56,7 +97,18 @@ impl Signal {
                 value => value,
             },
             Signal::Record { record, scale } => scale * record.at(t),
+            Signal::Integrated(integral) => integral.motion_at(t)[0],
         }
+    }
+
+    /// The displacement of a body that starts at rest and has this acceleration.
+    pub fn integrated(self) -> Signal {
+        Signal::Integrated(Box::new(Integral { acceleration: self, knots: Knots::default() }))
+    }
+
+    /// What the model gave: the acceleration behind a displacement, and otherwise the signal itself.
+    pub fn as_given(&self) -> &Signal {
+        if let Signal::Integrated(integral) = self { &integral.acceleration } else { self }
     }
 
     /// `==`, which need not read a record that the two share.
@@ -104,6 +156,9 @@ impl Signal {
     }
 
     pub(crate) fn curvature(&self, t: f64, spacing: f64) -> f64 {
+        if let Signal::Integrated(integral) = self {
+            return integral.acceleration.at(t);
+        }
         let rise = |n: f64| self.at(t + n * spacing) - self.at(t);
         let difference =
             if t < spacing { 4.0 * rise(2.0) - 5.0 * rise(1.0) - rise(3.0) } else { rise(1.0) + rise(-1.0) };

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
+use crate::integrators::newmark;
 use crate::kernels::{self, Case, Job, Kernel};
 use crate::loads::Interval;
 use crate::observe::{Observer, Probes};
@@ -25,6 +26,8 @@ pub struct Simulation {
     state: State,
     step: u64,
     is_fresh: bool,
+    /// Why it has no state to start from.
+    false_start: Option<Cause>,
 }
 
 /// A moment to which a simulation can go back.
@@ -45,10 +48,11 @@ impl Simulation {
     /// Without a level it is the scalar reference.
     pub(crate) fn with_level(mut block: Block, level: Option<Level>) -> Self {
         let (whole, is_fresh) = (Selection::whole(&block.network), matches!(block.start, Start::Fresh(_)));
-        let (step, state) = match std::mem::replace(&mut block.start, Start::Fresh(Motion::default())) {
-            Start::Fresh(motion) => (0, initial_state(&block, motion, &whole)),
-            Start::Resumed { step, state } => (step, *state),
-        };
+        let (step, (state, false_start)) =
+            match std::mem::replace(&mut block.start, Start::Fresh(Motion::default())) {
+                Start::Fresh(motion) => (0, initial_state(&block, motion, &whole)),
+                Start::Resumed { step, state } => (step, (*state, None)),
+            };
         Simulation {
             kernel: None,
             probes: Probes(block.columns.clone()),
@@ -59,6 +63,7 @@ impl Simulation {
             state,
             step,
             is_fresh,
+            false_start,
         }
     }
 
@@ -108,7 +113,9 @@ impl Simulation {
         let watch = self.watch.as_mut().filter(|_| is_new);
         let mut observer =
             Observer { probes: &self.probes, watch, rows, level: self.level, readings: Readings::default() };
-        let fault = if steps == 0 {
+        let fault = if let Some(cause) = self.false_start {
+            Some(Fault { step: 0, cause })
+        } else if steps == 0 {
             observer.observe(&self.block, &self.state, self.step);
             Fault::not_finite(&self.state, &self.block.owned.bodies, self.step)
         } else {
@@ -199,16 +206,23 @@ fn too_hot(Block { network, owned, .. }: &Block, state: &State, step: u64) -> Op
     Some(Fault { step, cause: Cause::Spring { flaw: Flaw::GainsEnergy, spring } })
 }
 
-fn initial_state(Block { network, scheme, .. }: &Block, motion: Motion, whole: &Selection) -> State {
-    let mut state = State::zeros(network, scheme.tallies, whole);
+fn initial_state(
+    Block { network, scheme, .. }: &Block,
+    motion: Motion,
+    whole: &Selection,
+) -> (State, Option<Cause>) {
+    let mut state = State::zeros(network, scheme.method, scheme.tallies, whole);
     for (axis, (u, v)) in motion.u.into_iter().zip(motion.v).enumerate() {
         state.u[axis] = u.into_vec();
         state.v[axis] = v.into_vec();
     }
     network.hold(scheme, 0.0, &mut state.u, &mut state.v);
-    network.add_spring_forces(&mut Trial::last(&mut state, 0.0));
-    network.add_loads(&mut state.f, 0.0, Interval::stored_at(scheme, 0));
-    state
+    if scheme.method.properties().is_implicit {
+        let false_start = newmark::open(network, scheme, &mut state).err();
+        return (state, false_start);
+    }
+    network.add_all_forces(&mut Trial::last(&mut state, 0.0), Interval::stored_at(scheme, 0));
+    (state, None)
 }
 
 fn start_kernel(block: &Block, level: Option<Level>) -> Box<dyn Kernel> {

@@ -3,13 +3,13 @@
 use crate::key::Key;
 use crate::law::{Deformation, Law, Numbers, Sides, is_plain, slope};
 use crate::laws::{Form, with_law};
-use crate::program::Program;
+use crate::{Curve, Program, System, Tables};
 
 #[derive(Clone, Copy, Debug)]
 pub struct SpringLaw<'a> {
     pub(crate) form: Form,
     pub(crate) values: Numbers<f64>,
-    pub(crate) programs: &'a [Program],
+    pub(crate) tables: &'a Tables,
 }
 
 impl PartialEq for SpringLaw<'_> {
@@ -27,6 +27,21 @@ impl Form {
         with_law!(self, L => L::HISTORY)
     }
 
+    pub(crate) fn shear_history(self) -> Option<&'static [&'static str]> {
+        with_law!(self, L => L::SHEAR_HISTORY)
+    }
+
+    #[inline]
+    pub(crate) fn has_curve(self) -> bool {
+        with_law!(self, L => L::HAS_CURVE)
+    }
+
+    /// Whether its first key is the stiffness at rest.
+    #[inline]
+    pub(crate) fn rests_on_k(self) -> bool {
+        self.has_k() && !with_law!(self, L => L::RELAXES)
+    }
+
     pub(crate) fn is_plain(self) -> bool {
         with_law!(self, L => is_plain::<L>())
     }
@@ -42,16 +57,44 @@ impl<'a> SpringLaw<'a> {
         with_law!(self.form, L => L::KEYS).iter().zip(self.values).filter(|(key, _)| key.rule.is_some())
     }
 
-    /// The tension, if it is the user's own.
+    /// The tension, if it is the user's own and has neither states nor sensors.
     #[inline]
     pub fn program(self) -> Option<&'a Program> {
-        self.program_number().map(|number| &self.programs[number])
+        self.program_number().map(|number| &self.tables.programs[number])
     }
 
-    /// The place of `program` in `Laws::programs`.
+    /// The place of `program` in `Tables::programs`.
     #[inline]
     pub(crate) fn program_number(self) -> Option<usize> {
         (self.form == Form::Expression).then_some(self.values[0] as usize)
+    }
+
+    /// The tension, if it is the user's own and has states or sensors.
+    #[inline]
+    pub fn system(self) -> Option<&'a System> {
+        self.system_number().map(|number| &self.tables.systems[number])
+    }
+
+    /// The place of `system` in `Tables::systems`.
+    #[inline]
+    pub fn system_number(self) -> Option<usize> {
+        (self.form == Form::Stateful).then(|| Tables::system_number(self.values[0]))
+    }
+
+    /// What its key `points` gives.
+    #[inline]
+    pub fn curve(self) -> Option<&'a Curve> {
+        self.form.has_curve().then(|| &self.tables.curves[self.values[0] as usize])
+    }
+
+    /// See `Law::RELAXES`.
+    #[inline]
+    pub fn relaxes(self) -> bool {
+        with_law!(self.form, L => L::RELAXES)
+    }
+
+    pub fn can_shear(self) -> bool {
+        self.form.shear_history().is_some()
     }
 
     pub fn sides(self) -> Sides {
@@ -75,16 +118,32 @@ impl<'a> SpringLaw<'a> {
 
     /// See `Law::restores`. It says nothing of a `program`.
     pub fn restores(self) -> bool {
-        with_law!(self.form, L => L::restores(self.values))
+        match self.curve() {
+            Some(curve) => curve.restores(),
+            None => with_law!(self.form, L => L::restores(self.values)),
+        }
     }
 
-    /// The key `k`. A law that has none gives its slope at rest, leaving out any jump there.
+    /// The key `k`. A law that has none gives its slope at rest, leaving out any jump there. One that relaxes gives zero.
     #[inline]
     pub fn stiffness(self) -> f64 {
         match self.program() {
             Some(program) => program.greater_slope([0.0; 3], Program::STRETCH).max(0.0),
-            None if self.form.has_k() => self.values[0],
+            None if self.form.rests_on_k() => self.values[0],
+            None if self.form == Form::Stateful => self.sudden_slope(0.0).max(0.0),
             None => self.static_slope(0.0).max(0.0),
+        }
+    }
+
+    /// The slope that a step must allow for at the stretch `d`, if it is no `program`.
+    /// A spring that is slack or has given way counts in full, as it can take load at any time.
+    #[inline]
+    pub fn sudden_slope(self, d: f64) -> f64 {
+        match (self.system(), self.curve()) {
+            (Some(system), _) => system.sudden_slope(&System::at([0.0, d, 0.0])),
+            (_, Some(curve)) => curve.steepest_slope(),
+            _ if self.stiffens() => self.static_slope(d),
+            _ => self.values[0],
         }
     }
 
@@ -123,6 +182,6 @@ impl<'a> SpringLaw<'a> {
 
     #[inline]
     fn at_rest(self, d: f64) -> Deformation<'a, f64> {
-        Deformation { programs: self.programs, ..Deformation::at_rest(d) }
+        Deformation { tables: self.tables, ..Deformation::at_rest(d) }
     }
 }

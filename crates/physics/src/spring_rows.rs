@@ -27,7 +27,9 @@ impl SpringRows {
     pub(crate) fn new(network: &Network, springs: &Spans, are_wanted: bool) -> SpringRows {
         let (laws, ends, mut rows) = (&network.springs.laws, &network.springs.ends, Vec::new());
         if are_wanted && network.dimensions == 1 {
-            for law_run in springs.ranges().flat_map(|range| laws.runs_within(range)) {
+            let simple = springs.without(&network.intricate_springs());
+            let law_runs = simple.ranges().flat_map(|range| laws.runs_within(range));
+            for law_run in law_runs.filter(|run| !laws.group(run).form.has_curve()) {
                 let long =
                     ends.runs_within(law_run.springs()).filter(|run| run.len as usize >= FEWEST_IN_A_ROW);
                 let cut = long.flat_map(|run| in_rows(run.springs())).flat_map(|row| ends.runs_within(row));

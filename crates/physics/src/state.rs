@@ -3,13 +3,21 @@
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::real::Real;
-use crate::{Network, Selection, Spans, bulk};
+use crate::{Method, Network, Selection, Spans, Vectors, bulk};
 
 /// One array an axis. Those past the network's dimensions are empty.
 pub type Axes = [Vec<f64>; 3];
 
+#[inline(always)]
+pub(crate) fn vectors(axes: &Axes) -> impl Vectors {
+    |body, axis| axes[axis][body]
+}
+
 /// Checkpoints store these names, so they are final. Those of a law's history are in its file.
 const MOTION: [&str; 9] = ["u.x", "u.y", "u.z", "v.x", "v.y", "v.z", "f.x", "f.y", "f.z"];
+/// An implicit method keeps the acceleration, and the mixture of recent ones by which it steps.
+pub(crate) const ACCELERATION: [&str; 3] = ["a.x", "a.y", "a.z"];
+pub(crate) const MIXED_ACCELERATION: [&str; 3] = ["mixed_a.x", "mixed_a.y", "mixed_a.z"];
 pub(crate) const HEAT: &str = "heat";
 pub(crate) const INPUT: &str = "input";
 pub(crate) const FRICTION_LOSS: &str = "friction_loss";
@@ -76,6 +84,12 @@ impl Arrays {
         self.0.iter_mut().find(|array| array.name == name).map_or(&mut [], |array| &mut array.values)
     }
 
+    /// Lends an array out, or takes it back.
+    pub(crate) fn swap(&mut self, name: &str, values: &mut Vec<f64>) {
+        let own = self.0.iter_mut().find(|array| array.name == name);
+        own.into_iter().for_each(|array| std::mem::swap(&mut array.values, values));
+    }
+
     /// Copies the numbers of `other` without allocating anew.
     pub(crate) fn copy_from(&mut self, other: &Arrays) {
         if self.0.len() != other.0.len() {
@@ -138,7 +152,7 @@ impl Per {
 
 impl State {
     /// Zeros for the `chosen` part of `network`.
-    pub fn zeros(network: &Network, tallies: Tallies, chosen: &Selection) -> State {
+    pub fn zeros(network: &Network, method: Method, tallies: Tallies, chosen: &Selection) -> State {
         let motion =
             MOTION.chunks(3).flat_map(|axes| &axes[..network.dimensions]).map(|&name| (name, Per::Body));
         let sums = [
@@ -147,7 +161,11 @@ impl State {
             tallies.dissipated.then_some((FRICTION_LOSS, Per::Body)),
             tallies.dissipated.then_some((SPRING_LOSS, Per::Spring)),
         ];
-        let history = network.springs.laws.history().map(|name| (name, Per::Spring));
+        let solved = if method.properties().is_implicit { network.dimensions } else { 0 };
+        let accelerations = ACCELERATION[..solved].iter().chain(&MIXED_ACCELERATION[..solved]);
+        let history = network.springs.laws.history(network.springs.shapes.has_bearings);
+        let history =
+            history.map(|name| (name, Per::Spring)).chain(accelerations.map(|&name| (name, Per::Body)));
         let zeros = |(name, per): (&str, Per)| Array {
             name: name.into(),
             per,

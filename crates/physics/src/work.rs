@@ -1,12 +1,14 @@
 //! The running sums of work put in and of energy lost, by the trapezoidal rule.
 
+use crate::intricate::Moment;
 use crate::law::{Law, MOST_NUMBERS, with_dashpot};
 use crate::laws::with_law;
 use crate::loads::Interval;
 use crate::pool::{CHUNK, Row};
+use crate::reference::LoopPoint;
 use crate::spring_rows::{RowOf, SpringRows, deformed};
-use crate::state::{Arrays, Axes, FRICTION_LOSS, INPUT, SPRING_LOSS};
-use crate::{Field, Held, Network, Scheme, Spans, State, Tallies};
+use crate::state::{Arrays, Axes, FRICTION_LOSS, INPUT, SPRING_LOSS, vectors};
+use crate::{Field, Gauge, Held, Network, Scheme, Spans, State, Tallies, dot};
 
 /// The bodies and springs that have something to add to a running sum.
 #[derive(Default)]
@@ -17,6 +19,9 @@ pub(crate) struct Work {
     /// Those of them that lose energy by their rate, and by their history.
     dragging: SpringRows,
     hysteretic: SpringRows,
+    /// Those with a history whose law does not know its loss, and where each was on its loop before the step.
+    traced: Spans,
+    points_before: Vec<LoopPoint>,
     spares: Vec<Row>,
     history_before: Arrays,
     /// The displacement of each held axis, and the force on it.
@@ -27,17 +32,18 @@ impl Work {
     /// See `SpringRows::new` for `in_rows`.
     pub(crate) fn new(network: &Network, tallies: Tallies, in_rows: bool) -> Self {
         let (mut work, springs) = (Work::default(), &network.springs);
-        if tallies.input && network.ground.is_some() {
+        if tallies.input && !network.ground.is_empty() {
             work.shaken = Spans::all(network.body_count());
         }
         if tallies.dissipated {
             // What a bath takes through its friction is part of its heat.
             work.with_friction =
                 network.bodies.friction.find(|friction| friction != 0.0).without(&network.baths());
-            let (own, hysteretic) = (
-                springs.laws.find(|law| law.program().is_some()),
-                springs.laws.find(|law| law.has_history()),
-            );
+            let own = springs.laws.find(|law| law.program().is_some() || law.system().is_some());
+            let bearings = springs.shapes.find(|shape| shape.gauge == Gauge::Shear);
+            let hysteretic =
+                springs.laws.find(|law| with_law!(law.form, L => L::KNOWS_ITS_LOSS)).without(&bearings);
+            work.traced = springs.laws.find(|law| law.has_history()).without(&hysteretic);
             let damped = springs.dashpot.find(|dashpot| dashpot != 0.0);
             work.lossy = damped.union(&springs.laws.find(|law| !law.is_elastic()));
             work.dragging = SpringRows::new(network, &damped.without(&own), in_rows);
@@ -51,6 +57,9 @@ impl Work {
     /// Before the step that follows step `count`.
     pub(crate) fn open_step(&mut self, network: &Network, scheme: &Scheme, state: &mut State, count: u64) {
         self.history_before.copy_from(&state.history);
+        self.points_before.clear();
+        let moment = state.moment(scheme.clock.time(count));
+        network.loop_points(self.traced.ranges(), moment, |_, point| self.points_before.push(point));
         self.held_before.clear();
         if scheme.tallies.input {
             let of = |held: &Held| [state.u[held.axis][held.body], state.f[held.axis][held.body]];
@@ -68,6 +77,15 @@ impl Work {
             input[body] -= 0.5 * (f + state.f[axis][body]) * (state.u[axis][body] - u);
         }
         let (histories, losses) = ([&self.history_before, &state.history], state.sums.get_mut(SPRING_LOSS));
+        let moment =
+            Moment { t: scheme.clock.time(count + 1), u: &state.u, v: &state.v, history: &state.history };
+        let mut before = self.points_before.iter();
+        network.loop_points(self.traced.ranges(), moment, |spring, after| {
+            let Some(before) = before.next() else { return };
+            let path = [0, 1, 2].map(|axis| after.stretch[axis] - before.stretch[axis]);
+            let work = 0.5 * (dot(&before.force, &path) + dot(&after.force, &path));
+            losses[spring] += work - (after.stored - before.stored);
+        });
         network.add_hysteresis(self.hysteretic.rest.ranges(), histories, losses);
         for &(form, run) in &self.hysteretic.rows {
             let Some((spares, _)) = self.spares.split_first_chunk_mut() else { break };
@@ -101,10 +119,13 @@ impl Work {
             |_, v| v * v,
             |friction, squared| duration * friction * squared,
         );
+        if let Some(damping) = network.modal_damping.as_ref().filter(|_| scheme.tallies.dissipated) {
+            damping.product(vectors(&state.v), |body, axis, force| {
+                losses[body] += duration * force * v[axis][body]
+            });
+        }
         let losses = sums.get_mut(SPRING_LOSS);
-        network.drags(self.dragging.rest.ranges(), state, t, |spring, drag, rate| {
-            losses[spring] += duration * drag * rate
-        });
+        network.add_drags(self.dragging.rest.ranges(), state.moment(t), duration, losses);
         for &(form, run) in &self.dragging.rows {
             let Some((spares, [spare])) = self.spares.split_first_chunk_mut() else { break };
             with_law!(form, L => {

@@ -45,7 +45,7 @@ fn loads(network: &Network) -> impl Iterator<Item = String> {
     let sentences = [
         (!network.forces.is_empty()).then(|| "Arrows are forces.".into()),
         (network.gravity != [0.0; 3]).then(|| format!("Gravity: {}.", gravity.join(", "))),
-        network.ground.is_some().then(|| "The ground shakes.".into()),
+        (!network.ground.is_empty()).then(|| "The ground shakes.".into()),
     ];
     sentences.into_iter().flatten()
 }

@@ -107,8 +107,7 @@ fn load(freedoms: &Freedoms) -> Vec<f64> {
     let network = freedoms.network;
     let mut field = network.gravity;
     // A structure stands still before its earthquake, whatever the record's first sample.
-    if let Some(ground) =
-        network.ground.as_ref().filter(|ground| !matches!(ground.acceleration, Signal::Record { .. }))
+    for ground in network.ground.iter().filter(|ground| !matches!(ground.acceleration, Signal::Record { .. }))
     {
         field =
             std::array::from_fn(|axis| field[axis] - ground.acceleration.at(0.0) * ground.direction[axis]);

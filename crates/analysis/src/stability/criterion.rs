@@ -6,7 +6,9 @@ use std::cell::OnceCell;
 use bs_physics::{Field, StableRegion};
 
 use super::lanczos::{Estimate, Operator, Weights};
-use super::tangents::{Tangents, bound_at_bodies, most_springs_at_a_body, sum_at_bodies};
+use super::tangents::{
+    Tangents, bound_at_bodies, modal_bound, modal_bounds, most_springs_at_a_body, sum_at_bodies,
+};
 
 const MOST_TRIALS: usize = 40;
 
@@ -40,11 +42,16 @@ impl<'a> Stability<'a> {
     pub fn new(tangents: Tangents<'a>, region: StableRegion) -> Self {
         let bodies = &tangents.network.bodies;
         let lightest = bodies.mass.least_positive();
-        let compliance = 2.0 * most_springs_at_a_body(tangents.network) / lightest;
+        let compliance = match tangents.network.springs.shapes.is_empty() {
+            true => 2.0 * most_springs_at_a_body(tangents.network) / lightest,
+            false => bound_at_bodies(tangents.network, |_| 1.0).into_iter().fold(0.0, f64::max),
+        };
         let friction = region.damped.map_or(0.0, |_| bodies.friction.largest() / lightest);
         let overall = Rates {
             omega_squared: compliance * tangents.slope.largest().max(0.0),
-            damping: compliance * tangents.dashpot.largest().max(0.0) + friction,
+            damping: compliance * tangents.dashpot.largest().max(0.0)
+                + friction
+                + modal_bound(tangents.network),
         };
         Stability { tangents, region, compliance, overall, at_bodies: OnceCell::new() }
     }
@@ -54,8 +61,9 @@ impl<'a> Stability<'a> {
             let bodies = &self.tangents.network.bodies;
             let stiffness =
                 bound_at_bodies(self.tangents.network, |spring| self.tangents.slope.get(spring).max(0.0));
-            let damping =
+            let mut damping =
                 bound_at_bodies(self.tangents.network, |spring| self.tangents.dashpot.get(spring).max(0.0));
+            modal_bounds(self.tangents.network).for_each(|(body, rate)| damping[body] += rate);
             let friction = |body| match bodies.mass.get(body) {
                 mass if mass > 0.0 && self.region.damped.is_some() => bodies.friction.get(body) / mass,
                 _ => 0.0,
@@ -139,7 +147,7 @@ impl<'a> Stability<'a> {
     pub fn limit(&self) -> Limit {
         let safe = self.at_bodies().iter().map(|&rates| self.longest_safe_step(rates));
         let (body, safe) = safe.enumerate().min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or((0, f64::INFINITY));
-        let sum = |field: &Field| sum_at_bodies(self.tangents.network, |spring, _| field.get(spring))[body];
+        let sum = |field: &Field| sum_at_bodies(self.tangents.network, |spring| field.get(spring))[body];
         let friction =
             if self.region.damped.is_some() { self.tangents.network.bodies.friction.get(body) } else { 0.0 };
         let step = if safe.is_normal() { self.sharpen(safe) } else { safe };

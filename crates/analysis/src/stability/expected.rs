@@ -9,7 +9,8 @@ use super::tangents::{Tangents, at_start};
 /// For a run that ends at `stop`. `load` is the share of the stable range that its step takes up.
 pub fn expected(tangents: &Tangents, stop: f64, load: f64) -> Expected {
     let network = tangents.network;
-    let any_program = |variable| network.springs.laws.programs.iter().any(|program| program.uses(variable));
+    let any_program =
+        |variable| network.springs.laws.tables.programs.iter().any(|program| program.uses(variable));
     // A tension in `t` may drive the model to any speed.
     let has_speed = any_program(Program::RATE) && !any_program(Program::TIME);
     // Near the limit of stability, the energy of a sound run swings by the factor 1/(1 - load).

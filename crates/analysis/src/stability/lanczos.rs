@@ -30,7 +30,7 @@ pub(super) struct Operator<'a> {
     /// For each axis of each body, `1/sqrt(mass)`, or zero where it is held.
     scales: Vec<f64>,
     /// Empty in one dimension, where a spring's slope says all.
-    stiffnesses: Vec<Tangent>,
+    stiffnesses: Vec<Tangent<'a>>,
 }
 
 impl<'a> Operator<'a> {
@@ -43,13 +43,15 @@ impl<'a> Operator<'a> {
         let turning = if network.dimensions > 1 { 0..network.spring_count() } else { 0..0 };
         let stiffnesses = at_start(network, tangents.initial, turning).map(|spring| {
             let tension = spring.law.static_tension(spring.strain.stretch);
-            spring.strain.tangent(spring.slope(), tension.max(0.0))
+            let tangent = spring.strain.tangent(spring.slope(), tension.max(0.0));
+            if spring.element.is_bearing() { tangent.isotropic(tangent.along) } else { tangent }
         });
         Operator { network, tangents, scales, stiffnesses: stiffnesses.collect() }
     }
 
     fn size(&self) -> usize {
-        self.scales.len() + self.network.spring_count() * self.network.dimensions
+        let modal = self.network.modal_damping.as_ref().map_or(0, |damping| damping.entries.len() / 8);
+        self.scales.len() + self.network.spring_count() * self.network.dimensions + modal
     }
 
     fn iterations(&self) -> usize {
@@ -65,18 +67,20 @@ impl<'a> Operator<'a> {
     fn apply(&self, weights: Weights, x: &[f64], sum: &mut [f64]) {
         let (network, axes) = (self.network, self.network.dimensions);
         let movement = |body: usize, axis: usize| self.scales[body * axes + axis] * x[body * axes + axis];
+        let mut add = |body: usize, axis: usize, force: f64| {
+            sum[body * axes + axis] += self.scales[body * axes + axis] * force
+        };
         network.elements().for_each(|element| {
             let in_line = || element.strain(|_, _| 0.0).tangent(self.tangents.slope.get(element.spring), 0.0);
             let stiffness = self.stiffnesses.get(element.spring).copied().unwrap_or_else(in_line);
             let along = weights.stiffness * stiffness.along
                 + weights.dashpot * self.tangents.dashpot.get(element.spring);
-            stiffness.with(along, weights.stiffness * stiffness.across).product(
-                movement,
-                |body, axis, force| {
-                    sum[body * axes + axis] += self.scales[body * axes + axis] * force;
-                },
-            );
+            let across = if element.is_bearing() { along } else { weights.stiffness * stiffness.across };
+            stiffness.with(along, across).product(movement, &mut add);
         });
+        if let Some(damping) = &network.modal_damping {
+            damping.product(movement, |body, axis, force| add(body, axis, weights.dashpot * force));
+        }
         if weights.friction != 0.0 {
             for (place, scale) in self.scales.iter().enumerate() {
                 sum[place] +=

@@ -21,7 +21,7 @@ pub(super) fn most_energy(
     tangents @ &Tangents { network, initial, .. }: &Tangents,
     stop: f64,
 ) -> Option<f64> {
-    if network.springs_that_can_heat().is_empty() || !is_passive(network) {
+    if network.springs_that_can_heat().is_empty() || !is_passive(network) || !network.inerters().is_empty() {
         return None;
     }
     let mass = &network.bodies.mass;
@@ -41,7 +41,8 @@ pub(super) fn most_energy(
         matches!(force.value, Signal::Constant(_)) && force.start <= 0.0 && force.end >= stop
     };
     let (steady, changing): (Vec<_>, Vec<_>) = network.forces.iter().partition(is_steady);
-    let shaking = network.ground.as_ref().map_or(0.0, |ground| most_impulse(&ground.acceleration, 0.0, stop));
+    let shaking =
+        network.ground.iter().map(|ground| most_impulse(&ground.acceleration, 0.0, stop)).sum::<f64>();
     let driven = shaking * on_all + changing.iter().map(rise).sum::<f64>();
     let pressed = norm(&network.gravity) * stop * on_all + steady.iter().map(rise).sum::<f64>();
 
@@ -60,8 +61,8 @@ fn is_passive(network: &Network) -> bool {
     let laws = &network.springs.laws;
     laws.first(|law| law.program().is_none() && !law.restores()).is_none()
         && laws.stiffness().first_where(|k| k < 0.0).is_none()
-        && laws.programs.len() <= MOST_PROGRAMS
-        && laws.programs.iter().all(restores)
+        && laws.tables.programs.len() <= MOST_PROGRAMS
+        && laws.tables.programs.iter().all(restores)
         && network.held.iter().all(|held| matches!(held.displacement, Signal::Constant(_)))
 }
 
@@ -91,6 +92,7 @@ fn most_impulse(signal: &Signal, start: f64, end: f64) -> f64 {
     match signal {
         _ if end <= start => 0.0,
         Signal::Constant(value) => value.abs() * (end - start),
+        Signal::Integrated(_) => f64::INFINITY,
         Signal::Expression(program) => most_area(program, start, end, PIECES),
         Signal::Record { record, scale } => {
             let area = once_for_record(record, [0.0; 2], |record, _| {

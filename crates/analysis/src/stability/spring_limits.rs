@@ -3,7 +3,6 @@
 use bs_physics::{Field, Sides, SpringLaw};
 
 use super::criterion::Stability;
-use super::tangents::sum_at_bodies;
 
 /// `load` is the share of the stable range that the initial state takes up.
 pub fn stiffest(stability: &Stability, step: f64, load: f64) -> Field {
@@ -28,7 +27,7 @@ pub fn stiffest(stability: &Stability, step: f64, load: f64) -> Field {
 fn common_limit(stability: &Stability, step: f64, highest_omega_squared: f64) -> Option<f64> {
     let network = stability.tangents.network;
     let lightest = network.bodies.mass.least_positive();
-    let one_law = network.springs.laws.are_alike();
+    let one_law = network.springs.laws.are_alike() && network.springs.shapes.is_empty();
     if network.spring_count() < 1000 || !one_law || network.bodies.mass.largest() > 4.0 * lightest {
         return None;
     }
@@ -41,14 +40,17 @@ fn common_limit(stability: &Stability, step: f64, highest_omega_squared: f64) ->
 fn own_limits(stability: &Stability, step: f64, room: f64) -> Vec<f64> {
     let (network, mass) = (stability.tangents.network, &stability.tangents.network.bodies.mass);
     let stiffening = network.springs.laws.find(|law| law.stiffens());
-    let sharing = sum_at_bodies(network, |spring, _| f64::from(stiffening.contains(spring)));
+    let mut sharing = vec![0.0; mass.len()];
+    let bodies =
+        stiffening.ranges().flat_map(|springs| network.elements_within(springs)).flat_map(|it| it.bodies());
+    bodies.for_each(|body| sharing[body] += 1.0);
     let impacting = network.springs.laws.find(has_impacts);
     let mut limits = vec![f64::INFINITY; network.spring_count()];
     stiffening.ranges().flat_map(|springs| network.elements_within(springs)).for_each(|element| {
         let (spring, mut shared, mut alone) = (element.spring, 0.0, 0.0);
-        element.bodies().filter(|&body| mass.get(body) > 0.0).for_each(|body| {
-            shared += sharing[body] / mass.get(body);
-            alone += 1.0 / mass.get(body);
+        element.weighted_bodies().filter(|&(body, _)| mass.get(body) > 0.0).for_each(|(body, weight)| {
+            shared += weight * weight * sharing[body] / mass.get(body);
+            alone += weight * weight / mass.get(body);
         });
         if alone != 0.0 {
             limits[spring] = (stability.tangents.slope.get(spring).max(0.0) + room / shared)

@@ -6,7 +6,7 @@ use bs_physics::{Field, Program, Signal, SpringLaw, norm};
 
 use super::bends::equivalent_slope;
 use super::cusp::{has_cusp, lacks_slope, secant};
-use super::tangents::{Tangents, bound_at_bodies, for_each_spring};
+use super::tangents::{Tangents, bound_at_bodies, for_each_spring, modal_bound};
 
 /// In a large model, one spring is taken to gather at most this many times the energy of the liveliest place.
 const FOCUSING: f64 = 16.0;
@@ -48,10 +48,12 @@ pub fn fastest_rates(mut tangents: Tangents, stop: f64) -> Result<FastestRates, 
         false => bound_at_bodies(network, |spring| field.get(spring).abs()).into_iter().fold(0.0, f64::max),
     };
     let frictions = network.bodies.friction.iter().zip(network.bodies.mass.iter());
-    let decays = frictions.filter(|&(friction, _)| friction > 0.0).map(|(friction, mass)| friction / mass);
+    let decays = frictions
+        .filter(|&(friction, mass)| friction > 0.0 && mass > 0.0)
+        .map(|(friction, mass)| friction / mass);
     Ok(FastestRates {
         omega: highest(&tangents.slope).sqrt(),
-        dashpots: highest(&tangents.dashpot),
+        dashpots: highest(&tangents.dashpot) + modal_bound(network),
         friction: decays.fold(0.0, f64::max),
     })
 }
@@ -99,7 +101,7 @@ fn available_energy(&Tangents { network, initial, .. }: &Tangents, stop: f64) ->
     let mut energy = stored.iter().fold(Energy::default(), Energy::add);
 
     // A load gives a body no more speed than its whole impulse would.
-    let shaking = network.ground.as_ref().map_or(0.0, |ground| impulse(&ground.acceleration, 0.0, stop));
+    let shaking = network.ground.iter().map(|ground| impulse(&ground.acceleration, 0.0, stop)).sum::<f64>();
     let moving = network.held.iter().map(|held| speed_changes(&held.displacement, stop)).fold(0.0, f64::max);
     let common_speed = norm(&network.gravity) * stop + shaking + 2.0 * moving;
     let mut impulses = Field::same(0.0, network.body_count());
@@ -127,7 +129,7 @@ fn work(law: SpringLaw, stretch: f64) -> f64 {
 pub(super) fn samples(signal: &Signal, start: f64, end: f64) -> (Vec<f64>, f64) {
     let count = match signal {
         Signal::Constant(_) => 1,
-        Signal::Expression(_) => SIGNAL_SAMPLES,
+        Signal::Expression(_) | Signal::Integrated(_) => SIGNAL_SAMPLES,
         Signal::Record { record, .. } => record.times.len().max(SIGNAL_SAMPLES),
     };
     let interval = (end - start).max(0.0) / count as f64;
@@ -159,7 +161,8 @@ impl Bounds {
     /// The steepest slopes of the tension, in the stretch and in its rate.
     fn steepest(&self, law: SpringLaw) -> [f64; 2] {
         let stretches = [self.stretches(law, -1.0), self.stretches(law, 1.0)].concat();
-        let Some(program) = law.program() else {
+        let without_states = law.system().map(|system| system.tension.with_three_variables());
+        let Some(program) = law.program().or(without_states.as_ref()) else {
             return [stretches.iter().map(|&d| law.static_slope(d)).fold(0.0, f64::max), 0.0];
         };
         let shares = |variable, all: &'static [f64]| if program.uses(variable) { all } else { &all[..1] };

@@ -34,6 +34,10 @@ impl<'a> Supports<'a> {
         if network.spring_count() > MOST_SPRINGS || network.body_count() > 2 * MOST_SPRINGS {
             return None;
         }
+        // A support has two ends, and whatever has no mass is taken to stay in its place.
+        if !network.springs.shapes.is_empty() || !network.joints().is_empty() {
+            return None;
+        }
         let mut loads =
             Vec::from_iter(network.bodies.mass.iter().map(|mass| network.gravity.map(|g| mass * g)));
         for force in forces {

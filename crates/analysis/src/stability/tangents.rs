@@ -3,7 +3,7 @@
 use std::borrow::Cow::{self, Borrowed, Owned};
 use std::ops::Range;
 
-use bs_physics::{Field, Motion, Network, Program, SpringLaw, Strain, fill_in_parallel};
+use bs_physics::{Element, Field, Gauge, Motion, Network, Program, SpringLaw, Strain, fill_in_parallel};
 
 use super::cusp::has_cusp;
 
@@ -19,9 +19,10 @@ pub struct Tangents<'a> {
 
 /// A spring in the initial state.
 pub(super) struct AtStart<'a> {
-    spring: usize,
+    pub(super) element: Element<'a>,
+    masses: &'a Field,
     pub(super) law: SpringLaw<'a>,
-    pub(super) strain: Strain,
+    pub(super) strain: Strain<'a>,
     /// Only a program reads it, so it is zero in a model without one.
     rate: f64,
 }
@@ -35,10 +36,14 @@ impl<'a> Tangents<'a> {
             true => Owned(common_slope(network, initial).unwrap_or_else(|| {
                 for_each_spring(network, initial, |spring| spring.slope_in_any_direction())
             })),
-            false => laws.stiffness(),
+            false => laws.sudden_slopes(),
         };
-        let dashpot = match laws.programs.iter().any(|program| program.uses(Program::RATE)) {
-            true => Owned(for_each_spring(network, initial, |at| dashpot.get(at.spring) + at.own_damping())),
+        let dashpot = match !laws.tables.systems.is_empty()
+            || laws.tables.programs.iter().any(|program| program.uses(Program::RATE))
+        {
+            true => Owned(for_each_spring(network, initial, |at| {
+                dashpot.get(at.element.spring) + at.own_damping()
+            })),
             false => Borrowed(dashpot),
         };
         let faulty =
@@ -50,8 +55,10 @@ impl<'a> Tangents<'a> {
 /// Equal springs on a line, none of them stretched, need only a look at the first.
 fn common_slope(network: &Network, initial: &Motion) -> Option<Field> {
     let (laws, count) = (&network.springs.laws, network.spring_count());
-    let are_equal =
-        laws.programs.is_empty() && laws.are_alike() && laws.stiffness().common(0..count).is_some();
+    let are_equal = laws.tables.programs.is_empty()
+        && laws.tables.systems.is_empty()
+        && laws.are_alike()
+        && laws.stiffness().common(0..count).is_some();
     if !are_equal || network.dimensions > 1 || !initial.u.iter().all(Field::is_zero) {
         return None;
     }
@@ -63,12 +70,13 @@ pub(super) fn at_start<'a>(
     initial: &'a Motion,
     springs: Range<usize>,
 ) -> impl Iterator<Item = AtStart<'a>> {
-    let has_programs = !network.springs.laws.programs.is_empty();
+    let tables = &network.springs.laws.tables;
+    let has_programs = !(tables.programs.is_empty() && tables.systems.is_empty());
     network.elements_within(springs.clone()).zip(network.springs.laws.within(springs)).map(
         move |(element, law)| {
             let strain = element.strain(initial.displacements());
             let rate = if has_programs { strain.rate(initial.velocities()) } else { 0.0 };
-            AtStart { spring: element.spring, law, strain, rate }
+            AtStart { element, masses: &network.bodies.mass, law, strain, rate }
         },
     )
 }
@@ -81,7 +89,7 @@ pub(super) fn for_each_spring(
 ) -> Field {
     let fill = |first, piece: &mut [f64]| {
         at_start(network, initial, first..first + piece.len()).for_each(|at| {
-            let place = at.spring - first;
+            let place = at.element.spring - first;
             piece[place] = value(at);
         });
     };
@@ -94,9 +102,24 @@ impl AtStart<'_> {
     pub(super) fn slope(&self) -> f64 {
         match self.law.program() {
             Some(program) => program.greater_slope([0.0, self.strain.stretch, self.rate], Program::STRETCH),
-            None if self.law.stiffens() => self.law.static_slope(self.strain.stretch),
-            None => self.law.stiffness(),
+            None => self.law.sudden_slope(self.strain.stretch) + self.feedback(false),
         }
+    }
+
+    /// The slope that a controller adds by reading the displacements, or else the velocities, of the bodies that it pulls.
+    fn feedback(&self, of_velocity: bool) -> f64 {
+        let Some(system) = self.law.system() else { return 0.0 };
+        let (gradient, mut response) = (self.strain.tangent(1.0, 0.0), 0.0);
+        for ((sensor, gain), sensed) in
+            system.gains([0.0, self.strain.stretch, self.rate]).zip(self.element.sensed())
+        {
+            gradient.gradient(gain, |body, axis, part| {
+                let is_read = (body, axis, of_velocity) == (sensed, sensor.axis, sensor.reads_velocity);
+                response +=
+                    if is_read && self.masses.get(body) > 0.0 { part / self.masses.get(body) } else { 0.0 };
+            });
+        }
+        (response / self.element.mobility(self.masses)).max(0.0)
     }
 
     /// NaN where the tension is not finite.
@@ -117,6 +140,9 @@ impl AtStart<'_> {
 
     /// How much the tension grows with the rate of stretch, beside the dashpot.
     fn own_damping(&self) -> f64 {
+        if let Some(system) = self.law.system() {
+            return system.damping([0.0, self.strain.stretch, self.rate]).max(0.0) + self.feedback(true);
+        }
         let Some(program) = self.law.program().filter(|program| program.uses(Program::RATE)) else {
             return 0.0;
         };
@@ -130,24 +156,57 @@ impl AtStart<'_> {
     }
 }
 
-/// For each body that moves, the sum over its springs of `value`, which is told how many of the spring's bodies move.
-pub(super) fn sum_at_bodies(network: &Network, value: impl Fn(usize, f64) -> f64) -> Vec<f64> {
+/// For each body that has mass, the sum over its springs of `value` times the square of its weight in them.
+pub(super) fn sum_at_bodies(network: &Network, value: impl Fn(usize) -> f64) -> Vec<f64> {
     let mass = &network.bodies.mass;
     let mut sums = vec![0.0; mass.len()];
     network.elements().for_each(|element| {
-        let moving = element.bodies().filter(|&body| mass.get(body) > 0.0);
-        let value = value(element.spring, moving.clone().count() as f64);
-        moving.for_each(|body| sums[body] += value);
+        let (value, moving) = (value(element.spring), element.weighted_bodies());
+        moving
+            .filter(|&(body, _)| mass.get(body) > 0.0)
+            .for_each(|(body, weight)| sums[body] += value * weight * weight);
     });
     sums
 }
 
-/// Gershgorin's bound, over the mass: a spring counts once for each of its bodies that moves.
+/// Gershgorin's bound, over the mass: a spring counts once for each of its bodies that moves. A weighted sum counts
+/// with its mobility instead, which does not depend on its bodies' units.
 pub(super) fn bound_at_bodies(network: &Network, value: impl Fn(usize) -> f64) -> Vec<f64> {
-    let mut sums = sum_at_bodies(network, |spring, moving| value(spring) * moving);
-    let masses = network.bodies.mass.iter();
-    sums.iter_mut().zip(masses).filter(|(_, mass)| *mass > 0.0).for_each(|(sum, mass)| *sum /= mass);
+    let mass = &network.bodies.mass;
+    let mut sums = vec![0.0; mass.len()];
+    network.elements().for_each(|element| {
+        let (value, moving) = (value(element.spring), element.bodies().filter(|&body| mass.get(body) > 0.0));
+        match element.gauge() {
+            Gauge::Sum(_) => {
+                let rate = value * element.mobility(mass);
+                moving.for_each(|body| sums[body] += rate * mass.get(body))
+            }
+            _ => {
+                let value = value * moving.clone().count() as f64;
+                moving.for_each(|body| sums[body] += value)
+            }
+        }
+    });
+    sums.iter_mut().zip(mass.iter()).filter(|(_, mass)| *mass > 0.0).for_each(|(sum, mass)| *sum /= mass);
     sums
+}
+
+/// The same bound for modal damping, at each of its rows that has mass.
+pub(super) fn modal_bounds(network: &Network) -> impl Iterator<Item = (usize, f64)> + '_ {
+    let weight = |body: usize| {
+        Some(network.bodies.mass.get(body)).filter(|&mass| mass > 0.0).map_or(0.0, |mass| mass.sqrt().recip())
+    };
+    network.modal_damping.iter().flat_map(move |damping| {
+        damping.rows().map(move |((body, _), row)| {
+            let terms =
+                damping.unknowns.iter().zip(row).map(|(&(other, _), entry)| entry.abs() * weight(other));
+            (body, weight(body) * terms.sum::<f64>())
+        })
+    })
+}
+
+pub(super) fn modal_bound(network: &Network) -> f64 {
+    modal_bounds(network).map(|(_, rate)| rate).fold(0.0, f64::max)
 }
 
 /// The most springs that meet at one body, found from the runs alone.

@@ -89,7 +89,8 @@ impl Rig {
     fn finished(&self) -> Network {
         let mut network = self.network.clone();
         let sine = Program::new(vec![Op::Variable(Program::STRETCH), Op::Unary(Unary::Sin)]);
-        network.springs.laws = Laws::of_each(&self.laws, vec![sine]);
+        network.springs.laws =
+            Laws::of_each(&self.laws, bs_physics::Tables { programs: vec![sine], ..Default::default() });
         network
     }
 

@@ -71,6 +71,9 @@ impl Census {
                 census.add(&entry, if counts[kind] > 1 { counts } else { [0; 3] })?;
                 census.extra_bytes +=
                     counts[kind] * (LISTED_BYTES + 2 * text_length(&entry, &["name", "from", "to", "on"]));
+                census.extra_bytes += counts[kind]
+                    * LISTED_BYTES
+                    * entry.value["across"].as_object().map_or(0, |it| it.len() as u64);
             }
         }
         for key in ["body_table", "spring_table"] {
@@ -93,8 +96,8 @@ impl Census {
                 return Err(Diagnostic::new(cause, "use a smaller count").at(entry.place_of("count")));
             }
         }
-        let all_held =
-            entry.get("motion").is_some() || entry.get("fixed").is_some_and(|fixed| *fixed.value == true);
+        let all_held = entry.get("motion").or(entry.get("acceleration")).is_some()
+            || entry.get("fixed").is_some_and(|fixed| *fixed.value == true);
         self.extra_bytes += bodies * LISTED_BYTES * u64::from(all_held);
         self.extra_bytes += (bodies + springs + forces) * program_bytes(entry);
         Ok(())
@@ -114,12 +117,20 @@ fn text_length(entry: &Node, keys: &[&str]) -> u64 {
     keys.iter().filter_map(|key| entry.value.get(key)?.as_str()).map(|text| text.len().min(4096) as u64).sum()
 }
 
-/// An expression that differs from row to row is compiled for each.
+/// An expression or a curve that differs from row to row is kept for each, and so is a shape until the model is whole.
 fn program_bytes(entry: &Node) -> u64 {
     let diagonals = entry.get("diagonals").and_then(|diagonals| diagonals.get("tension"));
-    let nodes = ["motion", "tension", "value"].into_iter().filter_map(|key| entry.get(key)).chain(diagonals);
+    let keys = ["motion", "acceleration", "tension", "value"];
+    let nodes = keys.into_iter().filter_map(|key| entry.get(key)).chain(diagonals);
     let texts = nodes.flat_map(|node| node.one_or_many()).filter_map(|node| node.value.as_str()).take(5);
-    texts.filter(|text| varies(text)).map(|text| LISTED_BYTES + 32 * text.len().min(4096) as u64).sum()
+    let programs =
+        texts.filter(|text| varies(text)).map(|text| LISTED_BYTES + 32 * text.len().min(4096) as u64);
+    let lists =
+        ["states", "points"].into_iter().filter_map(|key| entry.value.get(key).map(|list| list.to_string()));
+    let lists = lists.filter(|text| varies(text)).map(|text| 2 * LISTED_BYTES + 32 * text.len() as u64);
+    let is_shaped =
+        entry.get("shear").is_some() || (entry.get("direction").is_some() && entry.get("on").is_none());
+    programs.chain(lists).sum::<u64>() + LISTED_BYTES * u64::from(is_shaped)
 }
 
 /// Whether an expression differs from row to row.

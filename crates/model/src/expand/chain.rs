@@ -5,7 +5,7 @@ use bs_physics::{Field, GROUND};
 
 use super::draft::Draft;
 use super::reader::needs_dimensions;
-use super::slots::{AT, FIXED, Origin, SPRING_SLOTS, Values, body_slots, or};
+use super::slots::{AT, FIXED, Origin, Values, body_slots, or, spring_slots};
 use super::{census, laws};
 use crate::document::Node;
 use crate::expression::Space;
@@ -48,7 +48,7 @@ impl Draft<'_> {
         }
         let springs = self.reader.values(
             chain,
-            &SPRING_SLOTS,
+            spring_slots(self.reader.dimensions),
             &Space::Line { len: self.ends.len() - springs_before, n },
         )?;
         laws::check_new(chain, &springs)?;

@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::{Ends, GROUND};
+use bs_physics::Ends;
 
 use super::reader::Reader;
-use super::slots::{Origin, Origins, SPRING_SLOTS, Values, body_slots};
+use super::slots::{Origin, Origins, Values, body_slots, spring_slots};
 use crate::names::{Names, Search};
 use crate::words::quoted;
 
@@ -20,6 +20,8 @@ pub(super) struct Draft<'a> {
     pub(super) ends: Ends,
     /// See `Model::images`.
     pub(super) images: BTreeMap<usize, [f64; 3]>,
+    /// The terms of each spring that has `across`.
+    pub(super) sums: BTreeMap<usize, Vec<(u32, f64)>>,
     pub(super) body_origins: Origins<'a>,
     pub(super) spring_origins: Origins<'a>,
     pub(super) notes: Vec<Diagnostic>,
@@ -31,9 +33,10 @@ impl<'a> Draft<'a> {
             names: Names::default(),
             search: Search::default(),
             bodies: Values::empty(&body_slots(reader.dimensions)),
-            springs: Values::empty(&SPRING_SLOTS),
+            springs: Values::empty(spring_slots(reader.dimensions)),
             ends: Ends::default(),
             images: BTreeMap::new(),
+            sums: BTreeMap::new(),
             body_origins: Origins::default(),
             spring_origins: Origins::default(),
             notes: Vec::new(),
@@ -63,10 +66,6 @@ impl<'a> Draft<'a> {
                 format!("a spring cannot join {} to itself", quoted(from)),
                 "change from or to",
             ));
-        }
-        if ends.contains(&GROUND) && self.reader.dimensions > 1 {
-            let cure = "add a body with fixed = true and a place, and join the spring to that";
-            return Err(Diagnostic::new("a spring can reach \"ground\" only in one dimension", cure));
         }
         name.map_or(Ok(()), |name| self.names.add_spring(name, self.ends.len()))?;
         self.ends.push(ends[0], ends[1], 1);

@@ -6,7 +6,7 @@ use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Field, Spans};
 
 use super::draft::Draft;
-use super::slots::{FIXED, MOTION, Origin, SPRING_SLOTS, Slot, UNSET, Values, body_slots, or};
+use super::slots::{FIXED, MOTION, Origin, Slot, UNSET, Values, body_slots, or, spring_slots};
 use super::{census, laws};
 use crate::document::Node;
 use crate::expression::Space;
@@ -76,6 +76,8 @@ impl Draft<'_> {
             return;
         }
         let reached = self.ends.runs().iter().flat_map(|run| run.bodies());
+        let reached =
+            reached.chain(self.sums.values().flatten().map(|&(body, _)| body as usize..body as usize + 1));
         let Some(body) = singles.without(&reached.collect()).iter().next() else { return };
         let name = self.names.body(body);
         let mut spellings =
@@ -143,7 +145,12 @@ impl Draft<'_> {
         let mut written = Written::default();
         for entry in root.entries("spring") {
             let space = census::repeat(&entry, self.reader.scope)?;
-            let values = self.reader.values(&entry, &SPRING_SLOTS, &space)?;
+            let values = self.reader.values(&entry, spring_slots(self.reader.dimensions), &space)?;
+            if entry.get("across").is_some() {
+                self.add_sums(&entry, &space, values)?;
+                written.made.extend(matches!(space, Space::Single).then(|| self.ends.len() - 1));
+                continue;
+            }
             let names = |key| entry.get(key).map(|node| self.reader.names(&node, &space)).transpose();
             let (names, from, to, mut outcome) =
                 (names("name")?, names("from")?, names("to")?, Outcome::default());
@@ -199,7 +206,7 @@ impl Draft<'_> {
                 let cause = format!("spring has no {}", if from.is_none() { "from" } else { "to" });
                 return Err(Diagnostic::new(
                     cause,
-                    "give from and to, or only the name of a generated spring to change",
+                    "give from and to, or across; or only the name of a generated spring to change",
                 ));
             }
         };
@@ -239,7 +246,9 @@ impl Draft<'_> {
     }
 
     fn change_springs(&mut self, entry: &Node, springs: &Spans, values: &Values, row: usize) -> Result<()> {
-        for (slot, values) in &self.changes(entry, &SPRING_SLOTS, values, row, springs.len())?.0 {
+        for (slot, values) in
+            &self.changes(entry, spring_slots(self.reader.dimensions), values, row, springs.len())?.0
+        {
             overwrite(self.springs.get_mut(*slot), springs, values);
         }
         laws::check_entry(entry, &self.springs, springs.iter())

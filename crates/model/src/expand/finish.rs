@@ -1,7 +1,7 @@
 //! From the values that entries gave to the bodies and springs of a network.
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::{Bodies, Field, Held, Laws, Motion, Signal, Spans, Springs, norm};
+use bs_physics::{Bodies, Field, GROUND, Gauge, Held, Laws, Motion, Signal, Spans, Springs, norm};
 
 use super::draft::Draft;
 use super::laws;
@@ -76,16 +76,8 @@ impl Draft<'_> {
 
     pub(super) fn finish_bodies(&mut self, wholly_held: &Spans) -> Result<Bodies> {
         let mut mass = self.bodies.take(MASS, UNSET);
-        if let Some(body) = mass.find(|mass| mass <= 0.0).without(wholly_held).iter().next() {
-            return Err(match mass.get(body) {
-                UNSET => self.body_error(body, MASS.key, "has no mass", NO_MASS),
-                _ => self.body_error(
-                    body,
-                    MASS.key,
-                    "has mass 0",
-                    "give it a positive mass, or set fixed = true",
-                ),
-            });
+        if let Some(body) = mass.find(|mass| mass == UNSET).without(wholly_held).iter().next() {
+            return Err(self.body_error(body, MASS.key, "has no mass", NO_MASS));
         }
         let [mut friction, mut temperature] = [FRICTION, TEMPERATURE].map(|slot| self.bodies.take(slot, 0.0));
         for field in [&mut mass, &mut friction, &mut temperature] {
@@ -95,25 +87,47 @@ impl Draft<'_> {
     }
 
     pub(super) fn finish_springs(&mut self, at: &[Field], initial: &Motion) -> Result<Springs> {
-        let laws = laws::assemble(&mut self.springs, std::mem::take(&mut self.reader.programs))
+        self.finish_curves()?;
+        let laws = laws::assemble(&mut self.springs, std::mem::take(&mut self.reader.tables))
             .map_err(|flaw| self.spring_error(flaw.spring, flaw.key, &flaw.cause, &flaw.cure))?;
-        let (len, dashpot) = (self.ends.len(), self.springs.take(C, 0.0));
-        let span: Vec<Field> = at.iter().enumerate().map(|(axis, places)| self.spans(places, axis)).collect();
-        let mut length = Field::same(0.0, len);
-        if !span.is_empty() {
+        let (len, dashpot, shapes) = (self.ends.len(), self.springs.take(C, 0.0), self.finish_shapes(&laws)?);
+        let inertance =
+            self.finish_inertance(&shapes.find(|shape| matches!(shape.gauge, Gauge::Along(_))))?;
+        let (mut span, mut length) = (Vec::new(), Field::same(0.0, len));
+        if !at.is_empty() {
+            let gauged = shapes.find(|shape| shape.gauge != Gauge::Distance);
+            self.check_ground(&gauged)?;
+            span.extend(at.iter().enumerate().map(|(axis, places)| self.spans(places, axis, &gauged)));
             let stated = self.springs.take(LENGTH, UNSET);
-            self.check_directions(&span, initial, &stated, &laws)?;
+            self.check_directions(&span, initial, &stated, &laws, &gauged)?;
             let at_rest = (0..len).map(|spring| distance(span.iter().map(|span| span.get(spring)))).collect();
             length = stated.combine(&at_rest, or);
         }
         let (ends, stiffest) = (std::mem::take(&mut self.ends), Field::same(f64::INFINITY, len));
-        Ok(Springs { ends, laws, dashpot, span, length, stiffest })
+        Ok(Springs { ends, shapes, laws, dashpot, inertance, span, length, stiffest })
+    }
+
+    /// The ground has no place, so in 2D and 3D only the `gauged` springs, which measure no distance, can reach it.
+    fn check_ground(&self, gauged: &Spans) -> Result<()> {
+        let grounded = self.ends.runs().iter().filter(|run| run.nth(0).contains(&GROUND));
+        let Some(spring) = Spans::from_iter(grounded.map(|run| run.springs())).without(gauged).iter().next()
+        else {
+            return Ok(());
+        };
+        let key = if self.ends.get(spring)[0] == GROUND { "from" } else { "to" };
+        let cure = "add a body with fixed = true and a place, and join the spring to that; or give it a direction, or shear";
+        Err(self.spring_error(
+            spring,
+            key,
+            "measures a distance, and so can reach \"ground\" only in one dimension",
+            cure,
+        ))
     }
 
     /// Springs that differ only by the rounding of their places get one span, which the kernels need for speed.
-    fn spans(&self, places: &Field, axis: usize) -> Field {
+    fn spans(&self, places: &Field, axis: usize, gauged: &Spans) -> Field {
         let span = |[from, to]: [u32; 2], period: f64, last: f64| {
-            let (from, to) = (places.get(from as usize), places.get(to as usize));
+            let [from, to] = [from, to].map(|end| if end == GROUND { 0.0 } else { places.get(end as usize) });
             let span = if period == 0.0 { to - from } else { to + period - from };
             let alike = (span - last).abs() <= 2.0 * f64::EPSILON * (from.abs() + to.abs() + period.abs());
             if alike { last } else { span }
@@ -130,6 +144,7 @@ impl Draft<'_> {
         for (&spring, period) in &self.images {
             spans[spring] = span(self.ends.get(spring), period[axis], spans[spring - 1]);
         }
+        gauged.ranges().for_each(|springs| spans[springs].fill(0.0));
         spans.into()
     }
 
@@ -139,8 +154,12 @@ impl Draft<'_> {
         initial: &Motion,
         stated_lengths: &Field,
         laws: &Laws,
+        gauged: &Spans,
     ) -> Result<()> {
         let apart = |(spring, [from, to]): (usize, [u32; 2])| {
+            if gauged.contains(spring) {
+                return 1.0;
+            }
             let moved = |u: &Field| u.get(to as usize) - u.get(from as usize);
             distance(span.iter().zip(&initial.u).map(|(span, u)| span.get(spring) + moved(u)))
         };
@@ -159,20 +178,19 @@ impl Draft<'_> {
                 spring,
                 "to",
                 "has both ends in one place, and so no direction",
-                &format!("{cure}; only a linear spring with length = 0 needs none"),
+                &format!("{cure}; only a spring with direction or shear, or a linear one with length = 0, needs none"),
             ),
             _ => self.spring_error(spring, "to", "is too long to compute with", cure),
         })
     }
 
-    fn spring_error(&self, spring: usize, key: &str, cause: &str, cure: &str) -> Diagnostic {
+    pub(super) fn spring_error(&self, spring: usize, key: &str, cause: &str, cure: &str) -> Diagnostic {
         let name = quoted(&self.names.spring(spring, &self.ends));
         Diagnostic::new(format!("spring {name} {cause}"), cure).at(self.spring_origins.place(spring, key))
     }
 }
 
-const NO_MASS: &str =
-    "give it a mass, or set fixed = true; to change a generated body, check the spelling of its name";
+const NO_MASS: &str = "give it a mass (0 for a joint), or set fixed = true; to change a generated body, check the spelling of its name";
 
 fn distance(components: impl Iterator<Item = f64>) -> f64 {
     let (mut span, mut axes) = ([0.0; 3], 0);

@@ -7,7 +7,7 @@ use bs_physics::{Ends, Rule};
 
 use super::chain::shift;
 use super::draft::Draft;
-use super::slots::{AT, Origin, SPRING_SLOTS, Values};
+use super::slots::{AT, Origin, Values, spring_slots};
 use super::{census, laws};
 use crate::document::Node;
 use crate::expression::Space;
@@ -73,7 +73,11 @@ impl Draft<'_> {
     fn read_springs(&mut self, entry: &Node, shape: [usize; 3], ways: &[[isize; 3]]) -> Result<Values> {
         let mut ends = Ends::default();
         runs(shape, ways).for_each(|(_, from, to)| ends.push(from.start as u32, to as u32, from.len()));
-        self.reader.values(entry, &SPRING_SLOTS, &Space::GridSprings { shape, ends: &ends })
+        self.reader.values(
+            entry,
+            spring_slots(self.reader.dimensions),
+            &Space::GridSprings { shape, ends: &ends },
+        )
     }
 
     /// The diagonals take from the grid whatever keys they do not give themselves.
@@ -87,7 +91,8 @@ impl Draft<'_> {
         }
         laws::check_new(own_keys, &diagonals)?;
 
-        let (mut springs, mut unused) = (Values::empty(&SPRING_SLOTS), [(edges, 0), (diagonals, 0)]);
+        let (mut springs, mut unused) =
+            (Values::empty(spring_slots(self.reader.dimensions)), [(edges, 0), (diagonals, 0)]);
         for (way, from, _) in runs(shape, &WAYS) {
             let (values, taken) = &mut unused[usize::from(way >= EDGES)];
             springs.append_some(values, &(*taken..*taken + from.len()).into());

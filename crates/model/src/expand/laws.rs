@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::{Key, LAW_KEYS, LAW_NAMES, Laws, Program, Spans, Stated};
+use bs_physics::{Key, LAW_KEYS, LAW_NAMES, Laws, Spans, Stated, Tables};
 
 use super::slots::{Content, LAW, LAW_SLOTS, UNSET, Values, named, or, with_default};
 use crate::document::Node;
 use crate::words::{listed, number};
 
-fn law_in(value: f64) -> usize {
+pub(super) fn law_in(value: f64) -> usize {
     or(value, 0.0) as usize
 }
 
@@ -42,7 +42,7 @@ pub(super) fn check_table(springs: &Values) -> Result<(), (usize, Diagnostic)> {
             springs.get(LAW).iter().map(law_in).zip(springs.get(slot).iter()).enumerate()
         {
             if value != UNSET
-                && (value != 0.0 || slot.content == Content::Expression)
+                && (value != 0.0 || matches!(slot.content, Content::Expression | Content::Points))
                 && !takes(law, slot.key)
             {
                 return Err((row, foreign(slot.key, law)));
@@ -72,7 +72,7 @@ pub(super) struct Flaw {
 }
 
 /// Takes the laws' keys out of `values`.
-pub(super) fn assemble(values: &mut Values, programs: Vec<Program>) -> Result<Laws, Flaw> {
+pub(super) fn assemble(values: &mut Values, tables: Tables) -> Result<Laws, Flaw> {
     let count = values.len();
     let members = (0..LAW_NAMES.len()).map(|law| (law, values.get(LAW).find(|value| law_in(value) == law)));
     let members = Vec::from_iter(members.filter(|(_, springs)| !springs.is_empty()));
@@ -90,7 +90,7 @@ pub(super) fn assemble(values: &mut Values, programs: Vec<Program>) -> Result<La
         };
         Stated { law, values: LAW_KEYS[law].iter().map(field).collect(), springs }
     });
-    Ok(Laws::new(stated, programs))
+    Ok(Laws::new(stated, tables))
 }
 
 /// The first of a law's `springs` that lacks `key`, or whose value the law cannot take.

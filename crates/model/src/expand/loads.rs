@@ -84,11 +84,27 @@ impl Draft<'_> {
 }
 
 impl Reader<'_> {
-    pub(super) fn ground(&self, ground: &Node) -> Result<Ground> {
+    pub(super) fn ground(&self) -> Result<Vec<Ground>> {
+        let Some(ground) = self.source.root().get("ground") else { return Ok(Vec::new()) };
         let node = ground.require("acceleration", "{ file = \"record.at2\" }")?;
-        let acceleration = self.signal_rows(&node, &Space::Single)?.remove(0);
-        check_finite(&node, &acceleration)?;
-        Ok(Ground { acceleration, direction: self.direction(ground)? })
+        let part = |node: &Node, direction: Result<[f64; 3]>| {
+            let acceleration = self.signal_rows(node, &Space::Single)?.remove(0);
+            check_finite(node, &acceleration)?;
+            Ok(Ground { acceleration, direction: direction? })
+        };
+        if self.dimensions == 1 || !node.value.is_array() {
+            return Ok(vec![part(&node, self.direction(&ground))?]);
+        }
+        if let Some(direction) = ground.get("direction") {
+            return Err(direction
+                .error("the ground has a direction, and also a signal for each axis", "remove direction"));
+        }
+        let along = |axis| {
+            part(&self.on_axis(&node, axis)?, Ok(std::array::from_fn(|other| f64::from(other == axis))))
+        };
+        let mut parts: Vec<Ground> = (0..self.dimensions).map(along).collect::<Result<_>>()?;
+        parts.retain(|part| part.acceleration != Signal::Constant(0.0));
+        Ok(parts)
     }
 
     fn direction(&self, entry: &Node) -> Result<[f64; 3]> {

@@ -9,11 +9,14 @@ mod grid;
 mod laws;
 mod loads;
 mod need;
+mod points;
 mod reader;
 mod record_scale;
 mod remarks;
+mod shapes;
 mod slots;
 mod table;
+mod tensions;
 
 use std::sync::Arc;
 
@@ -54,7 +57,7 @@ pub(crate) fn expand(source: &Source, scope: Arc<Scope>) -> Result<(Model, Dampe
         springs: draft.finish_springs(&at, &initial)?,
         held,
         gravity: root.get("gravity").map_or(Ok([0.0; 3]), |gravity| draft.reader.vector(&gravity))?,
-        ground: root.get("ground").map(|ground| draft.reader.ground(&ground)).transpose()?,
+        ground: draft.reader.ground()?,
         forces,
         seed: scope.seed,
         ..Network::default()
@@ -86,7 +89,7 @@ impl Model {
     pub fn with_ground_of(&self, source: &Source, overrides: &Overrides) -> Result<Model> {
         let scope = source.scope(overrides.seed)?;
         let reader = Reader::new(source, &scope, self.network.dimensions);
-        let ground = source.root().get("ground").map(|ground| reader.ground(&ground)).transpose()?;
+        let ground = reader.ground()?;
         let mut model = self.clone();
         model.network.ground = ground;
         model.source = source.clone();

@@ -80,7 +80,7 @@ pub fn memory_to_list_columns(source: &Source, patterns: Option<&[String]>) -> R
 pub fn need_of_run(network: &Network, scheme: &Scheme, row: &RowLayout, modes: usize) -> Need {
     let [bodies, springs] = [network.body_count(), network.spring_count()].map(|count| count as u64);
     let one_of_each = Selection { bodies: Spans::all(1), springs: Spans::all(1) };
-    let layout = State::zeros(network, scheme.tallies, &one_of_each);
+    let layout = State::zeros(network, scheme.method, scheme.tallies, &one_of_each);
     let numbers: u64 =
         layout.named().map(|(_, per, _)| if matches!(per, Per::Body) { bodies } else { springs }).sum();
     let coordinates = network.dimensions as u64 * bodies;

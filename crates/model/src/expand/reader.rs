@@ -4,26 +4,27 @@ use std::cell::OnceCell;
 use std::sync::Arc;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::{Field, LAW_NAMES, Op, Program, Rule, Signal};
+use bs_physics::{Field, LAW_NAMES, Op, Program, Rule, Signal, Tables};
 use serde_json::Value;
 
 use super::record_scale::record_scales;
-use super::slots::{Content, Slot, UNSET, Values};
+use super::slots::{Content, MOTION, Slot, UNSET, Values};
 use crate::document::Node;
 use crate::expression::{Expression, RandomStream, Space};
-use crate::scope::{IN_SIGNAL, IN_TENSION, Scope, braces, check, in_braces};
+use crate::scope::{IN_SIGNAL, Scope, braces, check, in_braces};
 use crate::source::Source;
 use crate::words::quoted;
-
-/// How far back an equal tension is looked for, so that a table's springs share a few programs.
-const RECENT_PROGRAMS: usize = 16;
 
 pub(super) struct Reader<'a> {
     pub(super) source: &'a Source,
     pub(super) scope: &'a Scope,
     pub(super) dimensions: usize,
     pub(super) signals: Vec<Signal>,
-    pub(super) programs: Vec<Program>,
+    /// Its curves are made last, from `points`.
+    pub(super) tables: Tables,
+    /// For each system, the names of the bodies that it reads.
+    pub(super) sensed: Vec<Vec<String>>,
+    pub(super) points: Vec<Vec<[f64; 2]>>,
     /// The note on the first signal that seems to be meant as noise.
     pub(super) frozen_noise: OnceCell<Diagnostic>,
 }
@@ -40,16 +41,34 @@ impl<'a> Reader<'a> {
             scope,
             dimensions,
             signals: Vec::new(),
-            programs: Vec::new(),
+            tables: Tables::default(),
+            sensed: Vec::new(),
+            points: Vec::new(),
             frozen_noise: OnceCell::new(),
         }
     }
 
     pub(super) fn values(&mut self, entry: &Node, slots: &[Slot], space: &Space) -> Result<Values> {
-        let mut read = |&slot: &Slot| match entry.get(slot.key) {
+        let acceleration = entry.get("acceleration");
+        if let Some(node) = acceleration.as_ref().filter(|_| entry.get(MOTION.key).is_some()) {
+            return Err(node.error(
+                "a body cannot have both acceleration and motion",
+                "keep one: each prescribes the whole motion",
+            ));
+        }
+        if let Some(states) = entry.get("states").filter(|_| entry.get("tension").is_none()) {
+            return Err(states.error(
+                "states stand without a tension",
+                "give law = \"expression\", and its tension in the same entry",
+            ));
+        }
+        let node_of = |slot: Slot| {
+            entry.get(slot.key).or_else(|| acceleration.clone().filter(|_| slot.key == MOTION.key))
+        };
+        let mut read = |&slot: &Slot| match node_of(slot) {
             None => Ok((slot, Field::same(UNSET, space.len()))),
             Some(node) if self.is_spatial_in_1d(slot) => Err(needs_dimensions(slot.key).at(node.place())),
-            Some(node) => Ok((slot, self.field(&self.component(node, slot, space)?, slot, space)?)),
+            Some(node) => Ok((slot, self.field(entry, &self.component(node, slot, space)?, slot, space)?)),
         };
         let mut values = Vec::with_capacity(slots.len());
         for slot in slots {
@@ -59,7 +78,7 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn is_spatial_in_1d(&self, slot: Slot) -> bool {
-        self.dimensions == 1 && matches!(slot.key, "at" | "length")
+        self.dimensions == 1 && matches!(slot.key, "at" | "length" | "direction" | "shear")
     }
 
     fn component<'n>(&self, node: Node<'n>, slot: Slot, space: &Space) -> Result<Node<'n>> {
@@ -73,7 +92,7 @@ impl<'a> Reader<'a> {
         self.on_axis(&node, axis)
     }
 
-    fn on_axis<'n>(&self, node: &Node<'n>, axis: usize) -> Result<Node<'n>> {
+    pub(super) fn on_axis<'n>(&self, node: &Node<'n>, axis: usize) -> Result<Node<'n>> {
         let whole = node.value.as_array().is_some_and(|items| items.len() == self.dimensions);
         node.item(axis).filter(|_| whole).ok_or_else(|| {
             let cure = format!("give one entry an axis: [{}]", ["x", "y", "z"][..self.dimensions].join(", "));
@@ -91,23 +110,20 @@ impl<'a> Reader<'a> {
         Ok(vector)
     }
 
-    fn field(&mut self, node: &Node, slot: Slot, space: &Space) -> Result<Field> {
+    fn field(&mut self, entry: &Node, node: &Node, slot: Slot, space: &Space) -> Result<Field> {
         match slot.content {
             Content::Number(rule) => self.scope.field(node, space, rule),
             Content::Law => Ok(Field::same(node.choice(LAW_NAMES)? as f64, space.len())),
             Content::Signal if node.value == "free" => Ok(Field::same(UNSET, space.len())),
             Content::Signal => {
-                let signals = self.signal_rows(node, space)?;
+                let mut signals = self.signal_rows(node, space)?;
+                if entry.get(slot.key).is_none() {
+                    signals = signals.into_iter().map(Signal::integrated).collect();
+                }
                 Ok(self.keep_signals(signals, space))
             }
-            Content::Expression => {
-                let text = match node.value {
-                    Value::Number(value) => value.to_string(),
-                    _ => node.text()?.into(),
-                };
-                self.keep_tension(&text, space, self.scope.random_stream(node))
-                    .map_err(|error| error.at(node.place()))
-            }
+            Content::Expression => self.read_tension(node, entry.get("states"), space),
+            Content::Points => self.read_points(node, space),
         }
     }
 
@@ -118,9 +134,9 @@ impl<'a> Reader<'a> {
             Field::Each(values) => values.into_iter(),
         };
         match node.value {
-            Value::String(text) => {
-                self.expression_signals(node.key(), text, space, self.scope.random_stream(node)).map_err(|error| error.at(node.place()))
-            }
+            Value::String(text) => self
+                .expression_signals(node.key(), text, space, self.scope.random_stream(node))
+                .map_err(|error| error.at(node.place())),
             Value::Object(_) => {
                 let record = self.source.record(node)?;
                 let scales = each(record_scales(node, record, self.scope, space)?);
@@ -128,7 +144,7 @@ impl<'a> Reader<'a> {
             }
             Value::Array(_) if !space.takes_lists() => Err(node.mismatch(
                 "one signal",
-                "give a number, an expression in t or { file = ... }; a force or the ground takes its axis from direction",
+                "give a number, an expression in t or { file = ... }; a force takes its axis from direction",
             )),
             _ => Ok(each(self.scope.field(node, space, Rule::Any)?).map(Signal::Constant).collect()),
         }
@@ -169,42 +185,44 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub(super) fn keep_tension(&mut self, text: &str, space: &Space, random: RandomStream) -> Result<Field> {
-        let expression = self.scope.compile("tension", text, space, IN_TENSION)?;
-        let keep = |program: Program| {
-            let back = self.programs.iter().rev().take(RECENT_PROGRAMS).position(|known| *known == program);
-            self.programs.extend(back.is_none().then_some(program));
-            (self.programs.len() - 1 - back.unwrap_or(0)) as f64
-        };
-        Ok(match programs(&expression, space, random).map(keep).collect() {
-            Field::Same { value, .. } => Field::same(value, space.len()),
-            each => each,
-        })
-    }
-
     /// A name in each row, with every `{expression}` replaced by its value.
     pub(super) fn names(&self, node: &Node, space: &Space) -> Result<Vec<String>> {
+        self.filled_in(&node.label()?, node, space)
+    }
+
+    /// The same for a `template` that stands at `node`.
+    pub(super) fn filled_in(&self, template: &str, node: &Node, space: &Space) -> Result<Vec<String>> {
+        self.fill_in(template, node.key(), space, self.scope.random_stream(node))
+            .map_err(|error| error.at(node.place()))
+    }
+
+    pub(super) fn fill_in(
+        &self,
+        template: &str,
+        key: &str,
+        space: &Space,
+        random: RandomStream,
+    ) -> Result<Vec<String>> {
         let mut names = vec![String::new(); space.len()];
-        let template = node.label()?;
         if template.len() > 1024 {
-            return Err(node.error(format!("{} is too long for a name", quoted(&template)), "shorten it"));
+            return Err(Diagnostic::new(
+                format!("{} is too long for a name", quoted(template)),
+                "shorten it",
+            ));
         }
-        for (plain, inside) in braces(&template) {
+        for (plain, inside) in braces(template) {
             names.iter_mut().for_each(|name| name.push_str(plain));
             let Some(inside) = inside else { continue };
-            let expression =
-                self.scope.compile(node.key(), inside, space, &[]).map_err(|error| error.at(node.place()))?;
-            for (name, value) in
-                names.iter_mut().zip(expression.field(space, self.scope.random_stream(node)).iter())
-            {
-                name.push_str(&in_braces(value, inside, &template).map_err(|error| error.at(node.place()))?);
+            let expression = self.scope.compile(key, inside, space, &[])?;
+            for (name, value) in names.iter_mut().zip(expression.field(space, random).iter()) {
+                name.push_str(&in_braces(value, inside, template)?);
             }
         }
         Ok(names)
     }
 }
 
-fn programs<'a>(
+pub(super) fn programs<'a>(
     expression: &'a Expression,
     space: &'a Space,
     random: RandomStream,

@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use bs_diagnostic::{Place, Segment};
-use bs_physics::{Field, LAW_KEYS, Rule, Spans};
+use bs_physics::{Field, Key, LAW_KEYS, Rule, Spans};
 
 use crate::source::Sheet;
 
@@ -17,8 +17,10 @@ pub(super) enum Content {
     Law,
     /// An index into `Reader::signals`.
     Signal,
-    /// An index into `Reader::programs`.
+    /// A program or a system in `Reader::tables`.
     Expression,
+    /// An index into `Reader::points`.
+    Points,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,13 +52,17 @@ pub(super) const MOTION: Slot = Slot { key: "motion", axis: None, content: Conte
 pub(super) const LAW: Slot = Slot { key: "law", axis: None, content: Content::Law };
 pub(super) const K: Slot = named("k");
 pub(super) const C: Slot = number("c", Rule::NotNegative);
+pub(super) const INERTANCE: Slot = number("inertance", Rule::NotNegative);
+pub(super) const SHEAR: Slot = number("shear", Rule::Flag);
+pub(super) const DIRECTION: Slot = number("direction", Rule::Any);
 pub(super) const LENGTH: Slot = number("length", Rule::NotNegative);
 
 /// The keys of all laws, each once. Where laws differ on a key's rule, each checks its own springs later.
 pub(super) static LAW_SLOTS: LazyLock<Vec<Slot>> = LazyLock::new(|| {
     let mut slots: Vec<Slot> = Vec::new();
     for key in LAW_KEYS.iter().copied().flatten() {
-        let content = key.rule.map_or(Content::Expression, Content::Number);
+        let other = if key.name == Key::POINTS { Content::Points } else { Content::Expression };
+        let content = key.rule.map_or(other, Content::Number);
         match slots.iter_mut().find(|slot| slot.key == key.name) {
             Some(slot) if slot.content != content => slot.content = Content::Number(Rule::Any),
             Some(_) => {}
@@ -66,8 +72,18 @@ pub(super) static LAW_SLOTS: LazyLock<Vec<Slot>> = LazyLock::new(|| {
     slots
 });
 
-pub(super) static SPRING_SLOTS: LazyLock<Vec<Slot>> =
-    LazyLock::new(|| [&[LAW], &LAW_SLOTS[..], &[C, LENGTH, RAYLEIGH]].concat());
+pub(super) fn spring_slots(dimensions: usize) -> &'static [Slot] {
+    static SLOTS: LazyLock<Vec<Slot>> = LazyLock::new(|| {
+        [
+            &[LAW],
+            &LAW_SLOTS[..],
+            &[C, LENGTH, RAYLEIGH, INERTANCE, SHEAR],
+            &[0, 1, 2].map(|axis| DIRECTION.on(axis)),
+        ]
+        .concat()
+    });
+    &SLOTS[..SLOTS.len() - 3 + dimensions]
+}
 
 pub(super) fn body_slots(dimensions: usize) -> Vec<Slot> {
     let mut slots = Vec::with_capacity(4 + 5 * dimensions);

@@ -6,7 +6,10 @@ use bs_physics::{Field, Rule, Signal};
 use super::draft::Draft;
 use super::reader::{Reader, needs_dimensions};
 use super::remarks::holds_remarks;
-use super::slots::{AT, Content, K, LAW, Origin, SPRING_SLOTS, Slot, UNSET, Values, body_slots, or};
+use super::slots::{
+    AT, Content, INERTANCE, K, LAW, Origin, Slot, UNSET, Values, body_slots, or, spring_slots,
+};
+use super::tensions::Written;
 use crate::document::choose;
 use crate::expression::{RandomStream, Space};
 use crate::schema::{self, keys};
@@ -41,9 +44,15 @@ impl<'a> Draft<'a> {
     }
 
     pub(super) fn add_spring_table(&mut self, sheet: &'a Sheet) -> Result<()> {
-        let table = Table::new(sheet, "spring_table", keys::SPRING_TABLE, &SPRING_SLOTS, &self.reader)?;
+        let table = Table::new(
+            sheet,
+            "spring_table",
+            keys::SPRING_TABLE,
+            spring_slots(self.reader.dimensions),
+            &self.reader,
+        )?;
         self.notes.extend(table.note_on_remarks());
-        let values = table.values(&SPRING_SLOTS, &mut self.reader)?;
+        let values = table.values(spring_slots(self.reader.dimensions), &mut self.reader)?;
         super::laws::check_table(&values).map_err(|(row, error)| error.at(table.place(row)))?;
         let (from, to, names) = (table.required("from")?, table.required("to")?, table.column("name", None));
         for row in 0..sheet.lines.len() {
@@ -60,7 +69,9 @@ impl<'a> Draft<'a> {
     /// An empty cell among the filled ones under `k` may be meant, or may be a slip.
     fn note_lone_dashpot(&mut self, table: &Table, springs: &Values) {
         let is_empty = |row: usize| springs.get(K).get(row) == UNSET;
-        let is_lone = |&row: &usize| is_empty(row) && or(springs.get(LAW).get(row), 0.0) == 0.0;
+        let is_lone = |&row: &usize| {
+            is_empty(row) && [LAW, INERTANCE].iter().all(|&slot| or(springs.get(slot).get(row), 0.0) == 0.0)
+        };
         let mut lone = (0..springs.len()).filter(is_lone);
         let Some(row) = lone.next().filter(|_| !(0..springs.len()).all(is_empty)) else { return };
         let others = match lone.count() {
@@ -235,6 +246,9 @@ fn read_cell(
             let signals = reader.expression_signals(slot.key, text, space, random)?;
             Ok(reader.keep_signals(signals, space).get(0))
         }
-        (Cell::Text(text), Content::Expression) => Ok(reader.keep_tension(text, space, random)?.get(0)),
+        (Cell::Text(text), Content::Expression) => {
+            Ok(reader.keep_tension(&Written::in_cell(text, random), &[], space)?.get(0))
+        }
+        (Cell::Text(text), Content::Points) => reader.points_in_cell(text),
     }
 }

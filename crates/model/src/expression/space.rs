@@ -1,9 +1,9 @@
 //! The rows over which an entry's expressions range, and the indices `i`, `j`, `l` and `n` of each.
 
-use bs_physics::{Ends, Op, Program};
+use bs_physics::{Ends, Op};
 
-/// The variable that holds `i`; `j` and `l` follow. Those before it are the ones of a `Program`.
-pub(super) const FIRST_INDEX: u8 = Program::RATE + 1;
+/// The variable that holds `i`; `j` and `l` follow. Those before it are the ones of a run.
+pub(super) const FIRST_INDEX: u8 = u8::MAX - 2;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Space<'a> {

@@ -94,7 +94,10 @@ impl Search {
         }
         Vec::from_iter(candidates.ranges()).into_iter().flatten().filter_map(move |spring| {
             let named = names.springs.get(&spring).filter(|name| matches(pattern, name)).cloned();
-            let by_ends = || Some(names.joining(ends.get(spring))).filter(|name| matches(pattern, name));
+            let by_ends = || {
+                let ends = Some(ends.get(spring)).filter(|&ends| ends != [GROUND; 2])?;
+                Some(names.joining(ends)).filter(|name| matches(pattern, name))
+            };
             Some((spring, named.or_else(by_ends)?))
         })
     }

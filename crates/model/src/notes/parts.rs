@@ -23,10 +23,22 @@ impl Parts {
             let mut n = 0;
             while n < run.len as usize {
                 let [(from, left), (to, other_left)] = run.nth(n).map(|end| found.row_of(end));
-                let [from, to] = [from, to].map(|row| found.root(row));
-                found.parts[from.min(to)] = from.max(to);
+                found.join(from, to);
                 n += left.min(other_left);
             }
+        }
+        for element in network
+            .springs
+            .shapes
+            .springs()
+            .intersection(springs)
+            .iter()
+            .map(|spring| network.element(spring))
+        {
+            let ends =
+                element.bodies().map(|body| body as u32).chain(element.is_grounded().then_some(GROUND));
+            let rows = Vec::from_iter(ends.map(|end| found.row_of(end).0));
+            rows.windows(2).for_each(|pair| found.join(pair[0], pair[1]));
         }
         // Each row points to a later one, whose part is known by then.
         (0..found.parts.len()).rev().for_each(|row| found.parts[row] = found.parts[found.parts[row]]);
@@ -56,6 +68,11 @@ impl Parts {
         }
         let next = self.starts.partition_point(|&start| start <= end as usize);
         (next - 1, self.starts[next] - end as usize)
+    }
+
+    fn join(&mut self, row: usize, other: usize) {
+        let [row, other] = [row, other].map(|row| self.root(row));
+        self.parts[row.min(other)] = row.max(other);
     }
 
     fn root(&mut self, mut row: usize) -> usize {

@@ -150,7 +150,7 @@ fn sampled(signal: &Signal, [start, end]: [f64; 2]) -> (Vec<f64>, f64) {
     let count = match signal {
         _ if end <= start => 0,
         Signal::Constant(_) => 1,
-        Signal::Expression(_) => SIGNAL_SAMPLES,
+        Signal::Expression(_) | Signal::Integrated(_) => SIGNAL_SAMPLES,
         Signal::Record { record, .. } => SIGNAL_SAMPLES.max(record.values.len()),
     };
     let interval = (end - start) / count as f64;

@@ -46,6 +46,9 @@ fn check_inside(node: &Node, key: &Key) -> Result<()> {
             "one table",
             format!("write [{}], with its keys on the lines below", node.place().key()),
         )),
+        Kind::Named if !node.value.is_object() => {
+            Err(node.mismatch("a table of names", format!("write {name} = {{ a = 1, b = 2 }}")))
+        }
         Kind::Entries(_) if !node.value.is_array() => {
             Err(node
                 .mismatch("a list of tables", format!("write [[{name}]], with two brackets, above each one")))

@@ -43,6 +43,7 @@ fn describe(kind: Kind) -> Value {
         Kind::Signal => refer("signal"),
         Kind::Signals => one_or_many(Kind::Signal),
         Kind::Parameters => json!({ "type": "object", "additionalProperties": describe(Kind::Flag) }),
+        Kind::Named => json!({ "type": "object", "additionalProperties": refer("numbers") }),
         Kind::Section(keys) => section(keys),
         Kind::FlagOrSection(keys) => json!({ "anyOf": [describe(Kind::Flag), section(keys)] }),
         Kind::Entries(keys) => json!({ "type": "array", "items": section(keys) }),

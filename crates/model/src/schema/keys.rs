@@ -29,6 +29,8 @@ pub(crate) enum Kind {
     /// A signal, or one for each axis.
     Signals,
     Parameters,
+    /// A table of names, each with numbers or expressions.
+    Named,
     Section(Keys),
     FlagOrSection(Keys),
     Entries(Keys),
@@ -58,12 +60,20 @@ pub(crate) const TOP: Keys = &[&[
     key("parameters", Parameters, "Numbers and expressions for expressions; text for {name} in file names"),
     key("time", Section(&[TIME]), "How far to run, and how"),
     key("output", Section(&[OUTPUT]), "The rows and columns of the result"),
-    key("chain", Entries(&[CHAIN, BODY, SPRING, RAYLEIGH]), "Bodies in a row, joined by springs"),
-    key("grid", Entries(&[GRID, BODY, SPRING, RAYLEIGH]), "Bodies in a sheet or a block, joined by springs"),
-    key("body", Entries(&[NAME, REPEAT, BODY, RAYLEIGH]), "A body, or a change to a generated one"),
+    key(
+        "chain",
+        Entries(&[CHAIN, BODY, SHAKEN, SPRING, STATES, RAYLEIGH]),
+        "Bodies in a row, joined by springs",
+    ),
+    key(
+        "grid",
+        Entries(&[GRID, BODY, SHAKEN, SPRING, STATES, RAYLEIGH]),
+        "Bodies in a sheet or a block, joined by springs",
+    ),
+    key("body", Entries(&[NAME, REPEAT, BODY, SHAKEN, RAYLEIGH]), "A body, or a change to a generated one"),
     key(
         "spring",
-        Entries(&[NAME, REPEAT, ENDS, SPRING, RAYLEIGH]),
+        Entries(&[NAME, REPEAT, ENDS, ACROSS, SPRING, STATES, RAYLEIGH]),
         "A spring, or a change to a generated one",
     ),
     key("force", Entries(&[FORCE, REPEAT]), "A force on one or more bodies"),
@@ -83,7 +93,16 @@ const TIME: &[Key] = &[
         "An expression in t and [columns]; the first row at which it is not 0 is the last",
     ),
     key("step", Number, "The time step, or \"auto\" (the default)"),
-    key("method", Choice(Method::NAMES), "The integration method; default verlet"),
+    key(
+        "method",
+        Choice(Method::NAMES),
+        "The integration method; default verlet, or newmark with a joint or an inerter",
+    ),
+    key(
+        "spectral_radius",
+        Number,
+        "From 0 to 1 (the default). Below 1, newmark damps what is too fast for its step",
+    ),
 ];
 
 const OUTPUT: &[Key] = &[
@@ -100,7 +119,7 @@ const REPEAT: &[Key] = &[key("count", Number, "Repeats the entry, with {i} or {i
 const RAYLEIGH: &[Key] = &[key("rayleigh", Numbers, "false leaves this out of [damping]")];
 
 const BODY: &[Key] = &[
-    key("mass", Numbers, "Positive; fixed and moved bodies need none"),
+    key("mass", Numbers, "0 makes a joint; fixed and moved bodies need none"),
     key("u0", Numbers, "The initial displacement"),
     key("v0", Numbers, "The initial velocity"),
     key("friction", Numbers, "Gives the force -friction*v"),
@@ -110,14 +129,33 @@ const BODY: &[Key] = &[
     key("at", Numbers, "The rest place, in 2D and 3D"),
 ];
 
-const ENDS: &[Key] =
-    &[key("from", Label, "A body, or \"ground\" in 1D"), key("to", Label, "A body, or \"ground\" in 1D")];
+const SHAKEN: &[Key] =
+    &[key("acceleration", Signals, "A prescribed acceleration from rest, in place of motion")];
+
+const END: &str = "A body; or \"ground\", in 1D or with direction or shear";
+const ENDS: &[Key] = &[key("from", Label, END), key("to", Label, END)];
+
+const ACROSS: &[Key] = &[key(
+    "across",
+    Named,
+    "In 1D, in place of from and to: each body's weight in the stretch, as in { a = 1, b = -3 }",
+)];
+
+const STATES: &[Key] =
+    &[key("states", Named, "For a tension: each state's name and its rate of change, as in { z = \"d\" }")];
 
 const SPRING: &[Key] = &[
     key("law", Choice(LAW_NAMES), "How tension depends on the stretch d; default linear"),
     key("", KeysOfLaws, ""),
     key("c", Numbers, "A dashpot in parallel"),
     key("length", Numbers, "The unstretched length, in 2D and 3D; default the distance at rest"),
+    key("inertance", Numbers, "An inerter in parallel: adds this times the acceleration of d"),
+    key("direction", Numbers, "In 2D and 3D, makes d the relative displacement along this vector"),
+    key(
+        "shear",
+        Numbers,
+        "In 2D and 3D, true makes a bearing, which acts on the relative displacement in x and y",
+    ),
 ];
 
 const CHAIN: &[Key] = &[
@@ -135,7 +173,7 @@ const GRID: &[Key] = &[
     key("spacing", Numbers, "The distance between neighbours: one number, or one for each count"),
     key(
         "diagonals",
-        FlagOrSection(&[SPRING, RAYLEIGH]),
+        FlagOrSection(&[SPRING, STATES, RAYLEIGH]),
         "Both diagonals of each face: true, or their own keys",
     ),
 ];
@@ -149,7 +187,11 @@ const FORCE: &[Key] = &[
 ];
 
 const GROUND: &[Key] = &[
-    key("acceleration", Signal, "A number or an expression in t, in the model's units, or a record"),
+    key(
+        "acceleration",
+        Signals,
+        "A number or an expression in t, in the model's units, or a record; or one for each axis",
+    ),
     key("direction", Numbers, "In 2D and 3D, one entry an axis; its length does not matter"),
 ];
 
@@ -199,7 +241,8 @@ static OF_LAWS: LazyLock<Vec<Key>> = LazyLock::new(|| {
                 default.map_or(String::new(), |value| format!("; default {value}"))
             )
         });
-        let kind = if first.rule.is_some() { Numbers } else { Number };
+        let kind =
+            if first.rule.is_some() || first.name == bs_physics::Key::POINTS { Numbers } else { Number };
         keys.push(key(first.name, kind, Vec::from_iter(meanings).join(". ").leak()));
     }
     keys

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use bs_diagnostic::{Diagnostic, Place, Result};
-use bs_physics::{Record, Rule};
+use bs_physics::{Key, Record, Rule};
 
 use super::document::Source;
 use super::sheet::Sheet;
@@ -14,6 +14,8 @@ use crate::schema::keys::LENGTH_UNITS;
 pub struct TableRequest {
     pub place: Place,
     pub file: String,
+    /// A table of points does not.
+    pub needs_header: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,8 +54,13 @@ impl Source {
         let scope = self.scope(None)?;
         let length_unit =
             LENGTH_UNITS[root.get("length_unit").map_or(Ok(0), |unit| unit.choice(LENGTH_UNITS))?];
-        let tables = table_nodes(&root)
-            .map(|node| Ok(TableRequest { place: node.place(), file: scope.file_name(&node)? }));
+        let tables = table_nodes(&root).map(|node| {
+            Ok(TableRequest {
+                place: node.place(),
+                file: scope.file_name(&node)?,
+                needs_header: node.key() != Key::POINTS,
+            })
+        });
         let records = record_nodes(&root).map(|(node, measure)| {
             let text = |key| {
                 node.get(key)
@@ -99,10 +106,14 @@ impl Source {
     }
 
     pub(crate) fn table(&self, key: &str) -> Result<Option<&Sheet>> {
-        let Some(node) = self.root().get(key) else { return Ok(None) };
+        self.root().get(key).map(|node| self.attached_table(&node)).transpose()
+    }
+
+    /// The table whose file `node` names.
+    pub(crate) fn attached_table(&self, node: &Node) -> Result<&Sheet> {
         let whole =
             |sheet: &&Arc<Sheet>| sheet.columns.iter().all(|(_, cells)| cells.len() == sheet.lines.len());
-        Ok(Some(self.tables.get(key).filter(whole).ok_or_else(|| not_attached(&node))?))
+        Ok(self.tables.get(&node.place().key()).filter(whole).ok_or_else(|| not_attached(node))?)
     }
 
     pub(crate) fn record(&self, node: &Node) -> Result<&Arc<Record>> {
@@ -119,15 +130,21 @@ fn not_attached(node: &Node) -> Diagnostic {
 }
 
 fn table_nodes<'a>(root: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
-    ["body_table", "spring_table"].map(|key| root.get(key)).into_iter().flatten()
+    let entries = ["chain", "grid", "spring"].map(|section| root.entries(section)).into_iter().flatten();
+    let springs = entries.flat_map(|entry| entry.get("diagonals").into_iter().chain([entry]));
+    let points = springs.filter_map(|entry| entry.get(Key::POINTS)).filter(|points| points.value.is_string());
+    ["body_table", "spring_table"].map(|key| root.get(key)).into_iter().flatten().chain(points)
 }
 
 fn record_nodes<'a>(root: &Node<'a>) -> impl Iterator<Item = (Node<'a>, Measure)> + use<'a> {
-    let shaking = root.get("ground").and_then(|ground| ground.get("acceleration"));
     let forces = root.entries("force").filter_map(|force| force.get("value"));
-    let bodies = ["chain", "grid", "body"].map(|section| root.entries(section)).into_iter().flatten();
-    let motions = bodies.filter_map(|body| body.get("motion")).flat_map(|motion| motion.one_or_many());
-    (shaking.into_iter().map(|node| (node, Measure::Acceleration)))
+    let bodies =
+        Vec::from_iter(["chain", "grid", "body"].map(|section| root.entries(section)).into_iter().flatten());
+    let shaking =
+        root.get("ground").into_iter().chain(bodies.clone()).filter_map(|shaken| shaken.get("acceleration"));
+    let motions =
+        bodies.into_iter().filter_map(|body| body.get("motion")).flat_map(|motion| motion.one_or_many());
+    (shaking.flat_map(|shaking| shaking.one_or_many()).map(|node| (node, Measure::Acceleration)))
         .chain(forces.map(|node| (node, Measure::Force)))
         .chain(motions.map(|node| (node, Measure::Displacement)))
         .filter(|(node, _)| node.value.is_object())

@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::{Cell, Sheet, Source};
 
 /// The keys that decide which bodies, springs and modes there are, and what they are called.
-const NAMING_KEYS: [&str; 12] = [
+const NAMING_KEYS: [&str; 13] = [
     "dimensions",
     "body_table",
     "spring_table",
@@ -19,6 +19,7 @@ const NAMING_KEYS: [&str; 12] = [
     "right",
     "periodic",
     "fixed",
+    "shear",
     "columns",
 ];
 

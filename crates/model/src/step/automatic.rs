@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bs_analysis::stability::fastest_rates;
 use bs_diagnostic::{Diagnostic, Place, Result};
-use bs_physics::{Program, Record, Signal};
+use bs_physics::{Method, Program, Record, Sides, Signal, SpringLaw, System};
 
 use super::{probe, record, round};
 use crate::model::Model;
@@ -14,6 +14,11 @@ use crate::words::number;
 const OSCILLATION_SHARE: f64 = 0.1;
 const FRICTION_SHARE: f64 = 0.1;
 const DASHPOT_SHARE: f64 = 0.2;
+
+/// Under an implicit method, modes count as rigid from the first that is this many times as fast as the one before.
+const RIGID_GAP: f64 = 30.0;
+/// A model with more unknowns is not solved for that.
+const MOST_SOLVED: usize = 300;
 
 /// The fewest steps within a force's window.
 const WINDOW_STEPS: f64 = 4.0;
@@ -27,8 +32,8 @@ const COARSE_FOR_A_PULSE: f64 = 8.0;
 
 impl Model {
     /// The step, and a bound on the model's angular frequencies.
-    pub(super) fn automatic_step(&self, stop: f64, every: f64) -> Result<(f64, f64)> {
-        let (mechanical, omega) = self.mechanical_step(stop)?;
+    pub(super) fn automatic_step(&self, method: Method, stop: f64, every: f64) -> Result<(f64, f64)> {
+        let (mechanical, omega) = self.mechanical_step(method, stop)?;
         let mut intervals = self.record_intervals();
         let windows =
             self.network.forces.iter().filter(|force| force.start < stop && force.end > force.start.max(0.0));
@@ -43,15 +48,42 @@ impl Model {
         Ok((round::choose(limit, every, &intervals), omega))
     }
 
-    fn mechanical_step(&self, stop: f64) -> Result<(f64, f64)> {
+    fn mechanical_step(&self, method: Method, stop: f64) -> Result<(f64, f64)> {
         let rates = fastest_rates(self.tangents()?, stop).map_err(|spring| {
             ask_for_a_step(format!(
                 "there is no telling how stiff spring {} will become",
                 self.spring_name(spring)
             ))
         })?;
-        let step = (OSCILLATION_SHARE / rates.omega).min(DASHPOT_SHARE / rates.dashpots);
-        Ok((step.min(FRICTION_SHARE / rates.friction), rates.omega))
+        let of_damping = (DASHPOT_SHARE / rates.dashpots).min(FRICTION_SHARE / rates.friction);
+        if !method.properties().is_implicit {
+            return Ok(((OSCILLATION_SHARE / rates.omega).min(of_damping), rates.omega));
+        }
+        let omega = self.highest_frequency_to_follow(rates.omega);
+        let of_springs = OSCILLATION_SHARE / omega;
+        // Damping that is far faster than any oscillation only locks bodies together.
+        let least = if of_springs.is_finite() { of_springs / 10.0 } else { 0.0 };
+        Ok((of_springs.min(of_damping.max(least)), omega))
+    }
+
+    /// An implicit method need not follow the modes of nearly rigid links, which lie past a wide gap in frequency.
+    /// `bound` allows for springs that stiffen or engage, but not for inerters.
+    fn highest_frequency_to_follow(&self, bound: f64) -> f64 {
+        let count =
+            Some(self.network.body_count() * self.network.dimensions).filter(|&count| count <= MOST_SOLVED);
+        let Some(Ok(modes)) = count.map(|_| self.all_modes()) else { return bound };
+        let omegas = Vec::from_iter(modes.iter().map(|mode| mode.omega.abs()).filter(|&omega| omega > 0.0));
+        let may_stiffen = |law: SpringLaw| {
+            law.stiffens()
+                || law.sides() != Sides::Both
+                || law.slack(0.0).is_some()
+                || (!law.relaxes() && law.sudden_slope(0.0) > law.stiffness())
+        };
+        let below_gap = omegas.windows(2).find(|pair| pair[1] > RIGID_GAP * pair[0]).map(|pair| pair[0]);
+        match below_gap.or(omegas.last().copied()) {
+            Some(omega) if self.network.springs.laws.first(may_stiffen).is_none() => omega,
+            highest => highest.unwrap_or(0.0).max(bound),
+        }
     }
 
     /// Each signal, and the times between which it acts.
@@ -60,7 +92,7 @@ impl Model {
         let always = network
             .held
             .iter()
-            .map(|held| &held.displacement)
+            .map(|held| held.displacement.as_given())
             .chain(network.ground.iter().map(|ground| &ground.acceleration));
         let forces = network.forces.iter().map(|force| (&force.value, [force.start.max(0.0), force.end]));
         always.map(|signal| (signal, [0.0, f64::INFINITY])).chain(forces)
@@ -108,8 +140,12 @@ impl Model {
             Signal::Expression(program) => Some((program, window)),
             _ => None,
         });
+        let tables = &self.network.springs.laws.tables;
+        let of_systems = Vec::from_iter(
+            tables.systems.iter().flat_map(System::programs).map(Program::with_three_variables),
+        );
         let tensions =
-            self.network.springs.laws.programs.iter().filter(|program| program.uses(Program::TIME));
+            tables.programs.iter().chain(&of_systems).filter(|program| program.uses(Program::TIME));
         let mut programs = Vec::from_iter(signals.chain(tensions.map(|program| (program, [0.0, stop]))));
         programs.dedup();
         let sample = programs.iter().step_by(programs.len().div_ceil(MOST_PROBED).max(1));

@@ -85,7 +85,9 @@ impl Model {
         let (laws, mass) = (&self.network.springs.laws, &self.network.bodies.mass);
         let slack = Some(laws.find(goes_slack)).filter(|slack| !slack.is_empty())?;
         let stiffness = laws.stiffness();
-        if 2.0 * stiffness.largest() * step * step <= mass.least_positive() {
+        if self.network.springs.shapes.is_empty()
+            && 2.0 * stiffness.largest() * step * step <= mass.least_positive()
+        {
             return None;
         }
         self.short_impact_among(&slack, |spring| stiffness.get(spring), step)
@@ -108,11 +110,10 @@ impl Model {
         step: f64,
     ) -> Option<Diagnostic> {
         let mass = &self.network.bodies.mass;
-        let mut impacts =
-            springs.ranges().flat_map(|springs| self.network.elements_within(springs)).map(|element| {
-                let masses = element.bodies().map(|body| mass.get(body)).filter(|&mass| mass > 0.0);
-                (element.spring, (slope(element.spring) * masses.map(f64::recip).sum::<f64>()).sqrt())
-            });
+        let mut impacts = springs
+            .ranges()
+            .flat_map(|springs| self.network.elements_within(springs))
+            .map(|element| (element.spring, (slope(element.spring) * element.mobility(mass)).sqrt()));
         let (spring, omega) = impacts.find(|&(_, omega)| omega * step > 1.0)?;
         let cause = format!(
             "an impact on spring {} lasts about three steps or fewer, so it gains or loses energy at random",
@@ -142,10 +143,16 @@ impl Model {
     fn lost_order(&self) -> Option<Diagnostic> {
         let (spring, order) = match self.network.springs.laws.first(|law| law.has_history()) {
             Some(spring) => (self.spring_name(spring), "first order while it yields"),
-            None => (
-                self.spring_whose_program(|program| program.uses(Program::RATE))?,
-                "second order, as its tension uses rate",
-            ),
+            None => match self.network.springs.laws.first(|law| law.system().is_some()) {
+                Some(spring) => (
+                    self.spring_name(spring),
+                    "second order, as its tension has states or reads other bodies",
+                ),
+                None => (
+                    self.spring_whose_program(|program| program.uses(Program::RATE))?,
+                    "second order, as its tension uses rate",
+                ),
+            },
         };
         Some(Diagnostic::note(
             format!("with spring {spring}, yoshida4 is only of {order}"),
@@ -213,7 +220,7 @@ impl Model {
     }
 
     fn searched_tensions(&self) -> impl Iterator<Item = &Program> {
-        let programs = &self.network.springs.laws.programs;
+        let programs = &self.network.springs.laws.tables.programs;
         programs.iter().step_by(programs.len().div_ceil(MOST_SEARCHED).max(1))
     }
 
@@ -222,7 +229,7 @@ impl Model {
     }
 
     fn upright_at_equilibrium(&self) -> Option<String> {
-        let laws = Some(&self.network.springs.laws).filter(|laws| !laws.programs.is_empty())?;
+        let laws = Some(&self.network.springs.laws).filter(|laws| !laws.tables.programs.is_empty())?;
         let mut at_rest = laws.all().zip(stretches_and_tensions(&self.network, &self.equilibrium()));
         let upright = at_rest.position(|(law, [d, _])| {
             law.program().is_some_and(|program| !program.has_slope([0.0, d, 0.0], Program::STRETCH))

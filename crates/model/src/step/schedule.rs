@@ -61,7 +61,7 @@ impl Model {
                 let samples = if follows_records { self.record_intervals() } else { Vec::new() };
                 let value = samples.into_iter().fold(rounded(stop.value / DEFAULT_INTERVALS, 15), f64::min);
                 let every = every.get_or_insert(Time { value, place: None });
-                let (step, omega) = self.automatic_step(stop.value, every.value)?;
+                let (step, omega) = self.automatic_step(method, stop.value, every.value)?;
                 if is_default && !overrides.without_rows {
                     self.note_sparse_rows(every.value, omega);
                 }

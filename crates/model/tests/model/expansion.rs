@@ -166,7 +166,7 @@ fn springs_share_a_tension_unless_it_depends_on_their_number() {
             "chain = [{{ name = 'b', count = 9, mass = 1, law = 'expression', tension = '{tension}' }}]"
         ))
     };
-    assert_eq!(chain("d + rate*t").network.springs.laws.programs.len(), 1);
+    assert_eq!(chain("d + rate*t").network.springs.laws.tables.programs.len(), 1);
     let network = chain("i*d").network;
     assert_eq!(network.springs.laws.get(6).static_tension(2.0), 14.0);
 }

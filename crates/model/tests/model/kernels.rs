@@ -1,7 +1,7 @@
 //! Which code computes each kind of model. A lost fast path changes no bit, so only these tests would notice it.
 
 use bs_model::Overrides;
-use bs_physics::{Block, Choice, Clock, Scheme, Selection, Simulation, Spans, Start, Tallies, Totals};
+use bs_physics::{Block, Choice, Selection, Simulation, Spans, Start, Totals};
 
 use crate::build;
 
@@ -14,7 +14,7 @@ fn paths_with(text: &str, columns: &str, every: u64) -> String {
         ids: Spans::all(model.network.body_count()),
         owned: Selection::whole(&model.network),
         border: Selection::default(),
-        scheme: Scheme { method, clock: Clock::new(0.01), tallies: Tallies::for_columns(&columns) },
+        scheme: model.scheme(method, 0.01, &columns).unwrap(),
         network: model.network,
         start: Start::Fresh(model.initial),
         totals: Totals::for_columns(&columns, Vec::new()),

@@ -2,17 +2,20 @@
 
 use std::ops::Range;
 
+use super::shape::{Gauge, Shape};
 use super::strain::Strain;
-use super::vector::{Pair, Vector, Vectors, norm};
-use crate::{GROUND, Network, Run, Springs};
+use super::tangent::Tangent;
+use super::vector::{Pair, Vector, Vectors, dot, inverse, norm};
+use crate::{Field, GROUND, Network, Run, Springs};
 
 /// In one dimension the stretch is the displacement of `to` less that of `from`.
-/// Otherwise it is the distance between them less the unstretched length.
+/// Otherwise it is the distance between them less the unstretched length. A `Shape` may say something else.
 #[derive(Clone, Copy)]
 pub struct Element<'a> {
     /// Its number in the network.
     pub spring: usize,
-    pair: Pair,
+    pair: Pair<'a>,
+    shape: Option<&'a Shape>,
     springs: &'a Springs,
 }
 
@@ -38,24 +41,88 @@ impl Network {
 
     #[inline(always)]
     fn joining(&self, spring: usize, ends: [u32; 2]) -> Element<'_> {
-        Element { spring, pair: Pair { ends, axes: self.dimensions }, springs: &self.springs }
+        let (shape, mut pair) =
+            (self.springs.shapes.get(spring), Pair { ends, terms: &[], axes: self.dimensions });
+        match shape.map(|shape| &shape.gauge) {
+            Some(Gauge::Sum(terms)) => pair.terms = terms,
+            Some(Gauge::Shear) => pair.axes = 2,
+            _ => {}
+        }
+        Element { spring, pair, shape, springs: &self.springs }
     }
 }
 
-impl Element<'_> {
-    /// The first of them owns the spring: its block keeps the spring's state and sums.
+impl<'a> Element<'a> {
+    /// Those on which it acts. The first of them owns the spring: its block keeps the spring's state and sums.
     #[inline]
-    pub fn bodies(&self) -> impl Iterator<Item = usize> + Clone + use<> {
-        self.pair.signed_bodies().map(|(body, _)| body)
+    pub fn bodies(&self) -> impl Iterator<Item = usize> + Clone + use<'a> {
+        self.weighted_bodies().map(|(body, _)| body)
+    }
+
+    /// Each with its weight in the stretch: -1 for `from`, and 1 for `to`.
+    #[inline]
+    pub fn weighted_bodies(&self) -> impl Iterator<Item = (usize, f64)> + Clone + use<'a> {
+        self.pair.weighted_bodies()
+    }
+
+    /// The body of each `Sensor` of its law.
+    pub fn sensed(&self) -> impl Iterator<Item = usize> + Clone + use<'a> {
+        self.shape.into_iter().flat_map(|shape| &shape.sensed).map(|&body| body as usize)
+    }
+
+    /// All the bodies whose motion it reads, its own first. Some may come twice.
+    pub fn reached(&self) -> impl Iterator<Item = usize> + Clone + use<'a> {
+        self.bodies().chain(self.sensed())
+    }
+
+    /// The acceleration of its stretch under a unit tension, if no other spring acted.
+    #[inline]
+    pub fn mobility(&self, masses: &Field) -> f64 {
+        self.weighted_bodies().map(|(body, weight)| weight * weight * inverse(masses.get(body))).sum()
+    }
+
+    #[inline(always)]
+    pub fn gauge(&self) -> &'a Gauge {
+        self.shape.map_or(&Gauge::Distance, |shape| &shape.gauge)
+    }
+
+    #[inline(always)]
+    pub fn is_bearing(&self) -> bool {
+        matches!(self.gauge(), Gauge::Shear)
     }
 
     /// Whether it resists a movement of all its bodies together.
     pub fn is_grounded(&self) -> bool {
-        self.pair.ends.contains(&GROUND)
+        let (sum, sizes) = self
+            .weighted_bodies()
+            .fold((0.0, 0.0), |(sum, sizes), (_, weight)| (sum + weight, sizes + weight.abs()));
+        f64::abs(sum) > 1e-12 * sizes
+    }
+
+    /// The vector at `to` less that at `from`, on the axes that it has. For a weighted sum, that sum.
+    #[inline(always)]
+    pub(crate) fn relative(&self, vectors: impl Vectors) -> Vector {
+        self.pair.relative(vectors)
+    }
+
+    /// Gives `add` each body and axis with the force there, given the `force` on `from`.
+    #[inline(always)]
+    pub(crate) fn pull(&self, force: Vector, add: impl FnMut(usize, usize, f64)) {
+        self.pair.spread(force.map(|part| -part), add);
+    }
+
+    /// `along` a unit vector, and `across` it.
+    #[inline(always)]
+    pub(crate) fn tangent(&self, direction: Vector, along: f64, across: f64) -> Tangent<'a> {
+        Tangent { pair: self.pair, direction, along, across }
     }
 
     /// For a message. `name` gives a body's name.
     pub fn describe(&self, name: impl Fn(usize) -> String) -> String {
+        if !self.pair.terms.is_empty() {
+            let names = Vec::from_iter(self.bodies().map(|body| format!("\"{}\"", name(body))));
+            return format!("the spring across {}", names.join(", "));
+        }
         let [from, to] =
             self.pair.ends.map(|end| if end == GROUND { "ground".into() } else { name(end as usize) });
         format!("the spring from \"{from}\" to \"{to}\"")
@@ -63,10 +130,18 @@ impl Element<'_> {
 
     /// With the bodies displaced by `u`.
     #[inline(always)]
-    pub fn strain(&self, u: impl Vectors) -> Strain {
+    pub fn strain(&self, u: impl Vectors) -> Strain<'a> {
         let moved = self.pair.relative(u);
         if self.pair.axes == 1 {
             return Strain { pair: self.pair, stretch: moved[0], distance: None, span: [1.0, 0.0, 0.0] };
+        }
+        if let &Gauge::Along(direction) = self.gauge() {
+            return Strain {
+                pair: self.pair,
+                stretch: dot(&direction, &moved),
+                distance: None,
+                span: direction,
+            };
         }
         let mut span: Vector = [0.0; 3];
         for (axis, at_rest) in self.springs.span.iter().enumerate().take(3) {
@@ -78,7 +153,7 @@ impl Element<'_> {
     }
 
     /// `strain`, with a stretch that keeps its digits however small it is beside the length. Solves need that.
-    pub fn precise_strain(&self, u: impl Vectors) -> Strain {
+    pub fn precise_strain(&self, u: impl Vectors) -> Strain<'a> {
         let (strain, at_rest) = (self.strain(u), self.strain(|_, _| 0.0));
         Strain { stretch: at_rest.stretch + at_rest.lengthening_along(at_rest.span, u), ..strain }
     }

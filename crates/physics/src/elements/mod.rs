@@ -4,11 +4,13 @@
 //! The vector kernels are the exception: they are the special case of two ends, and are tested against this.
 
 mod element;
+mod shape;
 mod strain;
 mod tangent;
 mod vector;
 
 pub use element::Element;
+pub use shape::{Gauge, Shape, Shapes};
 pub use strain::Strain;
 pub use tangent::Tangent;
 pub(crate) use vector::inverse;

@@ -4,22 +4,23 @@ use super::tangent::Tangent;
 use super::vector::{Pair, Vector, Vectors, dot, inverse, norm};
 
 #[derive(Clone, Copy, Debug)]
-pub struct Strain {
-    pub(super) pair: Pair,
+pub struct Strain<'a> {
+    pub(super) pair: Pair<'a>,
     pub stretch: f64,
-    /// From one end to the other. A spring in one dimension has none, since it cannot turn.
+    /// From one end to the other. A spring that cannot turn has none: one in one dimension, or along a direction.
     pub distance: Option<f64>,
     /// The gradient of the stretch, times the distance.
     pub(super) span: Vector,
 }
 
-impl Strain {
+impl<'a> Strain<'a> {
     /// How fast the stretch grows at the velocities `v`. Every kernel keeps this order of operations.
     #[inline(always)]
     pub fn rate(&self, v: impl Vectors) -> f64 {
         let (apart, span) = (self.pair.relative(v), self.span);
         match self.distance {
-            None => apart[0],
+            None if self.pair.axes == 1 => apart[0],
+            None => dot(&span, &apart),
             Some(distance) => {
                 (span[0] * apart[0] + span[1] * apart[1] + span[2] * apart[2]) * inverse(distance)
             }
@@ -33,10 +34,15 @@ impl Strain {
         self.pair.spread([factor * self.span[0], factor * self.span[1], factor * self.span[2]], add);
     }
 
+    /// The force of `tension` on the end `from`.
+    pub(crate) fn force(&self, tension: f64) -> Vector {
+        self.direction().map(|part| tension * part)
+    }
+
     /// The stiffness against small movements, of a spring that has this `slope` and `tension` here.
     /// With no tension and a dashpot for the slope, it is the damping.
     #[inline]
-    pub fn tangent(&self, slope: f64, tension: f64) -> Tangent {
+    pub fn tangent(&self, slope: f64, tension: f64) -> Tangent<'a> {
         let across = match self.distance {
             // A spring of no length pulls alike in every direction.
             Some(0.0) if tension == 0.0 => slope,
@@ -62,7 +68,7 @@ impl Strain {
     pub(super) fn lengthening_along(&self, span: Vector, movement: impl Vectors) -> f64 {
         let movement = self.pair.relative(movement);
         if self.distance.is_none() {
-            return movement[0];
+            return dot(&self.span, &movement);
         }
         let moved: Vector = std::array::from_fn(|axis| span[axis] + movement[axis]);
         let sum = norm(&moved) + norm(&span);
@@ -73,7 +79,8 @@ impl Strain {
     fn direction(&self) -> Vector {
         match self.distance {
             Some(distance) if distance > 0.0 => self.span.map(|part| part / distance),
-            _ => [1.0, 0.0, 0.0],
+            Some(_) => [1.0, 0.0, 0.0],
+            None => self.span,
         }
     }
 }

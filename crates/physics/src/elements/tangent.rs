@@ -4,23 +4,23 @@ use super::vector::{Pair, Vector, Vectors, dot};
 
 /// `along` times the outer product of the stretch's gradient, and `across` for movements that only turn the spring.
 #[derive(Clone, Copy, Debug)]
-pub struct Tangent {
-    pub(super) pair: Pair,
+pub struct Tangent<'a> {
+    pub(super) pair: Pair<'a>,
     /// A unit vector.
-    pub(super) direction: Vector,
+    pub(crate) direction: Vector,
     pub along: f64,
     pub across: f64,
 }
 
-impl Tangent {
+impl Tangent<'_> {
     /// The same spring in the same position, with other values.
     #[inline]
-    pub fn with(self, along: f64, across: f64) -> Tangent {
+    pub fn with(self, along: f64, across: f64) -> Self {
         Tangent { along, across, ..self }
     }
 
     /// A stiffness between the same bodies that is `value` in every direction.
-    pub fn isotropic(self, value: f64) -> Tangent {
+    pub fn isotropic(self, value: f64) -> Self {
         Tangent { direction: [1.0, 0.0, 0.0], ..self.with(value, value) }
     }
 
@@ -58,9 +58,9 @@ impl Tangent {
         for (row, column) in axes.clone().flat_map(|row| axes.clone().map(move |column| (row, column))) {
             let share = self.direction[row] * self.direction[column];
             let entry = self.along * share + self.across * (f64::from(row == column) - share);
-            for (a, sign_a) in self.pair.signed_bodies() {
-                for (b, sign_b) in self.pair.signed_bodies() {
-                    add([a, row], [b, column], sign_a * sign_b * entry);
+            for (a, weight_a) in self.pair.weighted_bodies() {
+                for (b, weight_b) in self.pair.weighted_bodies() {
+                    add([a, row], [b, column], weight_a * weight_b * entry);
                 }
             }
         }

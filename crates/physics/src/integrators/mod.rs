@@ -2,6 +2,7 @@
 
 mod euler;
 mod integrator;
+pub(crate) mod newmark;
 mod runge_kutta;
 pub(crate) mod verlet;
 mod yoshida;
@@ -9,6 +10,7 @@ mod yoshida;
 pub use euler::euler_body;
 use fearless_simd::Level;
 pub(crate) use integrator::Integrator;
+pub use newmark::loose_joint;
 pub(crate) use verlet::Substep;
 
 use crate::{Method, Network, Scheme, Spans};
@@ -18,7 +20,7 @@ pub(crate) fn substeps(method: Method) -> Option<&'static [Substep]> {
     match method {
         Method::Verlet => Some(&[Substep::WHOLE]),
         Method::Yoshida4 => Some(&yoshida::SUBSTEPS),
-        Method::Rk4 | Method::Euler => None,
+        Method::Rk4 | Method::Euler | Method::Newmark => None,
     }
 }
 
@@ -35,5 +37,6 @@ pub(crate) fn integrator(
         Method::Yoshida4 => Box::new(yoshida::Yoshida(verlet())),
         Method::Rk4 => Box::new(runge_kutta::RungeKutta::new(network, level.unwrap_or(Level::baseline()))),
         Method::Euler => Box::new(euler::Euler),
+        Method::Newmark => Box::new(newmark::Newmark::new(network, scheme)),
     }
 }

@@ -15,7 +15,7 @@ use crate::lanes::{Lanes, across};
 use crate::loads::Interval;
 use crate::real::Plain;
 use crate::reference::Trial;
-use crate::{Network, State};
+use crate::{Cause, Network, State};
 
 pub(super) struct RungeKutta {
     level: Level,
@@ -102,7 +102,7 @@ fn stage<S: Simd, const STAGE: u8>(
 }
 
 impl Integrator for RungeKutta {
-    fn step(&mut self, forces: &mut Forces, state: &mut State, count: u64) -> bool {
+    fn step(&mut self, forces: &mut Forces, state: &mut State, count: u64) -> Result<bool, Cause> {
         let clock = forces.scheme.clock;
         let (t, h) = (clock.time(count), clock.step());
         for (n, (reach, t)) in [(0.5 * h, t + 0.5 * h), (0.5 * h, t + 0.5 * h), (h, clock.time(count + 1))]
@@ -123,6 +123,6 @@ impl Integrator for RungeKutta {
         }
         self.next_stage::<LAST>(state, h / 6.0);
         forces.finish(state, count + 1);
-        dispatch!(self.level, _simd => state.is_finite())
+        Ok(dispatch!(self.level, _simd => state.is_finite()))
     }
 }

@@ -18,7 +18,7 @@ use crate::pool::{CHUNK, Pool, Slot};
 use crate::real::Real;
 use crate::reference::Trial;
 use crate::state::{Axes, HEAT};
-use crate::{Bodies, Clock, Held, Network, Spans, State};
+use crate::{Bodies, Cause, Clock, Held, Network, Spans, State};
 
 /// `[kick, brake, keep]` of a body, for the step `h`.
 #[inline(always)]
@@ -84,9 +84,9 @@ pub(super) struct Verlet {
 }
 
 impl Integrator for Verlet {
-    fn step(&mut self, forces: &mut Forces, state: &mut State, count: u64) -> bool {
+    fn step(&mut self, forces: &mut Forces, state: &mut State, count: u64) -> Result<bool, Cause> {
         let interval = Interval::stored_at(&forces.scheme, count + 1);
-        self.substep(forces, state, count, Substep::WHOLE, interval)
+        Ok(self.substep(forces, state, count, Substep::WHOLE, interval))
     }
 }
 
@@ -106,7 +106,8 @@ impl Verlet {
         let damped = level.is_none()
             || !bodies.friction.is_zero()
             || !network.springs.dashpot.is_zero()
-            || network.springs.laws.any_uses_rate();
+            || network.springs.laws.any_uses_rate()
+            || network.modal_damping.is_some();
         let zeros = |needed: bool| {
             [0, 1, 2].map(|axis| vec![0.0; if needed && axis < network.dimensions { count } else { 0 }])
         };

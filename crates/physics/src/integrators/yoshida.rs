@@ -2,9 +2,9 @@
 
 use super::integrator::Integrator;
 use super::verlet::{Substep, Verlet};
-use crate::State;
 use crate::forces::Forces;
 use crate::loads::Interval;
+use crate::{Cause, State};
 
 /// `1 / (2 - 2^(1/3))`
 const OUTER: f64 = 1.351_207_191_959_657_8;
@@ -17,7 +17,7 @@ pub(super) const SUBSTEPS: [Substep; 3] = [
 pub(super) struct Yoshida(pub(super) Verlet);
 
 impl Integrator for Yoshida {
-    fn step(&mut self, forces: &mut Forces, state: &mut State, count: u64) -> bool {
+    fn step(&mut self, forces: &mut Forces, state: &mut State, count: u64) -> Result<bool, Cause> {
         let clock = forces.scheme.clock;
         let mut finite = true;
         for substep in SUBSTEPS {
@@ -26,6 +26,6 @@ impl Integrator for Yoshida {
         for force in &forces.network.forces {
             force.change_after(&clock, count).inspect(|&change| force.add_to(&mut state.f, change));
         }
-        finite
+        Ok(finite)
     }
 }

@@ -39,6 +39,17 @@ impl<'a> Job<'a> {
 /// What it is about a model that keeps it from a kernel, in words for its user.
 pub(crate) type Refusal = &'static str;
 
+/// What keeps a network from every kernel that takes many steps at once.
+pub(crate) fn allows_many_steps(network: &Network) -> Result<(), Refusal> {
+    if !network.intricate_springs().is_empty() {
+        Err("it has a spring with across, direction, shear, states or square brackets")
+    } else if network.modal_damping.is_some() {
+        Err("modal damping joins every body to every other")
+    } else {
+        Ok(())
+    }
+}
+
 type Start = Box<dyn FnOnce(&Block) -> Box<dyn Kernel>>;
 
 pub(crate) struct Offer {

@@ -3,6 +3,7 @@
 mod bands;
 mod batches;
 mod kernel;
+mod partly;
 mod scalar;
 mod spring_loops;
 mod stepper;
@@ -17,6 +18,7 @@ pub(crate) use kernel::{Job, Kernel};
 use kernel::{Offer, Refusal};
 
 use crate::block::Reading;
+use crate::integrators::newmark;
 use crate::law::Law;
 use crate::laws::{Form, with_law};
 use crate::work::Work;
@@ -50,7 +52,14 @@ fn unread(network: &Network, scheme: &Scheme) -> Offer {
 /// Roughly what its kernel takes beyond the least that any does.
 pub fn extra_kernel_bytes(network: &Network, scheme: &Scheme) -> u64 {
     const FEW_BODIES: usize = 1000;
-    if network.body_count() <= FEW_BODIES { 0 } else { unread(network, scheme).extra_bytes as u64 }
+    let modal = network.modal_damping.as_ref().map_or(0, |damping| damping.entries.len() as u64);
+    if network.body_count() <= FEW_BODIES {
+        (if scheme.method.properties().is_implicit { 100 } else { 32 }) * modal
+    } else if scheme.method.properties().is_implicit {
+        newmark::bytes_needed(network) + 32 * modal
+    } else {
+        unread(network, scheme).extra_bytes as u64 + 32 * modal
+    }
 }
 
 /// Roughly the nanoseconds that one step of the whole network takes on one core.

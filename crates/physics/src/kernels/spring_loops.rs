@@ -4,9 +4,10 @@ use fearless_simd::Level;
 
 use super::bands::{BandLoop, Plan};
 use super::batches::Batches;
+use super::partly::Partly;
 use super::scalar::Scalar;
 use crate::forces::SpringLoop;
-use crate::{Network, Spans};
+use crate::{Network, Selection, Spans};
 
 /// Up to this many springs, setting up vector loops costs more than it saves.
 const FEW_SPRINGS: usize = 4;
@@ -14,11 +15,15 @@ const FEW_SPRINGS: usize = 4;
 const IN_ROWS: f64 = 0.5;
 const GATHERED: f64 = 1.9;
 const BATCH: f64 = 30.0;
+/// In nanoseconds: a spring from the first intricate one on.
+const ONE_BY_ONE: f64 = 20.0;
 
 enum Way {
     Scalar,
     Batches,
     Bands(Plan),
+    /// The bodies, with the springs before the first intricate one.
+    Partly(Box<Network>),
 }
 
 pub(super) struct SpringLoops {
@@ -30,6 +35,17 @@ pub(super) struct SpringLoops {
 impl SpringLoops {
     pub(super) fn cheapest(network: &Network) -> SpringLoops {
         let springs = network.spring_count();
+        if let Some(first) = network.intricate_springs().iter().next() {
+            let cost = ONE_BY_ONE * (springs - first) as f64;
+            if first <= FEW_SPRINGS {
+                return SpringLoops { way: Way::Scalar, cost };
+            }
+            let head = network.select(&Selection { springs: Spans::all(first), ..Selection::whole(network) });
+            return SpringLoops {
+                cost: cost + SpringLoops::cheapest(&head).cost,
+                way: Way::Partly(Box::new(head)),
+            };
+        }
         let each = if 16 * network.springs.ends.runs().len() < springs { IN_ROWS } else { GATHERED };
         let cost = BATCH + each * (springs * network.dimensions) as f64;
         if springs <= FEW_SPRINGS {
@@ -48,6 +64,7 @@ impl SpringLoops {
             Way::Scalar => "scalar",
             Way::Batches => "batches",
             Way::Bands(_) => BandLoop::NAME,
+            Way::Partly(_) => "vector loops, then scalar",
         }
     }
 
@@ -56,6 +73,10 @@ impl SpringLoops {
         match level.map(|level| (SpringLoops::cheapest(network).way, level)) {
             Some((Way::Batches, level)) => Box::new(Batches::new(network, level)),
             Some((Way::Bands(plan), level)) => Box::new(BandLoop::new(plan, network, owned, level)),
+            Some((Way::Partly(head), level)) => {
+                let in_vectors = SpringLoops::start(&head, owned, Some(level));
+                Box::new(Partly::new(network, *head, in_vectors))
+            }
             _ => Box::new(Scalar::new(network)),
         }
     }

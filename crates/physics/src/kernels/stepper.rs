@@ -30,7 +30,12 @@ impl Stepper {
         scheme: Scheme,
         level: Option<Level>,
     ) -> Self {
-        let springs = SpringLoops::start(&network, &owned.springs, level);
+        // An implicit step goes through the springs itself, for their slopes.
+        let springs = SpringLoops::start(
+            &network,
+            &owned.springs,
+            level.filter(|_| !scheme.method.properties().is_implicit),
+        );
         Stepper {
             integrator: integrator(&network, ids, &scheme, level),
             work: (scheme.tallies.input || scheme.tallies.dissipated)
@@ -62,7 +67,8 @@ impl Stepper {
         if let Some(work) = &mut self.work {
             work.open_step(&self.forces.network, &scheme, state, count);
         }
-        let surely_finite = self.integrator.step(&mut self.forces, state, count);
+        let surely_finite =
+            self.integrator.step(&mut self.forces, state, count).map_err(|cause| Fault { step, cause })?;
         if let Some(work) = &mut self.work {
             work.close_step(&self.forces.network, &scheme, state, count);
         }

@@ -11,13 +11,21 @@ use crate::{Block, Fault, State};
 /// In nanoseconds: a step however small, and the integrator's work on one axis of a body.
 pub(super) const OVERHEAD: f64 = 80.0;
 pub(super) const BODY: f64 = 0.5;
+/// In nanoseconds: an implicit step of one axis of a body or a spring, in a model whose factors stay sparse.
+const IMPLICIT: f64 = 60.0;
 
 pub(super) fn offer(&Job { network, method, level, .. }: &Job) -> Result<Offer, Refusal> {
-    let springs = SpringLoops::cheapest(network);
-    let evaluation = springs.cost + BODY * (network.body_count() * network.dimensions) as f64;
+    let values = (network.body_count() * network.dimensions) as f64;
+    let modal = network.modal_damping.as_ref().map_or(0.0, |damping| damping.entries.len() as f64);
+    let (name, cost) = if method.properties().is_implicit {
+        ("implicit", IMPLICIT * (values + (network.spring_count() * network.dimensions) as f64) + 4.0 * modal)
+    } else {
+        let springs = SpringLoops::cheapest(network);
+        (springs.name(), (springs.cost + BODY * values + modal) * method.properties().reach.rings() as f64)
+    };
     Ok(Offer {
-        name: springs.name(),
-        cost: OVERHEAD + evaluation * method.properties().reach.rings().max(1) as f64,
+        name,
+        cost: OVERHEAD + cost,
         extra_bytes: 0,
         drawback: "",
         start: Box::new(move |block| Box::new(Stepper::of_block(block, level))),

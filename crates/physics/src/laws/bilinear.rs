@@ -4,25 +4,19 @@
 //! tension = hardening k d + (1 - hardening) clamp(k (d - plastic), -yield, yield)
 //! ```
 
-use crate::key::{Key, Rule};
-use crate::law::{Deformation, Law, Numbers};
+use crate::key::Key;
+use crate::law::{Deformation, Law, Numbers, Sheared, size_and_direction};
 use crate::real::Real;
 
 pub(crate) struct Bilinear;
 
 impl Law for Bilinear {
     const NAME: &str = "bilinear";
-    const KEYS: &[Key] = &[
-        Key {
-            rule: Some(Rule::NotNegative),
-            cure: Some("make k positive, and put a negative linear spring beside it"),
-            ..Key::K
-        },
-        Key::number("yield", Rule::NotNegative, "the force at which the spring yields"),
-        Key::number("hardening", Rule::AtMostOne, "the slope after yielding, as a share of k").or(0.0),
-    ];
+    const KEYS: &[Key] = &[Key::K_NOT_NEGATIVE, Key::YIELD, Key::HARDENING];
     /// The part of the stretch that has yielded.
     const HISTORY: &[&str] = &["bilinear.plastic"];
+    const SHEAR_HISTORY: Option<&[&str]> = Some(&["bilinear.plastic.y"]);
+    const KNOWS_ITS_LOSS: bool = true;
     const STIFFENS: bool = false;
     const COEFFICIENTS: usize = 4;
 
@@ -60,6 +54,26 @@ impl Law for Bilinear {
         [after, ..]: Numbers<f64>,
     ) -> f64 {
         (1.0 - hardening) * strength * (after - before).abs()
+    }
+
+    /// The elastic force returns along its radius to the yield circle.
+    fn sheared([k, strength, hardening, _]: Numbers<f64>, d: [f64; 2], mut plastic: Numbers<f64>) -> Sheared {
+        let (trial, direction) = size_and_direction([0, 1].map(|axis| k * (d[axis] - plastic[axis])));
+        let (mut along, mut across, limited) = (k, k, trial.min(strength));
+        if trial > strength {
+            (0..2).for_each(|axis| plastic[axis] = d[axis] - direction[axis] * (strength / k));
+            along = hardening * k;
+            across = along + (1.0 - hardening) * k * (strength / trial);
+        }
+        Sheared {
+            force: [0, 1].map(|axis| hardening * k * d[axis] + (1.0 - hardening) * limited * direction[axis]),
+            energy: 0.5
+                * (hardening * k * (d[0] * d[0] + d[1] * d[1]) + (1.0 - hardening) * limited * (limited / k)),
+            history: plastic,
+            direction,
+            along,
+            across,
+        }
     }
 
     #[inline(always)]

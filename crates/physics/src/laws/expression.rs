@@ -4,6 +4,7 @@ use crate::key::Key;
 use crate::law::{Deformation, Law, Numbers};
 use crate::program::Program;
 use crate::real::Real;
+use crate::{System, Tables};
 
 pub(crate) struct Expression;
 
@@ -18,8 +19,10 @@ impl Law for Expression {
     fn tension<V: Real>([program, ..]: Numbers<V>, at: Deformation<V>) -> V {
         V::one_by_one(
             [at.stretch, at.rate, program],
-            |[d, rate, program]| at.programs[program as usize].tension([at.t, d, rate]),
-            |[d, rate, program]| at.programs[program as usize].slope_at([at.t, d, rate], Program::STRETCH),
+            |[d, rate, program]| at.tables.programs[program as usize].tension([at.t, d, rate]),
+            |[d, rate, program]| {
+                at.tables.programs[program as usize].slope_at([at.t, d, rate], Program::STRETCH)
+            },
         )
     }
 
@@ -28,12 +31,48 @@ impl Law for Expression {
         at.stretch.like(0.0)
     }
 
+    fn suits([tension, ..]: Numbers<f64>) -> bool {
+        tension >= 0.0
+    }
+
     /// A fall counts four times, which makes it too steep once a disturbance grows by about a factor e in each step.
     fn steepness<V: Real>([program, ..]: Numbers<V>, at: Deformation<V>) -> V {
         let steepness = |[d, rate, program]: [f64; 3]| {
-            let slope = at.programs[program as usize].slope_above([at.t, d, rate], Program::STRETCH);
+            let slope = at.tables.programs[program as usize].slope_above([at.t, d, rate], Program::STRETCH);
             slope.max(-4.0 * slope)
         };
         V::one_by_one([at.stretch, at.rate, program], steepness, |_| f64::NAN)
+    }
+}
+
+/// One that is a `System`. These items give it with its states and sensors at zero; a run asks the system itself.
+pub(crate) struct Stateful;
+
+impl Law for Stateful {
+    const NAME: &str = Expression::NAME;
+    const KEYS: &[Key] = Expression::KEYS;
+    const USES_RATE: bool = true;
+    const STORES_ENERGY: bool = false;
+    const VECTORISES: bool = false;
+
+    fn tension<V: Real>([system, ..]: Numbers<V>, at: Deformation<V>) -> V {
+        let tension = |system| &at.tables.systems[Tables::system_number(system)].tension;
+        V::one_by_one(
+            [at.stretch, at.rate, system],
+            |[d, rate, system]| tension(system).evaluate(&System::at([at.t, d, rate])),
+            |[d, rate, system]| tension(system).slope_in(&System::at([at.t, d, rate]), Program::STRETCH),
+        )
+    }
+
+    fn energy<V: Real>(values: Numbers<V>, at: Deformation<V>) -> V {
+        Expression::energy(values, at)
+    }
+
+    fn suits(values: Numbers<f64>) -> bool {
+        !Expression::suits(values)
+    }
+
+    fn restores(_: Numbers<f64>) -> bool {
+        false
     }
 }

@@ -17,8 +17,9 @@ impl<const HAS_GAP: bool> Hooke<HAS_GAP> {
 
 impl<const HAS_GAP: bool> Law for Hooke<HAS_GAP> {
     const NAME: &str = "linear";
-    // A dashpot may stand alone.
-    const KEYS: &[Key] = &[Key::K.or_zero_beside(&["c"]), Key::GAP];
+    // A dashpot or an inerter may stand alone.
+    const KEYS: &[Key] = &[Key::K.or_zero_beside(&["c", "inertance"]), Key::GAP];
+    const SHEAR_HISTORY: Option<&[&str]> = Some(&[]);
     const STIFFENS: bool = false;
     const IS_CHEAP: bool = !HAS_GAP;
     const COEFFICIENTS: usize = if HAS_GAP { 2 } else { 1 };

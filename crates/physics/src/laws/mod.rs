@@ -45,5 +45,9 @@ register! { $
     contact: Hertz Contact;
     cable: Cable;
     bilinear: Bilinear;
-    expression: Expression;
+    expression: Expression Stateful;
+    bouc_wen: BoucWen AnyBoucWen;
+    maxwell: Maxwell PowerMaxwell;
+    peak_oriented: PeakOriented;
+    curve: Measured;
 }

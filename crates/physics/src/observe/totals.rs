@@ -4,7 +4,7 @@ use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
 use super::terms::Terms;
-use crate::state::{FRICTION_LOSS, HEAT, INPUT, SPRING_LOSS};
+use crate::state::{FRICTION_LOSS, HEAT, INPUT, SPRING_LOSS, vectors};
 use crate::{Column, Energy, ExactSum, Field, Mode, Network, Selection, Spans, State};
 
 /// A sum to which each block gives the share of what it owns.
@@ -87,12 +87,18 @@ impl Totals {
                     add_up(bodies, FRICTION_LOSS);
                     add_up(&owned.springs, SPRING_LOSS);
                 }
-                Total::Kinetic => axes.clone().for_each(|axis| {
-                    let held = network.held.iter().filter(|held| held.axis == axis).map(|held| held.body);
-                    terms.add(&bodies.without(&held.collect()), mass, &state.v[axis], |mass, v| {
-                        0.5 * mass * v * v
-                    });
-                }),
+                Total::Kinetic => {
+                    for axis in axes.clone() {
+                        let held = network.held.iter().filter(|held| held.axis == axis).map(|held| held.body);
+                        terms.add(&bodies.without(&held.collect()), mass, &state.v[axis], |mass, v| {
+                            0.5 * mass * v * v
+                        });
+                    }
+                    for spring in network.inerters().intersection(&owned.springs).iter() {
+                        let rate = network.element(spring).strain(vectors(&state.u)).rate(vectors(&state.v));
+                        terms.sum.add(0.5 * network.springs.inertance.get(spring) * rate * rate);
+                    }
+                }
                 Total::Potential => {
                     for (u, gravity) in
                         state.u[axes.clone()].iter().zip(network.gravity).filter(|&(_, it)| it != 0.0)

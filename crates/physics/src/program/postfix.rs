@@ -184,6 +184,12 @@ impl Program {
         self.ops.contains(&Op::Variable(variable))
     }
 
+    /// The same, with zero for every variable past `rate`.
+    pub fn with_three_variables(&self) -> Program {
+        let plain = |&op| if matches!(op, Op::Variable(3..)) { Op::Constant(0.0) } else { op };
+        Program::new(self.ops.iter().map(plain).collect())
+    }
+
     pub fn evaluate(&self, variables: &[f64]) -> f64 {
         let variable = |number| variables[usize::from(number)];
         self.fold(variable, |x, unary| unary.apply(x), |a, binary, b| binary.apply(a, b))

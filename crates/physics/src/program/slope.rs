@@ -43,13 +43,19 @@ impl Program {
         }
     }
 
+    /// The slope just above a point that has any number of variables. One that is not finite is given as zero.
+    pub(crate) fn slope_in(&self, point: &[f64], variable: u8) -> f64 {
+        let change = self.uses(variable).then(|| self.moved(point, variable, 1.0).change).flatten();
+        change.filter(|slope| slope.is_finite()).unwrap_or(0.0)
+    }
+
     pub fn jumps_at(&self, point: [f64; 3], variable: u8) -> bool {
-        self.moved(point, variable, -1.0).value != self.moved(point, variable, 1.0).value
+        self.moved(&point, variable, -1.0).value != self.moved(&point, variable, 1.0).value
     }
 
     /// False at a jump, and where the graph stands upright, as the root's does at zero.
     pub fn has_slope(&self, point: [f64; 3], variable: u8) -> bool {
-        let is_upright = |side| self.moved(point, variable, side).change.is_some_and(f64::is_infinite);
+        let is_upright = |side| self.moved(&point, variable, side).change.is_some_and(f64::is_infinite);
         !(self.jumps_at(point, variable) || is_upright(-1.0) || is_upright(1.0))
     }
 
@@ -70,7 +76,7 @@ impl Program {
         Some(spread(result)).filter(|error| error.is_finite()).unwrap_or(0.0)
     }
 
-    fn moved(&self, point: [f64; 3], moving: u8, side: f64) -> Moving {
+    fn moved(&self, point: &[f64], moving: u8, side: f64) -> Moving {
         let start = |variable| Moving {
             value: point[usize::from(variable)],
             change: (variable == moving).then_some(side),
@@ -80,7 +86,7 @@ impl Program {
 
     /// The value and the slope on one `side` of `point`.
     fn beside(&self, point: [f64; 3], variable: u8, side: f64) -> (f64, f64) {
-        let Moving { value, change } = self.moved(point, variable, side);
+        let Moving { value, change } = self.moved(&point, variable, side);
         let slope = side * change.unwrap_or(0.0);
         if slope.is_finite() {
             return (value, slope);

@@ -76,7 +76,7 @@ fn random_lattice([pattern, numbers]: [u64; 2], size: [u32; 2], dimensions: usiz
         },
         springs: Springs {
             ends,
-            laws: Laws::of_each(&laws, programs(numbers)),
+            laws: Laws::of_each(&laws, tables(programs(numbers), numbers.between(0.8, 1.0))),
             dashpot: numbers.rare_field(0.1, springs),
             span: (0..dimensions)
                 .filter(|_| dimensions > 1)
@@ -84,9 +84,14 @@ fn random_lattice([pattern, numbers]: [u64; 2], size: [u32; 2], dimensions: usiz
                 .collect(),
             length: Field::same(if dimensions > 1 { 3.0 * (dimensions as f64).sqrt() } else { 0.0 }, springs),
             stiffest: Field::same(500.0, springs),
+            ..Springs::default()
         },
         gravity: [if numbers.one_in(4) { -0.001 } else { 0.0 }, 0.0, 0.0],
-        ground: numbers.one_in(4).then(|| Ground { acceleration: signal(numbers), direction }),
+        ground: numbers
+            .one_in(4)
+            .then(|| Ground { acceleration: signal(numbers), direction })
+            .into_iter()
+            .collect(),
         seed: numbers.0,
         ..Network::default()
     };
@@ -134,7 +139,12 @@ fn random_lattice([pattern, numbers]: [u64; 2], size: [u32; 2], dimensions: usiz
     Block {
         ids: (7..7 + count).into(),
         owned: Selection::whole(&network),
-        scheme: Scheme { method, clock: Clock::new(0.05), tallies: Tallies::for_columns(&columns) },
+        scheme: Scheme {
+            method,
+            spectral_radius: 1.0,
+            clock: Clock::new(0.05),
+            tallies: Tallies::for_columns(&columns),
+        },
         start: Start::Fresh(Motion { u: start(), v: start() }),
         totals: Totals::for_columns(totals, Vec::new()),
         watch: pattern
@@ -192,7 +202,7 @@ fn made_linear(mut block: Block) -> Block {
         false => law(0, 0.3 + 0.1 * (element.spring % 5) as f64),
     };
     let laws = Vec::from_iter(network.elements().zip(network.springs.laws.all()).map(law));
-    network.springs.laws = Laws::of_each(&laws, network.springs.laws.programs.clone());
+    network.springs.laws = Laws::of_each(&laws, network.springs.laws.tables.clone());
     network.springs.dashpot = Field::same(0.0, laws.len());
     block
 }
@@ -243,7 +253,8 @@ fn a_fault_does_not_cross_a_gap_in_a_band() {
             (Ends::default(), vec![Held { body: 20, axis: 0, displacement }]);
         [0, 20].into_iter().for_each(|first| block.network.springs.ends.push(first, first + 1, 19));
         let springs = &mut block.network.springs;
-        (springs.laws, springs.dashpot) = (Laws::of_each(&[LAWS[0]; 38], Vec::new()), Field::same(0.0, 38));
+        (springs.laws, springs.dashpot) =
+            (Laws::of_each(&[LAWS[0]; 38], Tables::default()), Field::same(0.0, 38));
         (springs.stiffest, springs.length) = (Field::same(500.0, 38), Field::same(0.0, 38));
         (block.owned, block.columns, block.watch) = (Selection::whole(&block.network), Vec::new(), None);
         let fault = assert_all_levels_agree(&block, 40, 0).unwrap_err();

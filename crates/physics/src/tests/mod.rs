@@ -1,5 +1,6 @@
 //! Every fast path against the scalar reference, bit for bit, on seeded random networks.
 
+mod intricate;
 mod lattices;
 
 use fearless_simd::Level;
@@ -39,8 +40,8 @@ impl Dice {
     }
 }
 
-/// A sample of every form of law.
-const LAWS: [(&str, Numbers<f64>); 11] = [
+/// A sample of every form of law that the vector kernels take.
+const LAWS: [(&str, Numbers<f64>); 17] = [
     ("linear", [1.0, 0.0, 0.0, 0.0]),
     ("polynomial", [1.0, 0.0, 0.7, 0.0]),
     ("polynomial", [1.0, 0.25, 0.7, 0.0]),
@@ -52,12 +53,26 @@ const LAWS: [(&str, Numbers<f64>); 11] = [
     ("bilinear", [1.0, 0.05, 0.1, 0.0]),
     ("expression", [0.0; 4]),
     ("morse", [0.8, 0.9, 0.0, 0.0]),
+    ("bouc-wen", [1.0, 0.05, 0.1, 2.0]),
+    ("bouc-wen", [1.0, 0.05, 0.1, 1.0]),
+    ("maxwell", [1.0, 2.0, 1.0, 0.0]),
+    ("maxwell", [1.0, 0.5, 0.4, 0.0]),
+    ("peak-oriented", [0.0; 4]),
+    ("curve", [1.0, 0.0, 0.0, 0.0]),
 ];
 
 fn law(choice: usize, k: f64) -> (&'static str, Numbers<f64>) {
     let (name, mut values) = LAWS[choice];
-    values[0] *= k;
+    values[0] *= if name == "curve" { 1.0 } else { k };
     (name, values)
+}
+
+/// With a backbone and a curve of that `strength`.
+fn tables(programs: Vec<Program>, strength: f64) -> Tables {
+    let scaled = |points: &[[f64; 2]]| Vec::from_iter(points.iter().map(|&[d, force]| [d, strength * force]));
+    let backbone = Curve::backbone(&scaled(&[[0.01, 0.01], [0.05, 0.02], [0.3, 0.015]]));
+    let curve = Curve::new(scaled(&[[-0.1, -0.15], [-0.01, -0.01], [0.05, 0.05], [0.1, 0.07]]));
+    Tables { programs, curves: vec![backbone, curve], systems: Vec::new() }
 }
 
 fn sine_of(variable: u8) -> Program {
@@ -78,7 +93,10 @@ fn random_network(dice: &mut Dice, count: usize, dimensions: usize) -> Network {
     if dice.one_in(3) {
         laws[dice.below(springs)] = law(dice.below(LAWS.len()), 1.0);
     }
-    let laws = Laws::of_each(&laws, vec![sine_of(if usual == 0 { Program::RATE } else { Program::STRETCH })]);
+    let laws = Laws::of_each(
+        &laws,
+        tables(vec![sine_of(if usual == 0 { Program::RATE } else { Program::STRETCH })], 1.0),
+    );
     let mut network = Network {
         dimensions,
         bodies: Bodies {
@@ -93,6 +111,7 @@ fn random_network(dice: &mut Dice, count: usize, dimensions: usize) -> Network {
             span: (0..dimensions).filter(|_| dimensions > 1).map(|_| dice.field(0.6, 0.7, springs)).collect(),
             length: Field::same(f64::from(dimensions > 1), springs),
             stiffest: Field::same(500.0, springs),
+            ..Springs::default()
         },
         gravity: [if dice.one_in(4) { -0.01 } else { 0.0 }, 0.0, 0.0],
         seed: 5,
@@ -100,7 +119,7 @@ fn random_network(dice: &mut Dice, count: usize, dimensions: usize) -> Network {
     };
     let (value, direction) = (Signal::Expression(sine_of(Program::TIME)), [1.0, 0.0, 0.0]);
     if dice.one_in(4) {
-        network.ground = Some(Ground { acceleration: value.clone(), direction });
+        network.ground = vec![Ground { acceleration: value.clone(), direction }];
     }
     if dice.one_in(4) {
         let bodies = [dice.below(count)].into_iter().collect();
@@ -138,7 +157,12 @@ fn random_block(seed: u64, count: usize, dimensions: usize, method: Method) -> B
         ids: Spans::all(count),
         owned: Selection::whole(&network),
         border: Selection::default(),
-        scheme: Scheme { method, clock: Clock::new(0.05), tallies: Tallies::for_columns(&columns) },
+        scheme: Scheme {
+            method,
+            spectral_radius: 1.0,
+            clock: Clock::new(0.05),
+            tallies: Tallies::for_columns(&columns),
+        },
         network,
         start,
         totals: Totals::for_columns(&columns, Vec::new()),
@@ -214,7 +238,7 @@ fn made_uniform(mut block: Block) -> Block {
     if springs.ends.runs()[0].from == GROUND {
         laws[0].1[0] *= 1.5;
     }
-    springs.laws = Laws::of_each(&laws, springs.laws.programs.clone());
+    springs.laws = Laws::of_each(&laws, springs.laws.tables.clone());
     block
 }
 
@@ -284,16 +308,20 @@ fn every_path_reports_the_same_fault() {
 
 #[test]
 fn each_slope_is_that_of_its_tension_and_each_tension_that_of_its_energy() {
-    use crate::law::{Deformation, Law};
-    let laws = Laws::of_each(&LAWS, vec![sine_of(Program::STRETCH)]);
+    let system = System { tension: sine_of(Program::STRETCH), states: Vec::new(), sensors: Vec::new() };
+    let all = [&LAWS[..], &[("expression", [Tables::system_value(0), 0.0, 0.0, 0.0])]].concat();
+    let laws =
+        Laws::of_each(&all, Tables { systems: vec![system], ..tables(vec![sine_of(Program::STRETCH)], 1.0) });
     let samples = Vec::from_iter(laws.all());
     for form in laws::LAW_FORMS.concat() {
         let law = samples.iter().find(|law| law.form == form).expect("add a sample of the new law to LAWS");
-        let energy = |d| laws::with_law!(form, L => L::energy(law.values, Deformation::at_rest(d)));
+        let energy = |d| law.static_energy(d);
+        // The power of Bouc and Wen's law is integrated in pieces, and its slope is that of the exact curve.
+        let tolerance = if form == laws::Form::AnyBoucWen { 1e-4 } else { 1e-8 };
         for d in [-0.7, -0.03, -0.004, 0.0007, 0.02, 0.6] {
             let slope_of = |f: &dyn Fn(f64) -> f64| (f(d + 1e-6) - f(d - 1e-6)) / 2e-6;
             assert!(
-                (law.static_slope(d) - slope_of(&|d| law.static_tension(d))).abs() < 1e-8,
+                (law.static_slope(d) - slope_of(&|d| law.static_tension(d))).abs() < tolerance,
                 "{form:?} at {d}"
             );
             assert!(

@@ -21,7 +21,7 @@ use crate::aligned::Aligned;
 use crate::law::{Law, Sides};
 use crate::laws::{Form, with_law};
 use crate::program::Registers;
-use crate::{Network, Program, Spans};
+use crate::{Curve, Network, Program, Spans, Tables};
 
 /// The network of one case. Only its `owned` springs can be in doubt.
 pub(super) struct Member<'a> {
@@ -86,6 +86,8 @@ pub(super) struct Band {
     formula: Option<Expressions>,
     laws: Table,
     geometry: Table,
+    /// The curves of all the members, after one for the cells that have no spring.
+    tables: Tables,
     /// An array for each of the law's, from the cell `first_cell` on.
     pub(super) history: Vec<Aligned>,
     pub(super) first_cell: usize,
@@ -127,6 +129,9 @@ impl Band {
         );
         let slots = chunks.min(reach / layout.chunk + 1);
         let ring_len = slots * (carry.next_multiple_of(WIDTH) + layout.chunk);
+        let curves = members.iter().filter(|_| plan.kind.form.has_curve());
+        let curves = curves.flat_map(|member| member.network.springs.laws.tables.curves.iter().cloned());
+        let curves = plan.kind.form.has_curve().then(Curve::zero).into_iter().chain(curves).collect();
         Band {
             axes: network.dimensions,
             shifts: plan.kind.shifts.map(|shift| Some(shift? * layout.lanes)),
@@ -134,6 +139,7 @@ impl Band {
             formula,
             laws: Table::new(blank),
             geometry: Table::new(geometry::row(&network.springs, None, true).collect()),
+            tables: Tables { curves, ..Tables::default() },
             history: plan.kind.form.history().iter().map(|_| Aligned::zeros(end - first_cell)).collect(),
             first_cell,
             carry,
@@ -171,11 +177,13 @@ impl Band {
         let cells = cells.start..cells.end + if lacks_last_unit { WIDTH } else { 0 };
         self.laws.open(cells.len());
         self.geometry.open(if self.axes > 1 { cells.len() } else { 0 });
+        let mut first_curve = 1;
         for (case, member) in members.iter().enumerate() {
             for piece in &pieces {
                 let cells = (layout.start_of(piece.place) + case - cells.start..).step_by(layout.lanes);
-                with_law!(self.plan.kind.form, L => self.fill::<L>(piece, cells, member));
+                with_law!(self.plan.kind.form, L => self.fill::<L>(piece, cells, member, first_curve));
             }
+            first_curve += member.network.springs.laws.tables.curves.len();
         }
         let slot_end =
             ((chunk - self.first_cell / layout.chunk) % self.slots + 1) * (self.ring_len / self.slots);
@@ -190,7 +198,13 @@ impl Band {
         })
     }
 
-    fn fill<L: Law>(&mut self, piece: &Piece, cells: impl Iterator<Item = usize>, member: &Member) {
+    fn fill<L: Law>(
+        &mut self,
+        piece: &Piece,
+        cells: impl Iterator<Item = usize>,
+        member: &Member,
+        first_curve: usize,
+    ) {
         let (all, springs) = (&member.network.springs, piece.spring..piece.spring + piece.len);
         let owns_all = member.owned.within(springs.clone()).next() == Some(springs.clone());
         for ((spring, law), cell) in springs.clone().zip(all.laws.within(springs)).zip(cells) {
@@ -204,7 +218,10 @@ impl Band {
                     self.laws.set(cell, formula.row(law.program(), stiffest, clear, dashpot));
                 }
                 _ => {
-                    let values = if piece.is_mirrored { L::mirrored(law.values) } else { law.values };
+                    let mut values = if piece.is_mirrored { L::mirrored(law.values) } else { law.values };
+                    if L::HAS_CURVE {
+                        values[0] += first_curve as f64;
+                    }
                     self.laws.set(cell, spring_row::row::<L>(values, stiffest, dashpot));
                 }
             }
@@ -236,6 +253,8 @@ impl Band {
             arrays: &mut self.history,
             first: pass.cells.start - self.first_cell,
             commits: at.commits,
+            t: 0.0,
+            tables: &self.tables,
         };
         let mut chain = Chain {
             rows: self.laws.rows(&pass.laws),
@@ -267,7 +286,18 @@ impl Band {
                 .for_each(|pulls| open_slot(&mut pulls[ring..], pass, self.carry));
         }
         let Band {
-            plan, axes, shifts, reads_rate, formula, laws, geometry, history, first_cell, pulls, ..
+            plan,
+            axes,
+            shifts,
+            reads_rate,
+            formula,
+            laws,
+            geometry,
+            history,
+            first_cell,
+            pulls,
+            tables,
+            ..
         } = self;
         let ends = |values| ends(values, *shifts, &pass.cells);
         let mut find_tensions = |u, v: Option<Ends>, tensions: &mut [f64]| {
@@ -276,6 +306,8 @@ impl Band {
                 arrays: history,
                 first: pass.cells.start.saturating_sub(*first_cell),
                 commits: at.commits,
+                t: at.t,
+                tables,
             };
             match formula {
                 Some(formula) => formula.run(at.level, springs, registers, at.t),

@@ -69,7 +69,7 @@ pub(super) fn choose(
         return None;
     }
     with_law!(chain, L => match on_site {
-        None => if const { L::VECTORISES } { of::<L, Linear, false>(effort, has_cases) } else { None },
+        None => if const { L::VECTORISES && !L::RELAXES } { of::<L, Linear, false>(effort, has_cases) } else { None },
         Some(on_site) => with_law!(on_site, Site => {
             if const { L::IS_CHEAP && Site::IS_CHEAP } { of::<L, Site, true>(effort, has_cases) } else { None }
         }),
@@ -113,9 +113,8 @@ fn along<S: Simd, L: Law, Site: Law, const HAS_SITE: bool, const EFFORT: u8, con
     bodies: &mut Bodies,
 ) -> bool {
     let (zero, count, wall) = (Lanes::splat(simd, 0.0), bodies.u.len() / WIDTH, usize::from(chain.has_wall));
-    let (shares, body_rows, Kept { arrays, first, commits }) =
-        (bodies.shares, bodies.rows, &mut chain.history);
-    let mut history = History::new::<L>(Kept { arrays, first: *first, commits: *commits }, wall + count);
+    let (shares, body_rows, kept) = (bodies.shares, bodies.rows, &mut chain.history);
+    let mut history = History::new::<L>(Kept { arrays: kept.arrays, ..*kept }, wall + count);
     let beyond: &Unit = chain.beyond.first_chunk().expect("ghosts follow the last body");
     let (mut mover, mut before, mut too_stiff) = (Mover::new(bodies), chain.carried, false);
     let mut log = chain.repeats.log.iter_mut();

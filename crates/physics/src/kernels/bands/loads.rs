@@ -34,7 +34,7 @@ impl Field {
         for lane in 0..WIDTH {
             let network = &blocks[lane.min(blocks.len() - 1)].network;
             (0..3).for_each(|axis| field.gravity[axis][lane] = network.gravity[axis]);
-            let Some(ground) = &network.ground else { continue };
+            let Some(ground) = network.ground.first() else { continue };
             (0..3).for_each(|axis| field.directions[axis][lane] = ground.direction[axis]);
             let mut signal = ground.acceleration.clone();
             if let Signal::Record { scale, .. } = &mut signal {

@@ -194,7 +194,9 @@ fn taps(column: Column, Block { network, .. }: &Block, lattice: &Lattice, pieces
         Column::Body { axis, .. } => (vec![Array::V(axis), Array::F(axis)], None),
         Column::Heat { .. } => (vec![Array::Heat], None),
         Column::Stretch { .. } => (all(Array::U).collect(), None),
-        Column::Force { spring } => (all(Array::U).chain(all(Array::V)).collect(), Some(spring)),
+        Column::Force { spring } | Column::ForceAlong { spring, .. } => {
+            (all(Array::U).chain(all(Array::V)).collect(), Some(spring))
+        }
         _ => (Vec::new(), None),
     };
     let of_body =

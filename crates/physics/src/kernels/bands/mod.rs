@@ -33,7 +33,7 @@ pub(crate) use self::cells::WIDTH;
 pub(super) use self::plan::Plan;
 pub(super) use self::spring_loop::BandLoop;
 pub(crate) use self::sweep::{Case, Sweeper};
-use super::kernel::{Job, Kernel, Offer, Refusal};
+use super::kernel::{Job, Kernel, Offer, Refusal, allows_many_steps};
 use super::stepper::Stepper;
 use crate::integrators::substeps;
 use crate::observe::Observer;
@@ -65,10 +65,12 @@ fn serves(network: &Network, method: Method, tallies: Tallies) -> Result<(), Ref
         Err("its method is neither verlet nor yoshida4")
     } else if tallies.input || tallies.dissipated {
         Err("energy.input and energy.dissipated are summed at every step")
-    } else if network.springs.laws.programs.iter().any(|program| program.uses(Program::RATE)) {
+    } else if network.springs.laws.tables.programs.iter().any(|program| program.uses(Program::RATE)) {
         Err("a tension that reads rate is watched at every step")
+    } else if network.ground.len() > 1 {
+        Err("the ground has a signal for each axis")
     } else {
-        Ok(())
+        allows_many_steps(network)
     }
 }
 

@@ -85,7 +85,8 @@ impl Plan {
 
     /// None if the springs need too many bands.
     pub(super) fn new(network: &Network) -> Option<Plan> {
-        let (laws, shapes) = (&network.springs.laws, crate::program::shapes(&network.springs.laws.programs));
+        let (laws, shapes) =
+            (&network.springs.laws, crate::program::shapes(&network.springs.laws.tables.programs));
         let mut order = Order { last: vec![0; network.body_count() + 2], earlier: [0; 2 * MOST_BANDS] };
         let mut bands = Vec::new();
         for run in network.springs.ends.runs() {

@@ -27,8 +27,11 @@ impl BandLoop {
     pub(in crate::kernels) fn new(plan: Plan, network: &Network, owned: &Spans, level: Level) -> BandLoop {
         let layout = plan.layout(network, 1);
         // The stepper's guard watches the poles.
-        let member =
-            Member { network, owned, clear_of_poles: vec![ANYWHERE; network.springs.laws.programs.len()] };
+        let member = Member {
+            network,
+            owned,
+            clear_of_poles: vec![ANYWHERE; network.springs.laws.tables.programs.len()],
+        };
         let lattice = Lattice::new(plan, layout, &[member], 1);
         let [u, v] =
             [true, lattice.reads_rate()].map(|needed| Aligned::for_axes(needed.into(), lattice.cells()));

@@ -10,6 +10,7 @@ use crate::aligned::Aligned;
 use crate::lanes::Lanes;
 use crate::law::{Deformation, Law, Numbers, numbers};
 use crate::real::Plain;
+use crate::tables::Tables;
 
 /// A row has the law's coefficients, then the steepness that a spring may reach, and then its dashpot.
 pub(super) fn row<L: Law>(values: Numbers<f64>, stiffest: f64, dashpot: f64) -> impl Iterator<Item = f64> {
@@ -23,17 +24,22 @@ pub(super) struct Kept<'a> {
     pub(super) arrays: &'a mut [Aligned],
     pub(super) first: usize,
     pub(super) commits: bool,
+    /// Only a law that relaxes reads the time, and one with a curve the tables.
+    pub(super) t: f64,
+    pub(super) tables: &'a Tables,
 }
 
 pub(super) struct History<'a> {
     arrays: Numbers<&'a mut [Unit]>,
     commits: bool,
+    t: f64,
+    tables: &'a Tables,
 }
 
 impl<'a> History<'a> {
     #[inline(always)]
-    pub(super) fn new<L: Law>(Kept { arrays, first, commits }: Kept<'a>, count: usize) -> Self {
-        let mut history = History { arrays: Default::default(), commits };
+    pub(super) fn new<L: Law>(Kept { arrays, first, commits, t, tables }: Kept<'a>, count: usize) -> Self {
+        let mut history = History { arrays: Default::default(), commits, t, tables };
         for (cut, array) in history.arrays.iter_mut().zip(&mut arrays[..L::HISTORY.len()]) {
             *cut = units_mut(&mut array[first..], count);
         }
@@ -42,7 +48,7 @@ impl<'a> History<'a> {
 
     #[inline(always)]
     pub(super) fn none() -> Self {
-        History { arrays: Default::default(), commits: false }
+        History { arrays: Default::default(), commits: false, t: 0.0, tables: Tables::EMPTY }
     }
 }
 
@@ -78,7 +84,8 @@ impl<L: Law> SpringRow<L> {
         unit: usize,
         lane: usize,
     ) -> Lanes<S> {
-        let (coefficients, mut at) = (self.coefficients(stretch, lane), Deformation::at_rest(stretch));
+        let coefficients = self.coefficients(stretch, lane);
+        let mut at = Deformation { t: history.t, tables: history.tables, ..Deformation::at_rest(stretch) };
         at.history =
             numbers!(L::HISTORY.len(), stretch, |column| stretch.load(&history.arrays[column][unit], lane));
         if L::STIFFENS {

@@ -80,7 +80,7 @@ impl Sweeper {
             .then(|| Stencil::take(&mut plan, layout, network));
         let stage =
             |ring| Stage { ring, field: field.as_ref().map(|field| field.gravity), ..Stage::default() };
-        let mut programs = members.iter().flat_map(|member| &member.network.springs.laws.programs);
+        let mut programs = members.iter().flat_map(|member| &member.network.springs.laws.tables.programs);
         Sweeper {
             level,
             scheme: *scheme,
@@ -95,7 +95,8 @@ impl Sweeper {
             ),
             stages: (0..under_way).map(stage).collect(),
             field: field.filter(Field::changes),
-            reads_time: programs.any(|program| program.uses(Program::TIME)),
+            reads_time: programs.any(|program| program.uses(Program::TIME))
+                || network.springs.laws.first(|law| law.relaxes()).is_some(),
             poles: members.iter().map(|member| Poles::new(member.network, member.owned)).collect(),
             lag,
             stride: STRIDE.div_ceil(network.dimensions * layout.chunk),

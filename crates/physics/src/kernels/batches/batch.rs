@@ -109,8 +109,13 @@ impl Batch {
         let mut may_be_too_stiff = false;
         for part in &self.parts {
             let machine = (simd.level(), &mut scratch.registers);
-            may_be_too_stiff |=
-                part.find_tensions(machine, trial, pool, &mut scratch.columns, &mut scratch.part);
+            may_be_too_stiff |= part.find_tensions(
+                machine,
+                trial,
+                (pool, &network.springs.laws.tables),
+                &mut scratch.columns,
+                &mut scratch.part,
+            );
         }
         let tensions = &mut scratch.columns.tension[..len];
         if network.dimensions == 1 {

@@ -35,7 +35,7 @@ impl Batches {
             Some((renumbered, springs)) => (Some(Box::new(renumbered)), Members::scattered(&springs)),
             None => (None, Members::cut(network)),
         };
-        let shapes = shapes(&network.springs.laws.programs);
+        let shapes = shapes(&network.springs.laws.tables.programs);
         let batches =
             members.into_iter().map(|members| Batch::new(network, members, &shapes, &mut pool)).collect();
         Batches { level, batches, pool, scratch: Box::new(Scratch::ZERO), renumbered }

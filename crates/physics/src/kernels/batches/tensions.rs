@@ -7,7 +7,7 @@ use crate::laws::{Form, with_law};
 use crate::pool::{CHUNK, Pool, Row, Slot};
 use crate::program::{Formula, Registers};
 use crate::reference::Trial;
-use crate::{SpringLaw, Springs};
+use crate::{SpringLaw, Springs, Tables};
 
 /// One number for each spring.
 pub(super) struct Columns {
@@ -116,7 +116,7 @@ impl LawPart {
         &self,
         (level, registers): (Level, &mut Registers),
         trial: &mut Trial,
-        pool: &Pool,
+        (pool, tables): (&Pool, &Tables),
         batch: &mut Columns,
         spare: &mut Columns,
     ) -> bool {
@@ -139,7 +139,7 @@ impl LawPart {
             None => with_law!(self.form, L => if const { L::USES_RATE } {
                 unreachable!("only an expression reads the rate")
             } else {
-                self.apply::<L>(trial, pool, own)
+                self.apply::<L>(trial, pool, tables, own)
             }),
         };
         for (&place, &tension) in self.places.iter().zip(&spare.tension) {
@@ -164,7 +164,7 @@ impl LawPart {
     }
 
     #[inline(always)]
-    fn apply<L: Law>(&self, trial: &mut Trial, pool: &Pool, columns: &mut Columns) -> bool {
+    fn apply<L: Law>(&self, trial: &mut Trial, pool: &Pool, tables: &Tables, columns: &mut Columns) -> bool {
         let (len, Columns { stretch, rate, tension, history }) = (self.len.min(CHUNK), columns);
         for (name, copies) in L::HISTORY.iter().zip(&mut *history) {
             let kept = trial.history.get(name);
@@ -174,13 +174,7 @@ impl LawPart {
         for n in 0..len {
             let coefficients = numbers!(L::COEFFICIENTS, 0.0, |column| table[column][n]);
             let before = numbers!(L::HISTORY.len(), 0.0, |column| history[column][n]);
-            let at = Deformation {
-                stretch: stretch[n],
-                rate: rate[n],
-                t: trial.t,
-                history: before,
-                programs: &[],
-            };
+            let at = Deformation { stretch: stretch[n], rate: rate[n], t: trial.t, history: before, tables };
             tension[n] = L::tension(coefficients, at);
             may_be_too_stiff |= L::STIFFENS && L::steepness(coefficients, at) > self.safe_steepness;
             for (column, next) in

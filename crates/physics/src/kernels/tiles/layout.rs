@@ -63,9 +63,9 @@ pub(super) fn strands(network: &Network) -> Result<Vec<Strand>, Refusal> {
         .filter(|run| run.len >= SHORTEST && run.to != GROUND && run.from.checked_add(1) == Some(run.to));
     chains.clone().next().ok_or("it has no chain of more than 64 bodies")?;
     let mut strands = Vec::from_iter(chains.filter_map(|run| Strand::along(run, laws)));
-    strands
-        .first()
-        .ok_or("its law yields, is an expression, or is a contact with an exponent other than 1.5")?;
+    strands.first().ok_or(
+        "its law has a history, is an expression or a curve, or is a contact with an exponent other than 1.5",
+    )?;
     strands.sort_by_key(|strand| strand.bodies.start);
     strands.dedup_by(|next, kept| next.bodies.start < kept.bodies.end);
     for run in runs.iter().filter(|run| run.len == 1 && (run.from == GROUND || run.to == GROUND)) {

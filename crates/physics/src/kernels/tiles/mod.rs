@@ -14,7 +14,7 @@ use std::ops::Range;
 
 use self::patch::Patch;
 use self::sweep::Tiles;
-use super::kernel::{Job, Kernel, Offer, Refusal};
+use super::kernel::{Job, Kernel, Offer, Refusal, allows_many_steps};
 use super::stepwise;
 use crate::observe::Observer;
 use crate::{Block, Fault, Method, Spans, State};
@@ -33,6 +33,7 @@ struct Tiled {
 
 pub(super) fn offer(job @ &Job { network, .. }: &Job) -> Result<Offer, Refusal> {
     let level = job.level.filter(|_| network.dimensions == 1).ok_or("it has more than one dimension")?;
+    allows_many_steps(network)?;
     let strands = layout::strands(network)?;
     if job.method != Method::Verlet {
         return Err("its method is not verlet");

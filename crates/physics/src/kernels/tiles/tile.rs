@@ -47,7 +47,7 @@ impl Tile {
         let undamped = bodies.friction.common(window.clone()) == Some(0.0)
             && springs.dashpot.common(inner.clone()) == Some(0.0)
             && walls.into_iter().flatten().all(|wall| springs.dashpot.get(wall) == 0.0);
-        let terms = match (network.gravity[0] != 0.0 || network.ground.is_some(), undamped) {
+        let terms = match (network.gravity[0] != 0.0 || !network.ground.is_empty(), undamped) {
             (true, _) => LOADED,
             (false, false) => DAMPED,
             (false, true) => PLAIN,

@@ -1,0 +1,75 @@
+//! Each spring's force together with its slopes, for solves that follow a path: implicit steps, and pushover.
+
+use crate::elements::Vector;
+use crate::law::{Law, Sides, tension_with_slope, with_dashpot};
+use crate::laws::{Form, with_law};
+use crate::reference::each_spring;
+use crate::state::vectors;
+use crate::{Element, Network, Program, SpringLaw, State, Tangent};
+
+/// How one spring resists a movement from where it was last committed.
+pub struct Resistance<'a> {
+    pub element: Element<'a>,
+    /// On its `from`, with the dashpot.
+    force: Vector,
+    pub stiffness: Tangent<'a>,
+    /// It has the direction of `stiffness`.
+    pub damping: Tangent<'a>,
+}
+
+impl Resistance<'_> {
+    /// Gives `add` each body and axis, with the spring's force there.
+    #[inline(always)]
+    pub fn pull(&self, add: impl FnMut(usize, usize, f64)) {
+        self.element.pull(self.force, add);
+    }
+}
+
+impl Network {
+    /// Gives `visit` every spring in `state`, whose history is that of the last `commit`.
+    #[inline]
+    pub fn resistances<'a>(&'a self, state: &State, t: f64, mut visit: impl FnMut(Resistance<'a>)) {
+        each_spring!(
+            self,
+            std::iter::once(0..self.spring_count()),
+            state.moment(t),
+            |L, element, values| visit(self.resistance::<L>(element, values, state, t)),
+            |spring| {
+                let [stiffness, damping] = spring.tangents();
+                visit(Resistance { element, force: spring.force(), stiffness, damping })
+            }
+        );
+    }
+
+    /// Makes `state` the place from which the springs' further path starts.
+    pub fn commit(&self, state: &mut State, t: f64) {
+        self.commit_history(std::iter::once(0..self.spring_count()), state, t);
+    }
+
+    #[inline(always)]
+    fn resistance<'a, L: Law>(
+        &self,
+        element: Element<'a>,
+        values: crate::Numbers<f64>,
+        state: &State,
+        t: f64,
+    ) -> Resistance<'a> {
+        let (strain, coefficients) = (element.strain(vectors(&state.u)), L::coefficients(values));
+        let (at, dashpot) = (
+            self.deformation::<L>(&element, &strain, state.moment(t)),
+            self.springs.dashpot.get(element.spring),
+        );
+        let own = tension_with_slope::<L, f64>(coefficients, at);
+        let tension = with_dashpot::<L, f64>(own.value, dashpot, coefficients, at.stretch, at.rate);
+        let (mut slope, mut damping) = (own.slope, dashpot);
+        if L::SIDES != Sides::Both && dashpot != 0.0 && tension == 0.0 {
+            (slope, damping) = (0.0, 0.0);
+        } else if L::USES_RATE {
+            let program = Some(&at.tables.programs[values[0] as usize]).filter(|it| it.uses(Program::RATE));
+            damping +=
+                program.map_or(0.0, |program| program.slope_at([t, at.stretch, at.rate], Program::RATE));
+        }
+        let stiffness = strain.tangent(slope, tension);
+        Resistance { element, force: strain.force(tension), stiffness, damping: stiffness.with(damping, 0.0) }
+    }
+}

@@ -1,0 +1,28 @@
+//! What a law's key refers to, where its value is not a number.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Curve, Program, System};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Tables {
+    /// Tensions in `t`, `d` and `rate` alone.
+    pub programs: Vec<Program>,
+    pub systems: Vec<System>,
+    pub curves: Vec<Curve>,
+}
+
+impl Tables {
+    pub(crate) const EMPTY: &Tables =
+        &Tables { programs: Vec::new(), systems: Vec::new(), curves: Vec::new() };
+
+    /// The value of `tension` that stands for `systems[number]`. Those of programs count up from zero.
+    pub fn system_value(number: usize) -> f64 {
+        -1.0 - number as f64
+    }
+
+    /// The inverse of `system_value`.
+    pub(crate) fn system_number(value: f64) -> usize {
+        (-1.0 - value) as usize
+    }
+}
