@@ -21,6 +21,9 @@ pub struct SweepOptions {
     run: RunOptions,
     cases: Option<PathBuf>,
     vary: Vec<(String, Vec<String>)>,
+    keep: Option<Vec<String>>,
+    average: Vec<String>,
+    statistics: Option<Vec<String>>,
 }
 
 impl SweepOptions {
@@ -41,28 +44,50 @@ impl SweepOptions {
         self.vary.push((name.into(), values.into_iter().map(|value| value.to_string()).collect()));
         self
     }
+
+    /// The figures of each column, in place of `"peak"`, `"rms"` and `"last"`. The others are `"peak_t"`, `"min"`,
+    /// `"max"` and `"mean"`.
+    pub fn keep(mut self, figures: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.keep = Some(figures.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Gives one row for all values of a varied name, and of any others that it is called with. Peaks count by their
+    /// size. A row with a failed case has no statistics.
+    pub fn average(mut self, name: &str) -> Self {
+        self.average.push(name.into());
+        self
+    }
+
+    /// What [`average`](Self::average) lists, in place of `"mean"` and `"sem"`. The others are `"std"`, `"min"`,
+    /// `"max"`, `"median"` and percentiles such as `"p84"`.
+    pub fn statistics(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.statistics = Some(names.into_iter().map(Into::into).collect());
+        self
+    }
 }
 
 impl Model {
-    /// A row for each case: the varied values, then `COLUMN.peak`, `.rms` and `.last`, then `error`. A case that
-    /// fails spoils only its own row, and the table's notes then hold a warning.
+    /// A row for each case: the varied values, then `COLUMN.peak`, `.rms` and `.last`, then `error`, unless the
+    /// options choose otherwise. A case that fails spoils only its own row, and the table's notes then hold a warning.
     pub fn sweep(&self, server: &Server, options: &SweepOptions) -> Result<Table> {
         let (overrides, workers) = options.run.checked()?;
         let workers = workers.unwrap_or(WorkerCount::Auto);
-        let SweepOptions { cases, vary, .. } = options.clone();
-        let options = bs_client::SweepOptions { cases, vary, overrides, workers };
+        let SweepOptions { cases, vary, keep, average, statistics, .. } = options.clone();
+        let options = bs_client::SweepOptions { cases, vary, overrides, workers, keep, average, statistics };
         Table::of(|notes| {
             let study = Study::new(self.0.clone(), options, notes)?;
-            let mut columns = SweepColumns::new(study.names().to_vec());
+            let mut columns = SweepColumns::new(study.layout.clone());
             let mut sweep = Sweep::start(study, Tally::default(), &server.0, notes)?;
             let mut rows = Vec::new();
             while let Some(row) = sweep.next_row(notes)? {
-                rows.push(columns.cells(row));
+                rows.push((row.case, columns.cells(row)));
             }
             notes.extend(
                 sweep.tally.failures().map(|failures| Diagnostic { kind: Kind::Warning, ..failures }),
             );
-            Ok(columns.report(rows))
+            let reports = columns.reports(rows, notes);
+            Ok(reports.averaged.unwrap_or(reports.cases))
         })
     }
 }

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use bs_diagnostic::number_text;
 use bs_formats::output::{Cell, Report};
 
 use crate::diagnostic::{Diagnostic, Result};
@@ -44,12 +43,7 @@ impl Table {
 
     /// A column as text. A number has the shortest form that reads back exactly.
     pub fn texts(&self, column: &str) -> Result<Vec<String>> {
-        let text = |cell: &Cell| match cell {
-            Cell::Number(value) => number_text(*value),
-            Cell::Text(text) => text.clone(),
-            Cell::Empty => String::new(),
-        };
-        Ok(self.cells(column)?.map(text).collect())
+        Ok(self.cells(column)?.map(Cell::text).collect())
     }
 
     /// What the command line would print as notes and warnings.

@@ -154,6 +154,10 @@ fn sweeps_and_reports_have_the_tables_of_the_command_line() {
         ),
         (model.sweep(&bench.server, &cases), "sweep model.toml --stop 2 --vary k=1.5,2 --vary seed=1,2"),
         (model.sweep(&bench.server, &listed), "sweep model.toml --stop 2 --cases cases.csv --vary seed=1,2"),
+        (
+            model.sweep(&bench.server, &cases.clone().keep(["max"]).average("k").statistics(["std", "p16"])),
+            "sweep model.toml --stop 2 --vary k=1.5,2 --vary seed=1,2 --keep max --average k --statistics std,p16",
+        ),
         (model.settle(), "settle model.toml"),
         (model.modes(&lowest), "modes model.toml --count 2 --shapes shapes.csv"),
         (model.modes(&ModesOptions::new().damped(true)), "modes model.toml --damped"),

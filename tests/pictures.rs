@@ -210,7 +210,7 @@ fn logarithmic_axes_label_decades_and_own_up_to_what_they_hide() {
 
 #[test]
 fn what_cannot_be_drawn_is_refused_and_the_old_picture_stays() {
-    let cases: [(&str, &[&str], &str); 8] = [
+    let cases: [(&str, &[&str], &str); 12] = [
         ("", &[], "no rows"),
         ("t,u\n", &[], "no rows"),
         ("t,u\n0,1\n", &["--columns", "w"], "no column"),
@@ -218,6 +218,10 @@ fn what_cannot_be_drawn_is_refused_and_the_old_picture_stays() {
         ("t,u,who\n0,1,me\n1,2,you\n", &["--columns", "who"], "no numbers"),
         ("t,u\n0,nan\n1,inf\n", &[], "number"),
         ("t,u\n0,-1\n1,0\n", &["--log-y"], "above zero"),
+        ("t,u\n0,1\n", &["--chart", "ida"], "a sweep"),
+        ("t,f1.u,f2.u\n0,1,2\n", &["--chart", "profile", "--x", "t"], "does not go with --x"),
+        ("k,b.u.peak,error\n1,2,\n", &["--chart", "hysteresis"], "does not go with a sweep"),
+        ("site,b.u.peak,error\nrock,2,\n", &["--chart", "ida"], "needs an intensity"),
         ("t,u\n0,1\n", &["--size", "0x99999"], "100 to 8000"),
     ];
     let scratch = Scratch::new();
@@ -418,6 +422,9 @@ fn a_saved_report_is_drawn_as_its_command_draws_it() {
     scratch.write("model.toml", model);
     for command in [
         "sweep model.toml --vary m=1:5:1 --vary k=1,2",
+        "sweep model.toml --vary m=1:5:1 --vary k=1,2 --keep min,peak_t",
+        "sweep model.toml --vary m=1:5:1 --vary k=1,2 --average k --statistics p2.5,mean,max",
+        "sweep model.toml --vary k=1,2 --average k",
         "response model.toml --force b1 --frequencies 0.01:0.5:0.01",
     ] {
         let options = ["--out", "saved.csv", "--plot", "direct.svg", "--title", ""];
@@ -528,4 +535,37 @@ fn a_set_of_spectra_has_its_median_its_band_and_each_record() {
     scratch.client(&["plot", "s.csv", "--out", "later.svg", "--log-x", "--log-y"]).expect(0);
     Svg(scratch.read("s.svg")).shows(&["5% damping", "Lines: mean. Bands: mean ± std."]);
     assert_eq!(Svg(scratch.read("later.svg")).elements("polygon").len(), 6);
+}
+
+/// After one second, its floors have moved by 1 and 2 times `record * level`.
+const SLIDING: &str = r#"parameters = { record = 1, level = 1 }
+    time = { step = 0.5, stop = 1, stop_when = "[f2.u] > 150" }
+    body = [{ name = "f{i}", count = 2, mass = 1, v0 = "i*record*level" }]"#;
+
+#[test]
+fn an_ida_has_its_intensity_up_and_its_percentiles_across() {
+    let options = "--vary record=1,-2,5 --vary level=4,8,16 --columns f1.u --chart ida --average record";
+    let svg =
+        drawn("sweep", SLIDING, &Vec::from_iter(options.split(' ').chain(["--statistics", "p25,p50,max"])));
+    svg.shows(&["level", "peak |f1.u|", "median", "p25 to max", "each record (3)", "stopped"]);
+    assert!(svg.0.contains("1 of 9 cases met stop_when"));
+    let rounded =
+        |tag| Vec::from_iter(svg.outline(tag, ["20", "80"], ["4", "16"]).iter().map(|it| it.map(f64::round)));
+    assert_eq!(rounded("polyline"), [[8.0, 4.0], [16.0, 8.0], [32.0, 16.0]]);
+    assert_eq!(
+        rounded("polygon"),
+        [[6.0, 4.0], [12.0, 8.0], [24.0, 16.0], [80.0, 16.0], [40.0, 8.0], [20.0, 4.0]]
+    );
+}
+
+#[test]
+fn a_sweeps_profile_has_a_curve_for_each_row() {
+    let options = ["--vary", "record=10,-20,30", "--average", "record", "--chart", "profile"];
+    let svg = drawn("sweep", SLIDING, &options);
+    let curve = svg.shows(&["floor", "mean ± sem", "each record (3)"]).curve(["20", "60"], ["1", "2"]);
+    assert_eq!(Vec::from_iter(curve.iter().map(|point| point.map(f64::round))), [[20.0, 1.0], [40.0, 2.0]]);
+    drawn("sweep", SLIDING, &[&options[..], &["--vary", "level=1,2"]].concat()).shows(&["level = 2"]);
+    let saved = "k,f1.u.peak,f2.u.peak,error\n1,2,3,\n2,3,4,\n";
+    drawn("plot", saved, &["--chart", "profile"]).shows(&["k = 2", "peak |displacement|"]);
+    drawn("plot", saved, &["--chart", "ida", "--x", "k"]).shows(&["k", "peak |f2.u|"]);
 }

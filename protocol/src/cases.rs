@@ -92,6 +92,8 @@ pub struct Figures {
     /// Which of the `headers` names the columns.
     pub header: usize,
     pub columns: Vec<Statistics>,
+    /// The timestep, which turns their counts of steps into times.
+    pub step: f64,
     /// The time at which `stop_when` held.
     pub stopped_at: Option<f64>,
 }

@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod averages;
 mod baths;
 mod defined;
 mod energy;

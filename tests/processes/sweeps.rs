@@ -68,6 +68,49 @@ fn a_table_cut_anywhere_resumes_to_the_same_bytes_and_picture() {
 }
 
 #[test]
+fn averages_resume_from_any_case_to_the_same_bytes_and_picture() {
+    let scratch = scratch_with(MODEL);
+    // The averaged name changes slowest, so no row is whole before the last four cases.
+    let cases = "--vary k=1,2,3 --vary N=1,-1,3,2 --keep peak,mean";
+    for name in ["t.csv", "t.npy"] {
+        let options =
+            format!("{cases} --average k --statistics p16,p50 --out {name} --plot p.svg --chart ida");
+        sweep(&scratch, &options).expect(1);
+        let journal_name = format!("{name}.resume");
+        let (whole, journal, picture) =
+            (scratch.bytes(name), scratch.read(&journal_name), scratch.read("p.svg"));
+        let header = whole.iter().position(|&byte| byte == b'\n').unwrap() + 1;
+        for (kept, length) in
+            [(1, header), (7, header), (10, header + 9), (12, whole.len() - 9), (12, whole.len())]
+        {
+            let lines: String = journal.split_inclusive('\n').take(1 + kept).collect();
+            scratch.write(&journal_name, lines + "{\"case\":");
+            scratch.write(name, &whole[..length]);
+            sweep(&scratch, &format!("{options} --resume"))
+                .expect(1)
+                .says(&[&format!("{kept} of the 12"), "3 of 12"]);
+            assert!(scratch.bytes(name) == whole, "{name} after {kept} cases");
+            assert_same(&scratch.read(&journal_name), &journal);
+            assert_same(&scratch.read("p.svg"), &picture);
+        }
+    }
+    let same = format!("{cases} --average k --statistics p16,p50");
+    let refused = |options: &str, cause: &str| {
+        let before = scratch.read("t.csv");
+        sweep(&scratch, &format!("{options} --out t.csv --resume")).expect(2).says(&[cause]);
+        assert_eq!(scratch.read("t.csv"), before);
+    };
+    refused(cases, "changed: --average, --statistics");
+    for (old, new, option) in
+        [(",mean", "", "--keep"), ("ge k", "ge N", "--average"), ("p16", "p10", "--statistics")]
+    {
+        refused(&same.replace(old, new), &format!("changed: {option}"));
+    }
+    scratch.write("t.csv", scratch.read("t.csv").replace("\n3,3,", "\n3,4,"));
+    refused(&same, "row 3");
+}
+
+#[test]
 fn another_sweeps_table_is_refused_and_left_alone() {
     let model = format!("{MODEL}\nground.acceleration.file = \"{{site}}.csv\"");
     let scratch = scratch_with(&model);

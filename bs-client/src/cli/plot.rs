@@ -35,7 +35,7 @@ pub(crate) struct Args {
     #[arg(long)]
     points: bool,
     /// Draw this kind of chart
-    #[arg(long, value_name = "KIND", conflicts_with = "points", value_parser = chart_among(&[ChartKind::Hysteresis, ChartKind::Profile]))]
+    #[arg(long, value_name = "KIND", conflicts_with = "points", value_parser = chart_among(&[ChartKind::Hysteresis, ChartKind::Profile, ChartKind::Ida]))]
     chart: Option<ChartKind>,
     #[command(flatten)]
     style: StyleArgs,
@@ -66,14 +66,17 @@ pub(crate) fn run(args: Args) -> Result<()> {
     // The file's name stays out of the picture, so that equal tables give equal pictures.
     let (out, style) = (&args.out, &args.style.style());
     let report = SavedReport::recognise(&table, x.filter(|_| args.x.is_some()), &columns);
-    match (report.filter(|_| !args.points), args.chart) {
-        (Some(report), None) => report.draw(out, style),
+    let report = report.filter(|report| !args.points && (args.chart.is_none() || !report.has_states()));
+    match (report, args.chart) {
+        (Some(report), chart) => report.draw(out, chart, style),
         (None, None) => bs_plot::table(out, &table, x, &columns, args.points, style),
-        _ if args.x.is_some() => {
-            Err(Diagnostic::new("--x does not go with this --chart", "leave one of them out"))
-        }
-        (_, Some(ChartKind::Hysteresis)) => bs_plot::table_hysteresis(out, &table, &columns, style),
-        (_, Some(_)) => bs_plot::table_profile(out, &table, &columns, style),
+        (None, Some(chart @ ChartKind::Ida)) => Err(chart.refuse(
+            "these columns",
+            "give the CSV file of a sweep, with figures as --columns and a parameter as --x",
+        )),
+        (None, Some(chart)) if args.x.is_some() => Err(chart.refuse("--x", "leave one of them out")),
+        (None, Some(ChartKind::Hysteresis)) => bs_plot::table_hysteresis(out, &table, &columns, style),
+        (None, Some(ChartKind::Profile)) => bs_plot::table_profile(out, &table, &columns, style),
     }
 }
 

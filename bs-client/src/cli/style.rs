@@ -3,18 +3,15 @@
 use bs_plot::{ChartKind, Size, Style};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
-const CHARTS: [(ChartKind, &str, &str); 3] = [
-    (ChartKind::Hysteresis, "hysteresis", "Each spring's force against its stretch"),
-    (ChartKind::Profile, "profile", "The peak of each storey, up the height"),
-    (ChartKind::Ida, "ida", "A sweep's intensity up, and its peaks across"),
-];
-
 /// Reads `--chart`, for a command that can draw these.
-pub(super) fn chart_among(kinds: &[ChartKind]) -> impl TypedValueParser<Value = ChartKind> + use<> {
-    let offered = CHARTS.into_iter().filter(|(kind, ..)| kinds.contains(kind));
-    PossibleValuesParser::new(offered.map(|(_, name, help)| PossibleValue::new(name).help(help))).try_map(
-        |name| CHARTS.iter().find(|chart| chart.1 == name).map(|chart| chart.0).ok_or("no such chart"),
-    )
+pub(super) fn chart_among(kinds: &'static [ChartKind]) -> impl TypedValueParser<Value = ChartKind> {
+    let help = |kind| match kind {
+        ChartKind::Hysteresis => "Each spring's force against its stretch",
+        ChartKind::Profile => "The peak of each storey, up the height",
+        ChartKind::Ida => "A sweep's intensity up, and its peaks across",
+    };
+    PossibleValuesParser::new(kinds.iter().map(|&kind| PossibleValue::new(kind.name()).help(help(kind))))
+        .try_map(|name| kinds.iter().copied().find(|kind| kind.name() == name).ok_or("no such chart"))
 }
 
 #[derive(clap::Args, Clone, Debug, Default)]

@@ -5,12 +5,14 @@ use std::time::{Duration, Instant};
 
 use bs_diagnostic::{Diagnostic, Kind, Result};
 use bs_formats::output::{CaseRow, Cell, KeptRow, SweepTable, check_targets, is_stream, journal_path};
+use bs_plot::ChartKind;
 use bs_protocol::WorkerCount;
 
 use super::console::{Console, Progress, above};
 use super::interrupt::Interrupt;
 use super::list;
 use super::options::{ModelArgs, OverrideArgs, ServerArgs};
+use super::style::chart_among;
 use super::targets::{TABLES, Targets, title};
 use crate::sink::{Sink, Wish};
 use crate::sweep::{Study, Sweep, SweepOptions, Tally};
@@ -19,11 +21,14 @@ const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
 /// Flushes are also this many times their own duration apart, since one that adds columns rewrites the file.
 const FLUSH_SPACING: u32 = 10;
 
-/// Run a model once for each combination of values, and list each column's peak, rms and last value
+/// Each case with its cells, if there is to be a picture.
+type Plotted = Option<Vec<(usize, Vec<Cell>)>>;
+
+/// Run a model once for each combination of values, and list figures of each column, or their averages
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  bs-client sweep building.toml --vary scale=0.5:2:0.5 --vary record=a.at2,b.at2 --plot sweep.png"
-)]
+#[command(after_help = "Examples:
+  bs-client sweep building.toml --vary scale=0.5:2:0.5 --vary record=a.at2,b.at2 --plot sweep.png
+  bs-client sweep building.toml --cases suite.csv --vary scale=0.1:2:0.1 --average record --statistics p16,p50,p84 --chart ida --plot ida.png")]
 pub(crate) struct Args {
     #[command(flatten)]
     model: ModelArgs,
@@ -33,6 +38,18 @@ pub(crate) struct Args {
     /// A table with a column for each parameter and a row for each case; it is crossed with any --vary
     #[arg(long, value_name = "TABLE")]
     cases: Option<PathBuf>,
+    /// The figures of each column: peak, peak_t, rms, last, min, max, mean [default: peak,rms,last]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    keep: Option<Vec<String>>,
+    /// Give one row for all values of this varied name, or of several. Peaks count by their size
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    average: Vec<String>,
+    /// What --average lists: mean, std, sem, min, max, median, or a percentile such as p84 [default: mean,sem]
+    #[arg(long, value_name = "A,B", value_delimiter = ',')]
+    statistics: Option<Vec<String>>,
+    /// What --plot draws, in place of the figures against a parameter
+    #[arg(long, value_name = "KIND", requires = "plot", value_parser = chart_among(&[ChartKind::Ida, ChartKind::Profile]))]
+    chart: Option<ChartKind>,
     /// Keep the whole rows of --out, and run the other cases
     #[arg(long, requires = "out")]
     resume: bool,
@@ -52,12 +69,22 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let file = args.model.open()?;
     let vary = args.vary.iter().map(|text| name_and_values(text)).collect::<Result<_>>()?;
     let overrides = args.overrides.overrides();
-    let options = SweepOptions { cases: args.cases.clone(), vary, overrides, workers: args.workers };
+    let options = SweepOptions {
+        cases: args.cases.clone(),
+        vary,
+        overrides,
+        workers: args.workers,
+        keep: args.keep.clone(),
+        average: args.average.clone(),
+        statistics: args.statistics.clone(),
+    };
     let mut study = Study::new(file, options, &mut Console)?;
     args.check_targets(&mut study)?;
+    if args.chart == Some(ChartKind::Ida) {
+        bs_plot::check_ida(&study.layout, &study.inputs(0))?;
+    }
     let server = args.server.server()?;
-    let mut table =
-        SweepTable::new(args.targets.out.as_deref(), study.names().to_vec(), study.fingerprint())?;
+    let mut table = SweepTable::new(args.targets.out.as_deref(), study.layout.clone(), study.fingerprint())?;
     table.has_fixed_columns = !table.is_saved() && study.has_fixed_columns(&mut Console);
     let mut plotted = args.targets.plot.as_ref().map(|_| Vec::new());
     let tally = if args.resume { resume(&mut table, &mut study, &mut plotted)? } else { Tally::default() };
@@ -72,15 +99,14 @@ pub(crate) fn run(args: Args) -> Result<()> {
     drop(progress);
     if let Some((path, rows)) = args.targets.plot.as_ref().zip(plotted).filter(|_| sweep.tally.has_results())
     {
-        let (study, style) = (&sweep.study, args.targets.style.style());
-        bs_plot::sweep(
-            path,
-            &table.columns.report(rows),
-            study.names(),
-            None,
-            &title(&study.file, "sweep"),
-            &style,
-        )?;
+        let subject = match args.chart {
+            Some(ChartKind::Ida) => "incremental dynamic analysis",
+            _ => "sweep",
+        };
+        let (title, style) = (title(&sweep.study.file, subject), args.targets.style.style());
+        // The table has given the notes.
+        let reports = table.columns.reports(rows, &mut Vec::new());
+        bs_plot::sweep(path, &reports, args.chart, &title, &style)?;
     }
     if ran.is_err() && interrupt.is_asked() {
         if table.is_saved() && sweep.tally.cases() > 0 {
@@ -107,19 +133,22 @@ impl Args {
 }
 
 /// Takes over the rows that the table has.
-fn resume(table: &mut SweepTable, study: &mut Study, plotted: &mut Option<Vec<Vec<Cell>>>) -> Result<Tally> {
+fn resume(table: &mut SweepTable, study: &mut Study, plotted: &mut Plotted) -> Result<Tally> {
     let mut tally = Tally::default();
+    let noun = if study.layout.average.is_some() { "case" } else { "row" };
     table.resume(|KeptRow { case, files, figures, error }| {
         if case >= study.case_count() {
             return Err("it has more rows than the sweep has cases".into());
         } else if study.files_digest(case, error.is_some(), &mut Console) != files {
-            return Err(format!("a table or a record has changed since its row {} was computed", case + 1));
+            return Err(format!(
+                "a table or a record has changed since its {noun} {} was computed",
+                case + 1
+            ));
         }
-        tally.add(error.map(|error| Diagnostic::failure(error, "")).as_ref());
-        plotted
-            .iter_mut()
-            .for_each(|rows| rows.push([&study.inputs(case), &figures[..], &[Cell::Empty]].concat()));
-        Ok(())
+        tally.add(error.as_ref().map(|error| Diagnostic::failure(error, "")).as_ref());
+        let cells = [study.inputs(case), figures, vec![error.map_or(Cell::Empty, Cell::Text)]].concat();
+        plotted.iter_mut().for_each(|rows| rows.push((case, cells.clone())));
+        Ok(cells)
     })?;
     if tally.cases() > 0 {
         let cause = format!("the table has {} of the {} cases already", tally.cases(), study.case_count());
@@ -142,8 +171,7 @@ struct Monitor {
     /// After an error, the table takes no more rows.
     written: Result<()>,
     next_flush: Instant,
-    /// Every row, if there is to be a picture.
-    plotted: Option<Vec<Vec<Cell>>>,
+    plotted: Plotted,
 }
 
 impl Monitor {
@@ -162,6 +190,7 @@ impl Monitor {
     }
 
     fn record(&mut self, row: CaseRow, study: &mut Study) {
+        let case = row.case;
         let cells = if self.written.is_ok() {
             let files = self
                 .table
@@ -172,7 +201,7 @@ impl Monitor {
             self.table.columns.cells(row)
         };
         if let Some(rows) = &mut self.plotted {
-            rows.push(cells);
+            rows.push((case, cells));
         }
     }
 

@@ -20,6 +20,11 @@ pub struct SweepOptions {
     pub overrides: Overrides,
     /// How many workers run the cases.
     pub workers: WorkerCount,
+    /// The figures of each column.
+    pub keep: Option<Vec<String>>,
+    /// The varied names whose values share a row, if any.
+    pub average: Vec<String>,
+    pub statistics: Option<Vec<String>>,
 }
 
 pub(super) struct Cases {

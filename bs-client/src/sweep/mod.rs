@@ -1,5 +1,6 @@
 //! A model run once for each of many cases, whose rows come in order.
 
+mod average;
 mod cases;
 mod known_files;
 mod notes;
@@ -13,7 +14,7 @@ use std::time::{Duration, Instant};
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::output::{CaseFigures, CaseRow};
-use bs_physics::Statistics;
+use bs_physics::Clock;
 use bs_protocol::text::one_line;
 use bs_protocol::{Figures, FromServer, Packer, Results, SweepRequest, ToServer};
 
@@ -34,7 +35,7 @@ type Outcome = Result<CaseFigures>;
 
 /// About its size in memory, in columns.
 fn weight(outcome: &Outcome) -> usize {
-    4 + outcome.as_ref().map_or(0, |case| case.figures.len())
+    4 + outcome.as_ref().map_or(0, |case| case.names.len())
 }
 
 /// How the cases so far have ended.
@@ -241,10 +242,12 @@ impl Sweep {
             self.check_is_out(case)?;
             self.out -= 1;
             let outcome = match outcome {
-                Ok(Figures { header, columns, .. }) => {
+                Ok(Figures { header, columns, step, stopped_at }) => {
                     let names = headers.get(header).ok_or_else(out_of_turn)?.clone();
-                    let figures = |column: &Statistics| [column.peak, column.rms(), column.last];
-                    Ok(CaseFigures { names, figures: columns.iter().map(figures).collect() })
+                    let (kept, clock) = (&self.study.layout.kept, &Clock::new(step));
+                    let figures =
+                        columns.iter().flat_map(|column| kept.iter().map(|it| it.of(column, clock)));
+                    Ok(CaseFigures { names, figures: figures.collect(), stopped_at })
                 }
                 Err(failure) => Err(match self.study.fault_in_values(case) {
                     Some(fault) => fault,

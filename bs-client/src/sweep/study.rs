@@ -1,12 +1,13 @@
 //! A model with its cases and options: all that can be known of a sweep without running it.
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_formats::output::{Cell, Fingerprint};
+use bs_formats::output::{Cell, Fingerprint, SummaryFigure, SweepLayout};
 use bs_model::{Likeness, Overrides, Source};
 use bs_physics::NUMERICS_VERSION;
 use bs_protocol::{SweepModel, Variant, WorkerCount};
 use ring::digest::{Context, SHA256};
 
+use super::average::average;
 use super::cases::{Cases, SweepOptions};
 use super::known_files::KnownFiles;
 use crate::model::ModelFile;
@@ -15,6 +16,7 @@ use crate::sink::Sink;
 pub struct Study {
     pub(crate) file: ModelFile,
     pub(super) cases: Cases,
+    pub layout: SweepLayout,
     overrides: Overrides,
     pub(super) workers: WorkerCount,
     /// None if the settings are at fault.
@@ -30,6 +32,12 @@ impl Study {
             let cause = "a sweep runs each case whole on one worker";
             return Err(Diagnostic::new(cause, "give --workers a number, or auto"));
         }
+        let layout = SweepLayout {
+            inputs: cases.names.clone(),
+            kept: options.keep.as_deref().map_or(Ok(SummaryFigure::USUAL.into()), SummaryFigure::list)?,
+            may_stop: file.written.has_stop_when(),
+            average: average(&options, &cases, sink)?,
+        };
         let overrides = Overrides { without_rows: true, ..options.overrides };
         // A setting may make one parameter depend on another.
         let mut set = file.written.clone();
@@ -37,6 +45,7 @@ impl Study {
         Ok(Study {
             file,
             cases,
+            layout,
             overrides,
             workers: options.workers,
             likeness,
@@ -45,7 +54,7 @@ impl Study {
     }
 
     /// Of the varied values.
-    pub fn names(&self) -> &[String] {
+    fn names(&self) -> &[String] {
         &self.cases.names
     }
 
@@ -62,7 +71,7 @@ impl Study {
         self.cases.values(case).into_iter().map(cell).collect()
     }
 
-    /// A case in words. They count from 1, as the rows do.
+    /// A case in words. They count from 1, as the rows of a plain sweep do.
     pub(super) fn case_name(&self, case: usize) -> String {
         let values = self.names().iter().zip(self.cases.values(case));
         let values = Vec::from_iter(values.map(|(name, value)| format!("{name}={}", value.escape_debug())));
@@ -147,7 +156,22 @@ impl Study {
             ("--seed", digest(seed.map(|seed| seed.to_string()))),
             ("the numerics of bodyspring", NUMERICS_VERSION.to_string()),
         ];
-        sections.chain(others.map(|(name, digest)| (name.to_owned(), digest))).collect()
+        let options = others.into_iter().chain(self.layout_digests());
+        sections.chain(options.map(|(name, digest)| (name.to_owned(), digest))).collect()
+    }
+
+    /// An option that is left alone has none, as in the journals of earlier releases.
+    fn layout_digests(&self) -> Vec<(&'static str, String)> {
+        let SweepLayout { inputs, kept, average, .. } = &self.layout;
+        let mut digests = Vec::new();
+        if *kept != SummaryFigure::USUAL {
+            digests.push(("--keep", digest(kept.iter().map(|figure| figure.name()))));
+        }
+        if let Some(average) = average {
+            digests.push(("--average", digest(average.inputs.iter().map(|&place| &inputs[place]))));
+            digests.push(("--statistics", digest(average.statistics.iter().map(ToString::to_string))));
+        }
+        digests
     }
 
     /// A digest of what the case's tables and records hold. It is empty if there are none, or if the case is refused

@@ -136,12 +136,12 @@ impl Batch {
         let mut headers: Vec<Vec<String>> = Vec::new();
         let mut last: Option<Rc<Label>> = None;
         let mut figures = |outcome: Outcome| {
-            let (stopped_at, label) = (outcome.stopped_at(), outcome.label);
+            let (stopped_at, step, label) = (outcome.stopped_at(), outcome.step(), outcome.label);
             if last.as_ref().is_none_or(|last| !Rc::ptr_eq(last, &label) && last.header != label.header) {
                 headers.push(label.header.clone());
             }
             last = Some(label);
-            Figures { header: headers.len() - 1, columns: outcome.statistics, stopped_at }
+            Figures { header: headers.len() - 1, columns: outcome.statistics, step, stopped_at }
         };
         let outcome = |(number, refusal)| match refusal {
             None => Some((number, outcomes.next()?.map(&mut figures))),

@@ -26,6 +26,10 @@ impl Outcome {
         Outcome { label, statistics, stop: None, scheme: block.scheme, totals: block.totals.clone() }
     }
 
+    pub(super) fn step(&self) -> f64 {
+        self.scheme.clock.step()
+    }
+
     pub(super) fn stopped_at(&self) -> Option<f64> {
         self.stop.map(|step| self.scheme.clock.time(step))
     }

@@ -20,3 +20,21 @@ pub(crate) fn shown(cell: &str) -> String {
         None => format!("{cell:?}"),
     }
 }
+
+/// An option's list of one or more different things, which `named` knows.
+pub(crate) fn choices<T: PartialEq>(
+    option: &str,
+    names: &[String],
+    named: impl Fn(&str) -> Option<T>,
+    cure: &str,
+) -> Result<Vec<T>, Diagnostic> {
+    let mut list = Vec::new();
+    for name in names.iter().map(|name| name.trim()) {
+        let choice = named(name).ok_or_else(|| Diagnostic::new(format!("{option} holds {name:?}"), cure))?;
+        if list.contains(&choice) {
+            return Err(Diagnostic::new(format!("{option} holds {name} twice"), "give it once"));
+        }
+        list.push(choice);
+    }
+    if list.is_empty() { Err(Diagnostic::new(format!("{option} is empty"), cure)) } else { Ok(list) }
+}

@@ -69,12 +69,7 @@ impl Hysteresis {
             let [x, y] = ["stretch", "force"].map(Axis::from_zero);
             Panel { heading: spring.clone(), ..Panel::new(x, y, vec![Series::line("", path.clone())]) }
         };
-        let columns = match self.loops.len() {
-            1 => 1,
-            2 | 4 => 2,
-            _ => 3,
-        };
-        let mut figure = Figure::side_by_side(self.loops.iter().map(panel).collect(), columns);
+        let mut figure = Figure::side_by_side(self.loops.iter().map(panel).collect());
         if self.springs > MOST_PANELS {
             let springs = self.springs;
             figure

@@ -32,7 +32,7 @@ pub use saved::SavedReport;
 pub use shapes::{model, modes, shape};
 pub use spectrum::spectrum;
 pub use style::{ChartKind, Size, Style};
-pub use sweep::sweep;
+pub use sweep::{check_ida, sweep};
 pub use table::{table, table_hysteresis, table_profile};
 
 /// The extensions of a still picture.

@@ -14,7 +14,9 @@ pub(crate) fn kind(column: &str) -> Option<String> {
         "force" | "stretch" | "heat" if !subject.is_empty() => measure,
         "phase" if !subject.is_empty() => PHASE,
         "amplitude" => return Some(format!("{} amplitude", kind(subject)?)),
-        "peak" | "rms" | "last" => return Some(format!("{measure} {}", kind(subject)?)),
+        "peak" | "rms" | "last" | "min" | "max" | "mean" => {
+            return Some(format!("{measure} {}", kind(subject)?));
+        }
         "sd" if subject.is_empty() => "displacement Sd",
         "psv" if subject.is_empty() => "pseudo-velocity",
         "psa" if subject.is_empty() => "pseudo-acceleration",

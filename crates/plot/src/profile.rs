@@ -87,8 +87,7 @@ pub(crate) fn figure(mut panels: Vec<Panel>, notes: Vec<String>) -> Figure {
     if panels.iter().all(|panel| panel.heading == panels[0].heading) {
         panels.iter_mut().for_each(|panel| panel.heading.clear());
     }
-    let columns = if panels.len() == 4 { 2 } else { panels.len().min(3) };
-    let mut figure = Figure::side_by_side(panels, columns).with_one_legend_a_row();
+    let mut figure = Figure::side_by_side(panels).with_one_legend_a_row();
     figure.notes = notes;
     figure
 }

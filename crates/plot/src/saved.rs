@@ -6,8 +6,7 @@ use bs_diagnostic::Result;
 use bs_formats::output::{Cell, Report};
 use bs_formats::table::Table;
 
-use crate::style::Style;
-use crate::sweep::STATISTICS;
+use crate::style::{ChartKind, Style};
 use crate::{reports, spectrum, sweep};
 
 pub struct SavedReport {
@@ -19,7 +18,7 @@ enum Kind {
     Pushover,
     Response,
     Spectrum,
-    Sweep { varied: Vec<String>, along: Option<String> },
+    Sweep { varied: usize, along: Option<String> },
 }
 
 impl SavedReport {
@@ -41,15 +40,15 @@ impl SavedReport {
             }
             _ if spectrum::inputs(&names).is_some() => (Kind::Spectrum, spectrum::inputs(&names)?),
             [ref rest @ .., "error"] => {
-                let inputs =
-                    rest.iter().position(|name| ends_in(name, &STATISTICS)).filter(|&inputs| inputs > 0)?;
-                rest[inputs..].iter().all(|name| ends_in(name, &STATISTICS)).then_some(())?;
-                let along = x.map(|x| table.header[x].clone());
-                (Kind::Sweep { varied: table.header[..inputs].to_vec(), along }, inputs)
+                let [varied, inputs] = sweep::inputs(&table.header[..rest.len()])?;
+                (Kind::Sweep { varied, along: x.map(|x| table.header[x].clone()) }, inputs)
             }
             _ => return None,
         };
-        let fits = |x: usize| x + 1 == inputs || x < inputs && matches!(kind, Kind::Sweep { .. });
+        let fits = |x: usize| match kind {
+            Kind::Sweep { varied, .. } => x < varied,
+            _ => x + 1 == inputs,
+        };
         let kept =
             Vec::from_iter((0..inputs).chain(columns.iter().copied().filter(|&column| column >= inputs)));
         if kept.len() == inputs || !x.is_none_or(fits) {
@@ -66,14 +65,20 @@ impl SavedReport {
         Some(SavedReport { kind, report: Report { header, rows: (0..table.row_count()).map(row).collect() } })
     }
 
-    pub fn draw(&self, path: &Path, style: &Style) -> Result<()> {
-        match &self.kind {
-            Kind::Pushover => reports::pushover(path, &self.report, None, "", style),
-            Kind::Response => reports::response(path, &self.report, "", style),
-            Kind::Spectrum => spectrum::saved(path, &self.report, style),
-            Kind::Sweep { varied, along } => {
-                sweep::sweep(path, &self.report, varied, along.as_deref(), "", style)
-            }
+    /// Whether it is a run's kind of table too, with a row for each state of the model.
+    pub fn has_states(&self) -> bool {
+        matches!(self.kind, Kind::Pushover)
+    }
+
+    pub fn draw(&self, path: &Path, chart: Option<ChartKind>, style: &Style) -> Result<()> {
+        match (&self.kind, chart) {
+            (Kind::Sweep { along, .. }, _) => sweep::figure(&self.report, None, along.as_deref(), chart)?
+                .with_log_axes(style)
+                .save(path, "", style),
+            (_, Some(chart)) => Err(chart.refuse("this table", "give the table of a run or a sweep")),
+            (Kind::Pushover, None) => reports::pushover(path, &self.report, None, "", style),
+            (Kind::Response, None) => reports::response(path, &self.report, "", style),
+            (Kind::Spectrum, None) => spectrum::saved(path, &self.report, style),
         }
     }
 }

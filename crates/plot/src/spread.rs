@@ -45,6 +45,12 @@ pub(crate) struct Members {
     pub(crate) lines: Vec<Vec<Point>>,
 }
 
+impl Level {
+    pub(crate) fn is_blank(&self) -> bool {
+        self.centre.is_nan() && self.edges[0].is_nan()
+    }
+}
+
 impl Spread {
     /// The median if there is one, or else the mean. Around it the outermost percentiles, or else `std` or `sem`.
     pub(crate) fn of(statistics: &[Statistic]) -> Spread {

@@ -2,6 +2,8 @@
 
 use std::str::FromStr;
 
+use bs_diagnostic::Diagnostic;
+
 pub(crate) const SIDES: std::ops::RangeInclusive<u32> = 100..=8000;
 
 #[derive(Clone, Debug, Default)]
@@ -22,6 +24,20 @@ pub enum ChartKind {
     Hysteresis,
     Profile,
     Ida,
+}
+
+impl ChartKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            ChartKind::Hysteresis => "hysteresis",
+            ChartKind::Profile => "profile",
+            ChartKind::Ida => "ida",
+        }
+    }
+
+    pub fn refuse(self, other: &str, cure: &str) -> Diagnostic {
+        Diagnostic::new(format!("--chart {} does not go with {other}", self.name()), cure)
+    }
 }
 
 /// Width and height, in pixels.

@@ -18,5 +18,8 @@ pub use rows::{Mark, RowWriter};
 pub use state::write_state;
 pub use statistic::Statistic;
 pub use stream::{awaiting_reader, is_awaiting_reader};
-pub use sweep::{CaseFigures, CaseRow, Fingerprint, KeptRow, SweepColumns, SweepTable, journal_path};
+pub use sweep::{
+    Average, CaseFigures, CaseRow, Fingerprint, Group, KeptRow, SummaryFigure, SweepColumns, SweepLayout,
+    SweepReports, SweepTable, journal_path,
+};
 pub use target::{check_targets, has_extension, is_stream};

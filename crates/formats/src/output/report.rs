@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use bs_diagnostic::{Diagnostic, Result, push_number};
+use bs_diagnostic::{Diagnostic, Result, number_text, push_number};
 
 use super::atomic::write_to;
 use super::csv;
@@ -28,6 +28,14 @@ impl Cell {
         match self {
             Cell::Number(value) => Some(*value),
             Cell::Text(_) | Cell::Empty => None,
+        }
+    }
+
+    pub fn text(&self) -> String {
+        match self {
+            Cell::Number(value) => number_text(*value),
+            Cell::Text(text) => text.clone(),
+            Cell::Empty => String::new(),
         }
     }
 }

@@ -2,9 +2,10 @@
 
 use std::fmt::{self, Display};
 
-use bs_diagnostic::{Diagnostic, Result};
+use bs_diagnostic::Result;
 
 use super::report::{Cell, Report};
+use crate::message::choices;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Statistic {
@@ -30,7 +31,7 @@ const NAMED: [(&str, Statistic); 6] = [
 ];
 
 impl Statistic {
-    pub fn named(name: &str) -> Option<Statistic> {
+    fn named(name: &str) -> Option<Statistic> {
         if let Some(&(_, statistic)) = NAMED.iter().find(|(known, _)| *known == name) {
             return Some(statistic);
         }
@@ -42,16 +43,7 @@ impl Statistic {
     pub fn list(names: &[String]) -> Result<Vec<Statistic>> {
         let cure =
             "choose among mean, std, sem, min, max, median, and percentiles from p0 to p100, such as p84";
-        let mut list = Vec::new();
-        for name in names.iter().map(|name| name.trim()) {
-            let statistic = Statistic::named(name)
-                .ok_or_else(|| Diagnostic::new(format!("--statistics holds {name:?}"), cure))?;
-            if list.contains(&statistic) {
-                return Err(Diagnostic::new(format!("--statistics holds {name} twice"), "give it once"));
-            }
-            list.push(statistic);
-        }
-        if list.is_empty() { Err(Diagnostic::new("--statistics is empty", cure)) } else { Ok(list) }
+        choices("--statistics", names, Statistic::named, cure)
     }
 
     /// Splits `drift.peak.p84` into `drift.peak` and its statistic.
@@ -73,7 +65,7 @@ impl Statistic {
     }
 
     /// A cell for each of `statistics`. All are empty if a value is NaN, since the others alone would mislead.
-    pub fn cells(statistics: &[Statistic], mut sample: Vec<f64>) -> impl Iterator<Item = Cell> {
+    pub(super) fn cells(statistics: &[Statistic], mut sample: Vec<f64>) -> impl Iterator<Item = Cell> {
         let is_whole = !sample.is_empty() && !sample.iter().any(|value| value.is_nan());
         sample.sort_by(f64::total_cmp);
         statistics.iter().map(move |statistic| {

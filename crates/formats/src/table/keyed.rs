@@ -5,6 +5,7 @@ use std::cmp::Reverse;
 use super::cells::Separator;
 use super::separator::CANDIDATES;
 use super::source::Source;
+use crate::output::{Statistic, SummaryFigure};
 
 const MOST_TITLE_LINES: usize = 100;
 
@@ -38,5 +39,6 @@ fn best_row(
 /// Whether the file starts as a sweep writes it. A failed case there has more words than numbers, as a title has.
 pub(super) fn is_sweep(source: &Source) -> bool {
     let Some(header) = source.rows.first().map(|line| source.text_of(line).trim_end()) else { return false };
-    header.ends_with(".last,error")
+    let Some(results) = header.strip_suffix(",error") else { return false };
+    SummaryFigure::split(results).is_some() || Statistic::split(results).is_some()
 }

@@ -34,6 +34,10 @@ impl Source {
         self.document.pointer("/time/stop").map(Value::to_string)
     }
 
+    pub fn has_stop_when(&self) -> bool {
+        self.document.pointer("/time/stop_when").is_some()
+    }
+
     /// Whether other values of the `varied` parameters might give other columns. `patterns` are those of `--columns`.
     pub fn columns_may_depend_on(&self, varied: &[String], patterns: Option<&[String]>) -> bool {
         let patterns = self.column_patterns(patterns);

@@ -45,7 +45,8 @@ impl Figure {
     }
 
     /// Each panel has axes of its own, and is about as tall as it is wide.
-    pub(crate) fn side_by_side(panels: Vec<Panel>, columns: usize) -> Figure {
+    pub(crate) fn side_by_side(panels: Vec<Panel>) -> Figure {
+        let columns = if panels.len() == 4 { 2 } else { panels.len().clamp(1, 3) };
         let rows = panels.len().div_ceil(columns) as f64;
         let page = [(120.0 + 320.0 * columns as f64).max(800.0), (60.0 + 270.0 * rows).max(500.0)];
         Figure { may_share_x: false, page, ..Figure::grid(panels, columns) }

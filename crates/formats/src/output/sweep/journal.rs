@@ -1,4 +1,4 @@
-//! The file beside a sweep's table that says which sweep wrote it: a line of JSON for the sweep, and one for each row.
+//! The file beside a sweep's table that says which sweep wrote it: a line of JSON for the sweep, and one for each case.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -19,6 +19,9 @@ pub(super) struct Entry {
     pub(super) case: usize,
     /// A digest of the row.
     pub(super) row: String,
+    /// With `--average` the table has no such row, so its cells after the varied values are here, as CSV.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) figures: Option<String>,
     /// A digest of what the case's tables and records held.
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub(super) files: String,

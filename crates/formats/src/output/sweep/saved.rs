@@ -14,7 +14,7 @@ use crate::output::atomic::write_atomically;
 use crate::output::report::Cell;
 use crate::output::rows::RowWriter;
 
-/// A row that a resumed sweep finds in its table.
+/// A case that a resumed sweep finds already done.
 pub struct KeptRow {
     pub case: usize,
     /// The digest of the case's files, as it was given to `SweepTable::add`.
@@ -22,6 +22,16 @@ pub struct KeptRow {
     /// The cells between the varied values and the error.
     pub figures: Vec<Cell>,
     pub error: Option<String>,
+}
+
+impl KeptRow {
+    /// Gives `columns` those that the case brought.
+    fn new(entry: Entry, figures: Vec<Cell>, columns: &mut SweepColumns) -> KeptRow {
+        for name in entry.columns {
+            columns.place(name);
+        }
+        KeptRow { case: entry.case, files: entry.files, figures, error: entry.error }
+    }
 }
 
 pub(super) struct Saved {
@@ -53,14 +63,55 @@ impl Saved {
         columns: &mut SweepColumns,
         mut keep: impl FnMut(KeptRow) -> Result<(), String>,
     ) -> Result<usize> {
-        if self.path.metadata().map_or(true, |found| found.len() == 0) {
-            return Ok(0);
+        let Some(mut journal) = self.checked_journal()? else { return Ok(0) };
+        for (index, line) in self.stored_lines().map_err(|error| self.refuse(error))?.enumerate() {
+            let line = line.map_err(|error| self.refuse(error))?;
+            let Some(entry) = journal.read().filter(|entry: &Entry| entry.row == line.digest()) else {
+                return Err(self.refuse_row(index));
+            };
+            // Ctrl-C also saves the cases that finished ahead of their turn. Those run again.
+            if entry.case == index && index == self.rows {
+                let figures = self.format.figures(&line, columns.layout.inputs.len());
+                keep(KeptRow::new(entry, figures, columns)).map_err(|cause| self.refuse(cause))?;
+                self.kept_length = journal.length;
+                self.rows += 1;
+            }
         }
-        let refuse = |cause: &dyn Display| {
-            let cure =
-                "repeat the model and the options of the sweep that wrote it, or give --out another name";
-            Diagnostic::new(format!("cannot resume {}: {cause}", self.path.display()), cure)
-        };
+        Ok(self.rows)
+    }
+
+    /// The same for a table of averages, whose cases are in the journal. `keep` gives the row that a case completes,
+    /// if any. Returns how many cases there are, and the rows that the file lacks.
+    pub(super) fn resume_averages(
+        &mut self,
+        columns: &mut SweepColumns,
+        mut keep: impl FnMut(KeptRow) -> Result<Option<Line>, String>,
+    ) -> Result<(usize, Vec<Line>)> {
+        let (mut cases, mut lacking) = (0, Vec::new());
+        let Some(mut journal) = self.checked_journal()? else { return Ok((cases, lacking)) };
+        let mut stored = self.stored_lines().map_err(|error| self.refuse(error))?.fuse();
+        while let Some(entry) = journal.read::<Entry>().filter(|entry| entry.case == cases) {
+            let figures = entry.figures.as_deref().map(Line::of_text);
+            let Some(figures) = figures.filter(|figures| figures.digest() == entry.row) else { break };
+            let row = KeptRow::new(entry, Format::Csv.figures(&figures, 0), columns);
+            if let Some(line) = keep(row).map_err(|cause| self.refuse(cause))? {
+                match stored.next().transpose().map_err(|error| self.refuse(error))? {
+                    Some(found) if found.digest() == line.digest() => self.rows += 1,
+                    Some(_) => return Err(self.refuse_row(self.rows)),
+                    None => lacking.push(line),
+                }
+            }
+            self.kept_length = journal.length;
+            cases += 1;
+        }
+        if stored.next().is_some() { Err(self.refuse_row(self.rows)) } else { Ok((cases, lacking)) }
+    }
+
+    /// Past its first line, which must be this sweep's. None if there is no table yet.
+    fn checked_journal(&mut self) -> Result<Option<JournalReader>> {
+        if self.path.metadata().map_or(true, |found| found.len() == 0) {
+            return Ok(None);
+        }
         let no_journal = || {
             let (table, journal) = (self.path.display(), journal_path(&self.path));
             let cause = format!("cannot resume {table}: {} is missing or damaged", journal.display());
@@ -72,27 +123,19 @@ impl Saved {
         let mut journal = JournalReader::open(&self.path).map_err(|_| no_journal())?;
         let changed = differences(&journal.read().ok_or_else(no_journal)?, &self.fingerprint);
         if !changed.is_empty() {
-            return Err(refuse(&format!("these have changed: {}", changed.join(", "))));
+            return Err(self.refuse(format!("these have changed: {}", changed.join(", "))));
         }
         self.kept_length = journal.length;
-        for (index, line) in self.stored_lines().map_err(|error| refuse(&error))?.enumerate() {
-            let line = line.map_err(|error| refuse(&error))?;
-            let Some(entry) = journal.read().filter(|entry: &Entry| entry.row == line.digest()) else {
-                return Err(refuse(&format!("its row {} is not one that this sweep wrote", index + 1)));
-            };
-            // Ctrl-C also saves the cases that finished ahead of their turn. Those run again.
-            if entry.case == index && index == self.rows {
-                let Entry { case, files, error, .. } = entry;
-                let figures = self.format.figures(&line, columns.inputs.len());
-                keep(KeptRow { case, files, figures, error }).map_err(|cause| refuse(&cause))?;
-                for name in entry.columns {
-                    columns.place(name);
-                }
-                self.kept_length = journal.length;
-                self.rows += 1;
-            }
-        }
-        Ok(self.rows)
+        Ok(Some(journal))
+    }
+
+    fn refuse(&self, cause: impl Display) -> Diagnostic {
+        let cure = "repeat the model and the options of the sweep that wrote it, or give --out another name";
+        Diagnostic::new(format!("cannot resume {}: {cause}", self.path.display()), cure)
+    }
+
+    fn refuse_row(&self, index: usize) -> Diagnostic {
+        self.refuse(format!("its row {} is not one that this sweep wrote", index + 1))
     }
 
     fn stored_lines(&self) -> io::Result<impl Iterator<Item = io::Result<Line>> + use<>> {

@@ -41,6 +41,11 @@ impl Line {
         hex::encode(&hash.finish().as_ref()[..8])
     }
 
+    /// For cells in CSV, with no error after them.
+    pub(super) fn of_text(text: &str) -> Line {
+        Line::of_csv(format!("{text},\n").into())
+    }
+
     fn of_csv(mut start: Vec<u8>) -> Line {
         let mut is_quoted = false;
         let mut separates = |byte: u8| {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use bs_diagnostic::{Diagnostic, Result};
 
+use super::average::{Averager, SweepLayout};
 use super::columns::{CaseRow, SweepColumns};
 use super::journal::{Entry, Fingerprint};
 use super::printed::Printed;
@@ -22,6 +23,9 @@ pub struct SweepTable {
     pub has_fixed_columns: bool,
     target: Target,
     format: Format,
+    averager: Averager,
+    /// With `--average`, how many cases it has had.
+    averaged_cases: usize,
     lines: Vec<Line>,
     entries: Vec<Entry>,
     waiting_bytes: usize,
@@ -35,17 +39,19 @@ enum Target {
 }
 
 impl SweepTable {
-    /// Prints where there is no path. `inputs` are the names of the varied values.
-    pub fn new(path: Option<&Path>, inputs: Vec<String>, fingerprint: Fingerprint) -> Result<SweepTable> {
+    /// Prints where there is no path.
+    pub fn new(path: Option<&Path>, layout: SweepLayout, fingerprint: Fingerprint) -> Result<SweepTable> {
         let target = match path {
             Some(path) if !is_stream(path) => Target::Saved(Saved::open(path, fingerprint)?),
             _ => Target::Printed(Printed::new(path)),
         };
         Ok(SweepTable {
-            columns: SweepColumns::new(inputs),
+            columns: SweepColumns::new(layout),
             has_fixed_columns: false,
             target,
             format: Format::of(path),
+            averager: Averager::default(),
+            averaged_cases: 0,
             lines: Vec::new(),
             entries: Vec::new(),
             waiting_bytes: 0,
@@ -59,13 +65,23 @@ impl SweepTable {
         matches!(self.target, Target::Saved(_))
     }
 
-    /// Goes on after the rows that the file has, each of which `keep` may refuse with a cause. Changes nothing.
-    pub fn resume(&mut self, keep: impl FnMut(KeptRow) -> Result<(), String>) -> Result<()> {
+    /// Goes on after the cases that the file has. `keep` gives the cells of each, or refuses it with a cause.
+    /// Changes nothing.
+    pub fn resume(&mut self, mut keep: impl FnMut(KeptRow) -> Result<Vec<Cell>, String>) -> Result<()> {
         let Target::Saved(saved) = &mut self.target else {
             return Err(Diagnostic::new("only a table in a real file can be resumed", "name one with --out"));
         };
         // Even with no row to add, the file may have a cut row to lose, or an .npy header that lags.
-        self.has_rows = saved.resume(&mut self.columns, keep)? > 0;
+        if self.columns.layout.average.is_none() {
+            self.has_rows = saved.resume(&mut self.columns, |row| keep(row).map(drop))? > 0;
+            return Ok(());
+        }
+        let layout = self.columns.layout.clone();
+        (self.averaged_cases, self.lines) = saved.resume_averages(&mut self.columns, |row| {
+            let case = row.case;
+            Ok(self.averager.add(&layout, case, &keep(row)?).map(|cells| self.format.line(&cells)))
+        })?;
+        self.has_rows = self.averaged_cases > 0;
         Ok(())
     }
 
@@ -74,18 +90,37 @@ impl SweepTable {
         let (case, error, known) =
             (row.case, row.outcome.as_ref().err().cloned(), self.columns.results.len());
         let cells = self.columns.cells(row);
-        let line = self.format.line(&cells);
         let columns = self.columns.results[known..].to_vec();
-        self.entries.push(Entry { case, row: line.digest(), files, columns, error });
-        self.waiting_bytes += line.len() + size_of::<(Line, Entry)>();
-        self.lines.push(line);
+        let (row, figures) = match self.columns.layout.average {
+            None => (self.add_line(&cells).digest(), None),
+            // A case that Ctrl-C finds ahead of its turn will run again.
+            Some(_) if case != self.averaged_cases => return cells,
+            Some(_) => {
+                self.averaged_cases += 1;
+                if let Some(averages) = self.averager.add(&self.columns.layout, case, &cells) {
+                    self.add_line(&averages);
+                }
+                let figures = &cells[self.columns.layout.inputs.len()..cells.len() - 1];
+                let figures = Vec::from_iter(figures.iter().map(Cell::text)).join(",");
+                (Line::of_text(&figures).digest(), Some(figures))
+            }
+        };
+        self.waiting_bytes += size_of::<Entry>() + figures.as_ref().map_or(0, String::len);
+        self.entries.push(Entry { case, row, figures, files, columns, error });
         self.has_rows = true;
-        self.has_text |= cells.iter().any(|cell| matches!(cell, Cell::Text(_)));
         cells
     }
 
+    fn add_line(&mut self, cells: &[Cell]) -> &Line {
+        let line = self.format.line(cells);
+        self.waiting_bytes += line.len() + size_of::<Line>();
+        self.has_text |= cells.iter().any(|cell| matches!(cell, Cell::Text(_)));
+        self.lines.push(line);
+        &self.lines[self.lines.len() - 1]
+    }
+
     pub fn has_waiting_rows(&self) -> bool {
-        !self.lines.is_empty()
+        !self.entries.is_empty()
     }
 
     /// Whether so many rows wait that they should be flushed at once.
@@ -101,6 +136,7 @@ impl SweepTable {
 
     pub fn finish(&mut self, notes: &mut Vec<Diagnostic>) -> Result<()> {
         notes.extend((self.has_text && self.format == Format::Npy).then(text_is_lost));
+        notes.extend(self.averager.note());
         if self.has_rows { self.write(true) } else { Ok(()) }
     }
 

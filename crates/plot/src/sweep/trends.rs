@@ -1,0 +1,84 @@
+//! A sweep's usual picture: its figures against what was varied.
+
+use super::results::{Outcome, Parameter, Results};
+use crate::canvas::colour::FEW;
+use crate::chart;
+use crate::figure::{Axis, Figure, Map, Panel};
+use crate::names::{grouped, kind};
+
+pub(super) const MOST_PANELS: usize = 6;
+
+/// `along` chooses the parameter of the horizontal axis.
+pub(super) fn figure(results: &Results, along: Option<&str>) -> Figure {
+    let mut others = Vec::from_iter(&results.parameters);
+    others.sort_by_key(|Parameter { name, values, is_numeric, .. }| {
+        (along == Some(name), values.len() > 1, *is_numeric, values.len())
+    });
+    let all = Parameter::all_of(results.average.map_or("", |(name, _)| name), results.row_count());
+    let x = others.pop().unwrap_or(&all);
+    others.retain(|other| other.values.len() > 1);
+    let mut notes = Vec::new();
+    let panels = match others[..] {
+        [] => by_kind(results, x, &mut notes),
+        _ => by_outcome(results, x, &others, &mut notes),
+    };
+    let mut figure = chart::arrange(panels);
+    figure.notes.extend(notes);
+    figure
+}
+
+/// One panel for each figure of each kind of quantity, with a curve for each column.
+fn by_kind(results: &Results, x: &Parameter, notes: &mut Vec<String>) -> Vec<Panel> {
+    let rows = Vec::from_iter(0..results.row_count());
+    let label =
+        |outcome: &Outcome| outcome.label(&kind(&outcome.column).unwrap_or_else(|| outcome.column.clone()));
+    let panel = |(label, outcomes): (String, Vec<&Outcome>)| {
+        let label = match outcomes[..] {
+            // The legend of a lone average names its parts, and not its column.
+            [only] if results.average.is_some() => only.label(&only.column),
+            _ => label,
+        };
+        let curves = outcomes.iter().map(|outcome| x.curve(outcome.column.clone(), outcome, &rows));
+        Panel::new(x.axis(), Axis::new(label), results.series(curves.collect(), None, notes))
+    };
+    grouped(results.outcomes.iter().map(|outcome| (label(outcome), outcome))).into_iter().map(panel).collect()
+}
+
+/// One panel for each outcome, with a curve or a row of a map for each setting of the `others`.
+fn by_outcome(
+    results: &Results,
+    x: &Parameter,
+    others: &[&Parameter],
+    notes: &mut Vec<String>,
+) -> Vec<Panel> {
+    let columns = grouped(results.outcomes.iter().map(|outcome| (&outcome.column, ()))).len();
+    let shown = if columns > MOST_PANELS { MOST_PANELS } else { MOST_PANELS / columns.max(1) * columns };
+    if columns > MOST_PANELS {
+        notes.push(format!("The first {MOST_PANELS} of {columns} columns; choose others with --columns."));
+    }
+    // A map can show only the centre of an average.
+    let centre =
+        results.average.map_or(Some(String::new()), |(_, it)| Some(format!(", {}", it.centre_name()?)));
+    let settings = results.settings(others);
+    let panel = |outcome: &Outcome| {
+        let label = outcome.label(&outcome.column);
+        match (others, &centre) {
+            ([y], Some(centre)) if y.values.len() > FEW.len() => map(x, y, outcome, label + centre),
+            _ => {
+                let curves = settings.iter().map(|(name, rows)| x.curve(name.clone(), outcome, rows));
+                Panel::new(x.axis(), Axis::new(label), results.series(curves.collect(), None, notes))
+            }
+        }
+    };
+    results.outcomes.iter().take(shown).map(panel).collect()
+}
+
+fn map(x: &Parameter, y: &Parameter, outcome: &Outcome, label: String) -> Panel {
+    let blank: Vec<_> = (1..=x.values.len()).map(|place| [place as f64, f64::NAN]).collect();
+    let mut rows: Vec<_> = (1..=y.values.len()).map(|place| (place as f64, blank.clone())).collect();
+    for (row, level) in outcome.of_row.iter().enumerate() {
+        rows[y.of_row[row]].1[x.of_row[row]][1] = level.centre;
+    }
+    let map = Map { rows, continuous: false, bar: Axis::new(label) };
+    Panel { map: Some(map), ..Panel::new(x.named_axis(), y.named_axis(), Vec::new()) }
+}
