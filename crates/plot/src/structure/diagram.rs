@@ -1,7 +1,7 @@
 //! A one-dimensional model as boxes, coils, dashpots and walls.
 
 use bs_model::Model;
-use bs_physics::Network;
+use bs_physics::{Gauge, Network};
 
 use super::layout::{Joint, Layout, Link, MOST_WHOLE};
 use super::support::Support;
@@ -26,7 +26,7 @@ struct Body {
 pub(crate) struct Diagram {
     layout: Layout,
     bodies: Vec<Body>,
-    /// For each link: its parts, none where bodies are left out, and its labels.
+    /// For each link: its parts, none if it is not a spring, and its labels.
     links: Vec<(Option<Parts>, Vec<String>)>,
 }
 
@@ -59,8 +59,16 @@ impl Diagram {
         let link = |link: &Link| match link.joint {
             Joint::Spring(spring) => (
                 Some(Parts::of(network, spring)),
-                spring_values(network, spring).filter(|_| values).collect(),
+                weighted_sum(model, spring)
+                    .into_iter()
+                    .chain(spring_values(network, spring))
+                    .filter(|_| values)
+                    .collect(),
             ),
+            Joint::Term(spring) => {
+                let name = model.names.spring(spring, &network.springs.ends);
+                (None, Vec::from_iter(values.then(|| format!("in {name}"))))
+            }
             Joint::Omitted(count) => (None, vec![format!("{count} more")]),
         };
         Diagram {
@@ -240,12 +248,24 @@ fn written(values: Vec<(&str, f64)>) -> impl Iterator<Item = String> {
 fn body_values(network: &Network, body: usize) -> impl Iterator<Item = String> {
     let bodies = &network.bodies;
     let support = match Support::of(network, body) {
-        Support::Free => None,
+        Support::Free => (bodies.mass.get(body) == 0.0).then(|| "joint".to_owned()),
         Support::Moved => Some("moved".to_owned()),
         Support::Fixed | Support::Roller => Some("fixed".to_owned()),
     };
     let values = [("mass", &bodies.mass), ("friction", &bodies.friction), ("bath", &bodies.temperature)];
     support.into_iter().chain(written(values.map(|(key, field)| (key, field.get(body))).into()))
+}
+
+/// For a spring that has `across`, its name and its first terms, a line each.
+fn weighted_sum(model: &Model, spring: usize) -> Vec<String> {
+    const MOST_TERMS: usize = 4;
+    let Gauge::Sum(terms) = model.network.element(spring).gauge() else { return Vec::new() };
+    let term = |&(body, weight): &(u32, f64)| {
+        format!("{} × {}", rounded(weight, 3), model.names.body(body as usize))
+    };
+    let more = (terms.len() > MOST_TERMS).then(|| format!("and {} more", terms.len() - MOST_TERMS));
+    let name = format!("{} across", model.names.spring(spring, &model.network.springs.ends));
+    [name].into_iter().chain(terms.iter().take(MOST_TERMS).map(term)).chain(more).collect()
 }
 
 fn spring_values(network: &Network, spring: usize) -> impl Iterator<Item = String> {
@@ -254,7 +274,12 @@ fn spring_values(network: &Network, spring: usize) -> impl Iterator<Item = Strin
         .numbers()
         .filter(|(key, value)| key.default != Some(*value))
         .map(|(key, value)| (key.name, value));
-    let values = stated.chain([("c", network.springs.dashpot.get(spring))]).collect();
+    let values = stated
+        .chain([
+            ("c", network.springs.dashpot.get(spring)),
+            ("inertance", network.springs.inertance_of(spring)),
+        ])
+        .collect();
     // These two are plain from their keys.
     let name = Some(law.name()).filter(|name| !["linear", "polynomial"].contains(name));
     name.map(String::from).into_iter().chain(written(values))

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use bs_physics::{GROUND, Network};
+use bs_physics::{GROUND, Gauge, Network};
 
 /// A larger model is cut short.
 pub(super) const MOST_WHOLE: usize = 12;
@@ -20,6 +20,8 @@ pub(super) enum Joint {
     Spring(usize),
     /// A stretch of chain with this many bodies, which are left out.
     Omitted(usize),
+    /// Joins one more body to a spring that has `across`.
+    Term(usize),
 }
 
 pub(super) struct Link {
@@ -157,6 +159,18 @@ fn joints(network: &Network, bodies: &[usize]) -> Vec<(Joint, Ends)> {
         if end == GROUND { Some(None) } else { bodies.binary_search(&(end as usize)).ok().map(Some) }
     };
     let mut joints = Vec::new();
+    let sums = network.springs.shapes.find(|shape| matches!(shape.gauge, Gauge::Sum(_)));
+    for spring in sums.iter().take(MOST_SPRINGS) {
+        let ends: Option<Vec<_>> = network.element(spring).bodies().map(|body| index(body as u32)).collect();
+        match ends.as_deref() {
+            Some(&[only]) => joints.push((Joint::Spring(spring), [None, only])),
+            Some(&[first, ref others @ .., last]) => {
+                joints.push((Joint::Spring(spring), [first, last]));
+                joints.extend(others.iter().map(|&other| (Joint::Term(spring), [other, last])));
+            }
+            _ => {}
+        }
+    }
     for run in network.springs.ends.runs() {
         let first = if run.from == GROUND { run.to } else { run.from } as usize;
         for (rank, &body) in

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use bs_model::Model;
-use bs_physics::Field;
+use bs_physics::{Field, GROUND};
 
 use super::support::Support;
 use super::symbols;
@@ -29,7 +29,7 @@ pub(crate) struct Mesh {
     pub(crate) rest: Vec<Place>,
     /// The periodic images that closing springs reach, each as the index of its original in `bodies`.
     images: Vec<usize>,
-    /// Indices into `rest`.
+    /// Indices into `rest`. A spring to the ground has its body at both ends.
     links: Vec<[u32; 2]>,
     supports: Vec<Support>,
     /// What the picture should say if this is not the whole model.
@@ -43,6 +43,11 @@ fn place_of(at: &[Field], body: usize) -> Place {
     [0, 1, 2].map(|axis| at.get(axis).map_or(0.0, |field| field.get(body)))
 }
 
+/// The ground has no place, so a spring to it shrinks to its body.
+fn on_bodies(ends @ [from, to]: [u32; 2]) -> [u32; 2] {
+    if ends.contains(&GROUND) { [from.min(to); 2] } else { ends }
+}
+
 impl Mesh {
     pub(crate) fn new(model: &Model) -> Mesh {
         let network = &model.network;
@@ -50,7 +55,7 @@ impl Mesh {
         let whole = count <= MOST_BODIES && network.spring_count() <= MOST_LINKS;
         let all = || {
             let closing = model.images.iter().map(|(&spring, &period)| (spring, period));
-            ((0..count).collect(), network.springs.ends.iter().collect(), closing.collect())
+            ((0..count).collect(), network.springs.ends.iter().map(on_bodies).collect(), closing.collect())
         };
         let (bodies, mut links, closing): Net = if whole { all() } else { coarsen(model) };
         let mut rest = Vec::from_iter(bodies.iter().map(|&body| place_of(&model.at, body)));
@@ -102,6 +107,10 @@ impl Mesh {
             (14.0 / (points.len() as f64).sqrt()).clamp(1.8, 5.0) * (canvas.area().width() / 800.0).min(1.0);
         let mut linked = vec![false; points.len()];
         self.links.as_flattened().iter().for_each(|&end| linked[end as usize] = true);
+        for point in self.grounded().filter(|_| points.len() <= MOST_DOTS).map(|body| points[body]) {
+            canvas.dot(point, INK, radius + 3.6);
+            canvas.dot(point, WHITE, radius + 2.2);
+        }
         for ((&point, support), linked) in points.iter().zip(&self.supports).zip(linked) {
             let square = Area::around(point, 2.0 * radius + 2.0, 2.0 * radius + 2.0);
             match support {
@@ -121,6 +130,10 @@ impl Mesh {
         }
     }
 
+    fn grounded(&self) -> impl Iterator<Item = usize> + '_ {
+        self.links.iter().filter(|[from, to]| from == to).map(|&[body, _]| body as usize)
+    }
+
     /// What the squares and hollow dots mean, for those that there are.
     pub(crate) fn support_key(&self) -> impl Iterator<Item = String> {
         let meanings = [
@@ -130,16 +143,18 @@ impl Mesh {
         ];
         let present = meanings.into_iter().filter(|(support, _)| self.supports.contains(support));
         let images = (!self.images.is_empty()).then_some("Hollow dots are periodic images.");
-        present.map(|(_, words)| words).chain(images).map(String::from)
+        let has_rings = self.rest.len() <= MOST_DOTS && self.grounded().next().is_some();
+        let rings = has_rings.then_some("Ringed bodies have springs to the ground.");
+        present.map(|(_, words)| words).chain(rings).chain(images).map(String::from)
     }
 
     /// At rest, with its forces, and with names, coils and dashpots if there is room.
     pub(crate) fn draw_as_understood(&self, canvas: &dyn Canvas, model: &Model, view: &View, frame: &Frame) {
         let points = view.on_page(&self.rest, frame);
         let ends = self.links.iter().map(|link| link.map(|end| points[end as usize]));
-        let roomy = ends.clone().all(|[from, to]| distance(from, to) >= SHORTEST_COIL);
+        let roomy = ends.clone().all(|[from, to]| from == to || distance(from, to) >= SHORTEST_COIL);
         if roomy && self.note.is_none() && self.bodies.len().max(self.links.len()) <= MOST_IN_DETAIL {
-            for (spring, ends) in ends.enumerate() {
+            for (spring, ends) in ends.enumerate().filter(|(_, [from, to])| from != to) {
                 symbols::connector(canvas, ends, symbols::Parts::of(&model.network, spring), 0.7);
             }
             for (point, &body) in self.bodies.iter().chain(&self.images).enumerate() {
@@ -204,7 +219,7 @@ fn coarsen(model: &Model) -> Net {
     }
     let (mut links, mut previous) = (BTreeSet::new(), [0; 2]);
     let ends = &model.network.springs.ends;
-    let knots_at = |ends: [u32; 2]| ends.map(|body| u32::from(knot_of[body as usize]));
+    let knots_at = |ends: [u32; 2]| on_bodies(ends).map(|body| u32::from(knot_of[body as usize]));
     for (_, ends) in ends.iter().enumerate().filter(|(spring, _)| !model.images.contains_key(spring)) {
         let link = knots_at(ends);
         if link[0] != link[1] && link != previous && links.len() < MOST_LINKS {

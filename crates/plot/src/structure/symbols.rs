@@ -1,4 +1,4 @@
-//! The engineer's signs for a spring, a contact, a dashpot, a wall and a force.
+//! The engineer's signs for a spring, a contact, a dashpot, an inerter, a wall and a force.
 
 use bs_physics::{Force, Network, Sides, Signal};
 
@@ -18,6 +18,9 @@ pub(super) struct Parts {
 enum Elastic {
     Coil,
     Contact,
+    /// A coil in series with a dashpot.
+    Damper,
+    Inerter,
 }
 
 impl Parts {
@@ -25,7 +28,9 @@ impl Parts {
         let dashpot = network.springs.dashpot.get(spring) != 0.0;
         let elastic = match network.springs.laws.get(spring) {
             law if law.sides() == Sides::Pushes => Some(Elastic::Contact),
-            law if dashpot && law.stiffness() == 0.0 && !law.stiffens() => None,
+            law if law.relaxes() => Some(Elastic::Damper),
+            _ if network.springs.inertance_of(spring) != 0.0 => Some(Elastic::Inerter),
+            law if dashpot && law.curve().is_none() && law.stiffness() == 0.0 && !law.stiffens() => None,
             _ => Some(Elastic::Coil),
         };
         // A contact's dashpot acts only while it is closed, so it must not seem to bridge the gap.
@@ -54,6 +59,11 @@ pub(super) fn connector(canvas: &dyn Canvas, [from, to]: [Point; 2], parts: Part
     match parts.elastic {
         Some(Elastic::Coil) => coil(canvas, beside),
         Some(Elastic::Contact) => contact(canvas, beside),
+        Some(Elastic::Damper) => {
+            coil(canvas, |share, aside| beside(0.5 * share, aside));
+            dashpot(canvas, |share, aside| beside(0.3 + 0.7 * share.max(0.28), aside));
+        }
+        Some(Elastic::Inerter) => inerter(canvas, beside),
         None => {}
     }
     if parts.dashpot {
@@ -73,6 +83,14 @@ fn contact(canvas: &dyn Canvas, at: impl Fn(f64, f64) -> Point) {
         canvas.line(&[at(root, 0.0), at(face, 0.0)], INK, PEN);
         canvas.line(&[at(face, -8.0), at(face, 8.0)], INK, 1.5 * PEN);
     }
+}
+
+/// A box with a bar across it.
+fn inerter(canvas: &dyn Canvas, at: impl Fn(f64, f64) -> Point) {
+    let corners = [(0.3, 0.0), (0.3, -6.0), (0.7, -6.0), (0.7, 6.0), (0.3, 6.0), (0.3, 0.0), (0.0, 0.0)];
+    canvas.line(&corners.map(|(share, aside)| at(share, aside)), INK, PEN);
+    canvas.line(&[at(0.5, -9.0), at(0.5, 9.0)], INK, 1.5 * PEN);
+    canvas.line(&[at(0.7, 0.0), at(1.0, 0.0)], INK, PEN);
 }
 
 fn dashpot(canvas: &dyn Canvas, at: impl Fn(f64, f64) -> Point) {
