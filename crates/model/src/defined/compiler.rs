@@ -150,6 +150,7 @@ impl Compiler<'_> {
         if name == "t" {
             return Ok(vec![Operand::Time]);
         }
+        bs_diagnostic::check_cancelled()?;
         let Matches { measured, mut defined } = (self.find)(name)?;
         // So that `drift` may be the largest of `[drift*]`.
         defined.retain(|&number| number != owner || !is_pattern(word));

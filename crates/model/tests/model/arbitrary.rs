@@ -38,6 +38,17 @@ fn odd_value() -> impl Strategy<Value = Value> {
     prop_oneof![4 => plain.clone(), 1 => proptest::collection::vec(plain, 0..4).prop_map(Value::from)]
 }
 
+/// Mostly well formed, with calls and patterns at any depth.
+fn odd_definition() -> impl Strategy<Value = String> {
+    let values = "t 0 p [b1.u] [b1-b2.stretch] [b*.u] [*.stretch] [r{p}.v] [x] [x*] [energy.total] [ ] ) ( ,";
+    let value = proptest::sample::select(Vec::from_iter(values.split(' '))).prop_map(String::from);
+    value.prop_recursive(4, 12, 2, |part| {
+        let forms = vec!["max(A)", "mean(A, B)", "min(A, B)", "sum(A)*B", "A/B", "sqrt(-A)", "A B", "A(B)"];
+        (proptest::sample::select(forms), part.clone(), part)
+            .prop_map(|(form, a, b)| form.replace('A', &a).replace('B', &b))
+    })
+}
+
 /// A pointer to every key that the schema allows in the tables of `document`.
 fn keys(document: &Value, schema: &Value, path: &str) -> Vec<(String, String)> {
     match document {
@@ -95,6 +106,21 @@ proptest! {
         }
         if let Err(error) = try_everything(document) {
             prop_assert!(!error.cause.is_empty() && !error.cure.is_empty());
+        }
+    }
+
+    #[test]
+    fn any_definition_gives_finite_rows_or_a_cure(first in odd_definition(), second in odd_definition()) {
+        let mut document: Value = toml::from_str(SOUND[0]).unwrap();
+        document["output"]["define"] = json!({ "x": first, "x2": second });
+        let mut model = Model::build(&Source::new(document).unwrap(), &Overrides::default(), None).unwrap();
+        match model.columns(&Overrides::default()) {
+            Ok(columns) => {
+                let (measured, mut rows) = (vec![0.5; 2 * columns.columns.len()], Vec::new());
+                columns.layout.write(&[0.0, 1.0], &measured, &mut rows);
+                prop_assert!(rows.iter().all(|value| value.is_finite()));
+            }
+            Err(error) => prop_assert!(!error.cure.is_empty() && !error.to_string().contains('#'), "{error}"),
         }
     }
 }
