@@ -131,6 +131,15 @@ fn each_case_of_a_sweep_has_its_own_parameters_in_its_columns() {
 }
 
 #[test]
+fn the_stretch_of_a_gear_follows_its_weights_from_case_to_case() {
+    let scratch = Scratch::new();
+    let gear = "spring = [{ name = 'mesh', k = 0, across = { b1 = '-N', b3 = 1 } }]";
+    scratch.write("model.toml", format!("{DRIFTING}\n{gear}\noutput.define.slip = '[mesh.stretch]'"));
+    let done = scratch.client(&words("sweep model.toml --vary N=1,3,1 --workers 1")).expect(0);
+    assert_eq!(Table::parse(&done.stdout).column("slip.last"), [2.0, -2.0, 2.0]);
+}
+
+#[test]
 fn a_response_leaves_out_the_defined_columns() {
     let scratch = Scratch::new();
     scratch.write("model.toml", format!("{OSCILLATOR}\noutput.define.speed = 'abs([b1.v])'"));

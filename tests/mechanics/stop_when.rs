@@ -86,10 +86,15 @@ fn cases_that_end_at_different_rows_each_give_the_summary_of_their_own_run() {
             (0..samples).map(|n| format!("{}\n", libm::sin(f64::from(n * n) / 9e3))).collect();
         scratch.write(&format!("{name}.txt"), record);
     }
-    for columns in ["'drift'", "'f3.u', 'drift', 'f1-f2.force'", "'energy.total', 'f3.u'"] {
+    for (method, columns) in [
+        ("verlet", "'drift'"),
+        ("verlet", "'f3.u', 'drift', 'f1-f2.force'"),
+        ("verlet", "'energy.total', 'f3.u'"),
+        ("newmark", "'drift', 'f3.v'"),
+    ] {
         let model = format!(
             "parameters = {{ record = 'short', level = 1 }}
-            time = {{ step = 0.005, tail = 0.5, stop_when = '[drift] > 0.06' }}
+            time = {{ method = '{method}', step = 0.005, tail = 0.5, stop_when = '[drift] > 0.06' }}
             output = {{ every = 0.015, columns = [{columns}], define.drift = 'max(abs([*.stretch]))/3' }}
             ground.acceleration = {{ file = '{{record}}.txt', dt = 0.01, unit = 'g', scale_to = {{ psa = 'level', period = 0.7 }} }}
             chain = [{{ name = 'f', count = 3, mass = 1, law = 'bilinear', k = 400, yield = 8, c = 1, right = 'free' }}]"
@@ -101,6 +106,7 @@ fn cases_that_end_at_different_rows_each_give_the_summary_of_their_own_run() {
         for (row, (level, record)) in table.text("level").into_iter().zip(table.text("record")).enumerate() {
             let summary = scratch
                 .summary(&model, &words(&format!("--set level={level} --set record={record} --workers 1")));
+            assert_eq!(table.text("stopped_at")[row].parse().ok(), summary["stopped_at"].as_f64());
             stopped += usize::from(!summary["stopped_at"].is_null());
             for (name, figures) in summary["columns"].as_object().unwrap() {
                 for figure in ["peak", "rms", "last"] {

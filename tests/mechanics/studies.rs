@@ -60,6 +60,22 @@ fn a_record_is_scaled_to_its_target_and_then_by_its_scale() {
 }
 
 #[test]
+fn each_case_of_a_sweep_has_its_own_components_targets_and_length() {
+    let scratch = with_records();
+    let model = "dimensions = 2\nparameters = { record = 'step', level = 1 }\ntime.step = 0.5
+        body = [{ name = 'b', mass = 1 }]
+        output = { columns = ['ground.ax', 'ground.ay', 'clock'], define.clock = 't' }
+        ground.acceleration = [{ file = '{record}.csv', scale_to.peak = 'level' }, { file = 'step.csv', scale = 'level' }]";
+    scratch.write("model.toml", model);
+    let done =
+        scratch.client(&words("sweep model.toml --vary level=1,3 --vary record=ramp,step --workers 1"));
+    let table = Table::parse(&done.expect(0).stdout);
+    assert_eq!(table.column("ground.ax.peak"), [1.0, -1.0, 3.0, -3.0]);
+    assert_eq!(table.column("ground.ay.peak"), [-2.0, -2.0, -6.0, -6.0]);
+    assert_eq!(table.column("clock.last"), [5.0, 3.0, 5.0, 3.0]);
+}
+
+#[test]
 fn a_target_that_makes_no_sense_is_refused() {
     let scratch = with_records();
     scratch.write("still.csv", "t,a (m/s2)\n0,0\n1,0\n2,0\n");

@@ -165,9 +165,7 @@ fn undefined(title: &str, t: f64) -> Diagnostic {
 
 /// `(from, to)`, if the spring's stretch is just the displacement of `to` less that of `from`, or of none.
 pub(super) fn plain_ends(network: &Network, spring: usize) -> Option<(Option<usize>, usize)> {
-    let element = (network.dimensions == 1).then(|| network.element(spring))?;
-    let weight = |moved: usize| element.strain(move |body: usize, _: usize| f64::from(body == moved)).stretch;
-    let mut bodies = element.bodies().map(|body| (body, weight(body)));
+    let mut bodies = (network.dimensions == 1).then(|| network.element(spring).weighted_bodies())?;
     match [bodies.next(), bodies.next(), bodies.next()] {
         [Some((to, 1.0)), None, None] => Some((None, to)),
         [Some((from, -1.0)), Some((to, 1.0)), None] | [Some((to, 1.0)), Some((from, -1.0)), None] => {

@@ -37,7 +37,7 @@ impl Source {
         let is_structure = |(name, section): &(&String, &Value)| match name.as_str() {
             "parameters" | "time" | "output" => false,
             // An expression, unlike a record, has notes and a part in the settled state.
-            "ground" => !section.get("acceleration").is_some_and(Value::is_object),
+            "ground" => !section.get("acceleration").is_some_and(has_only_records),
             _ => true,
         };
         let all_changing = self.words_that_change_with(varied);
@@ -69,6 +69,12 @@ impl Source {
         let unsteady = self.parameters().map(|(name, _)| name).chain(["rand", "randn"]);
         Likeness { matters, unsteady: unsteady.map(String::from).collect() }
     }
+}
+
+/// A record, or one on each axis that is shaken.
+fn has_only_records(acceleration: &Value) -> bool {
+    let is_steady = |axis: &Value| axis.is_object() || axis.as_f64() == Some(0.0);
+    acceleration.is_object() || acceleration.as_array().is_some_and(|axes| axes.iter().all(is_steady))
 }
 
 fn any_text_mentions(value: &Value, words: &HashSet<&str>) -> bool {
