@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::checkpoint::{Header, SavedRun, Settings};
-use bs_formats::output::{Cell, Report};
+use bs_formats::output::{Cell, Report, SummaryFigure};
 use bs_model::{Overrides, Setup};
 use bs_physics::{Clock, Motion, Statistics};
 use bs_protocol::{FromServer, Reached, Ready, RunRequest, Snapshot, ToServer, WorkerCount};
@@ -175,14 +175,15 @@ impl Run {
         let cell = |figure: f64| if figure.is_nan() { Cell::Empty } else { Cell::Number(figure) };
         let clock = Clock::new(self.ready.schedule.step);
         let row = |(name, column): (&String, &Statistics)| {
-            let Statistics { peak, peak_step, last, min, max, .. } = *column;
-            let figures = [peak, clock.time(peak_step), column.rms(), last, min, max, column.mean()];
-            [Cell::Text(name.clone())].into_iter().chain(figures.map(cell)).collect()
+            let figures = SummaryFigure::ALL.map(|figure| cell(figure.of(column, &clock)));
+            [Cell::Text(name.clone())].into_iter().chain(figures).collect()
         };
         Ok(Report {
-            header: ["column", "peak", "peak_t", "rms", "last", "min", "max", "mean"]
+            header: ["column"]
+                .into_iter()
+                .chain(SummaryFigure::ALL.map(SummaryFigure::name))
                 .map(String::from)
-                .into(),
+                .collect(),
             rows: self.ready.columns.iter().zip(statistics).map(row).collect(),
         })
     }
