@@ -103,6 +103,23 @@ fn isolated_building() {
 }
 
 #[test]
+fn two_components() {
+    Example::run("two-components").assert_peaks(&["base.ux", "base.uy", "bearings.force", "f3.ax_abs"], 1e-3);
+}
+
+#[test]
+fn ida() {
+    let example = Example::run("ida");
+    assert_near(example.peak("drift"), example.expected("drift peaks at"), 1e-4);
+    let sweep = "sweep model.toml --set pga=0.3 --vary quake=1:12:1 --average quake --statistics p16,p50";
+    let arguments: Vec<&str> = sweep.split(' ').collect();
+    let stripe = Table::parse(&example.scratch.client(&arguments).expect(0).stdout);
+    assert_near(stripe.last("quake.stopped"), example.expected("collapses number"), 0.0);
+    assert_near(stripe.last("drift.peak.p16"), example.expected("16th percentile of"), 1e-4);
+    assert_near(stripe.last("drift.peak.p50"), example.expected("median of"), 1e-4);
+}
+
+#[test]
 fn tuned_mass() {
     Example::run("tuned-mass").assert_peaks(&["f5.u", "tuning.stretch"], 1e-3);
 }
@@ -110,6 +127,19 @@ fn tuned_mass() {
 #[test]
 fn quarter_car() {
     Example::run("quarter-car").assert_peaks(&["wheel.u", "car.u", "car.a"], 1e-3);
+}
+
+#[test]
+fn half_car() {
+    let example = Example::run("half-car");
+    example.assert_peaks(&["bounce.u", "pitch.u"], 1e-3);
+    let passive = example.scratch.table(&example.model, &["--set", "control=0"]);
+    assert_near(-passive.peak("pitch.u"), example.expected("pitches to"), 2e-5);
+}
+
+#[test]
+fn gear_train() {
+    Example::run("gear-train").assert_peaks(&["first.force", "second.force"], 1e-3);
 }
 
 #[test]
