@@ -19,6 +19,7 @@ import programs
 import reports
 import scaling
 import small
+import structures
 import sweeps
 from harness import ROOT, run
 
@@ -27,6 +28,7 @@ PARTS = {
     "everyday": everyday.measure,
     "grids": grids.measure,
     "sweeps": sweeps.measure,
+    "structures": structures.measure,
     "cloth": cloth.measure,
     "small": small.measure,
     "defaults": small.defaults,

@@ -63,15 +63,15 @@ def peak_bytes(pid: int) -> int:
     return 1024 * int(re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[0])
 
 
-def bytes_a_body(bodies: int, law: str) -> float:
+def bytes_of_all_processes(job: Job) -> int:
     """The sum of each process's own peak, once the run has taken a snapshot."""
     with server() as host:
-        command = Job(chain(bodies, LAWS[law]), options=("--workers", 2, "--server", host.address)).command(10**9)
+        command = [*job.command(10**9), "--server", host.address]
         with background(*command) as client:
             until(lambda: host.first_run()["step"] > 0)
             pids = [worker["pid"] for worker in host.first_run()["workers"]]
             until(lambda: host.first_run()["snapshot_seconds"] > 0, interval=0.2)
-            return sum(map(peak_bytes, [host.pid, client.pid, *pids])) / bodies
+            return sum(map(peak_bytes, [host.pid, client.pid, *pids]))
 
 
 def first_step(bodies: int, law: str) -> float:
@@ -86,6 +86,6 @@ def measure() -> Iterator[Figure]:
         yield f"seconds for one step of {bodies:,} disordered bodies, whole process", seconds, "at most 2" * is_judged
         yield (
             f"bytes a body at {bodies:,}, all processes",
-            bytes_a_body(bodies, "disordered"),
+            bytes_of_all_processes(Job(chain(bodies, LAWS["disordered"]), options=("--workers", 2))) / bodies,
             "at most 160" * is_judged,
         )
