@@ -548,7 +548,7 @@ fn an_ida_has_its_intensity_up_and_its_percentiles_across() {
     let svg =
         drawn("sweep", SLIDING, &Vec::from_iter(options.split(' ').chain(["--statistics", "p25,p50,max"])));
     svg.shows(&["level", "peak |f1.u|", "median", "p25 to max", "each record (3)", "stopped"]);
-    assert!(svg.0.contains("1 of 9 cases met stop_when"));
+    assert!(svg.0.contains("1 of 9 cases were stopped early"));
     let rounded =
         |tag| Vec::from_iter(svg.outline(tag, ["20", "80"], ["4", "16"]).iter().map(|it| it.map(f64::round)));
     assert_eq!(rounded("polyline"), [[8.0, 4.0], [16.0, 8.0], [32.0, 16.0]]);

@@ -101,6 +101,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
     {
         let subject = match args.chart {
             Some(ChartKind::Ida) => "incremental dynamic analysis",
+            Some(ChartKind::Profile) => "response up the height",
             _ => "sweep",
         };
         let (title, style) = (title(&sweep.study.file, subject), args.targets.style.style());

@@ -31,7 +31,18 @@ pub(super) fn cells(
     let under = if labels.is_empty() { 0 } else { fine(X_LABELS) };
     let (under_all, under_each) = if shares_x { (under, 0) } else { (0, under) };
     let above = fine(if panels.iter().all(|panel| panel.heading.is_empty()) { 22.0 } else { 34.0 });
-    let regions = room.margin(0, under_all, 0, 0).split_evenly((panels.len().div_ceil(columns), columns));
+    // A legend that serves a whole row takes its room from all of the row's panels.
+    let shared_key = match &panels[..columns.min(panels.len())] {
+        [others @ .., last]
+            if !others.is_empty() && others.iter().all(|it| it.key_width(room.area()) == 0.0) =>
+        {
+            last.key_width(room.area())
+        }
+        _ => 0.0,
+    };
+    let regions = room
+        .margin(0, under_all, 0, fine(shared_key))
+        .split_evenly((panels.len().div_ceil(columns), columns));
 
     let mut extents = Vec::from_iter(panels.iter().map(Panel::extents));
     for index in (0..panels.len()).filter(|_| shares_x) {
@@ -41,7 +52,8 @@ pub(super) fn cells(
     let mut margins = vec![[0.0_f64; 2]; columns];
     let mut cell = |index: usize| {
         let (panel, [left, right]) = (&panels[index], &mut margins[index % columns]);
-        let whole = regions[index].margin(above, under_each, 0, 0).area();
+        let mut whole = regions[index].margin(above, under_each, 0, 0).area();
+        whole.right += if index % columns == columns - 1 { shared_key } else { 0.0 };
         *right = right.max(GAP + panel.key_width(whole) + 4.0);
         let inner = Area { left: whole.left + *left, right: whole.right - *right, ..whole };
         let frame = panel.frame(if panel.is_bare() { whole } else { inner }, extents[index]);

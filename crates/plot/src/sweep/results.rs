@@ -143,9 +143,9 @@ impl<'a> Results<'a> {
             Some(_) => (sum(".stopped"), sum(".count")),
             None => (self.stopped_rows().len(), rows),
         };
-        notes.extend(self.average.map(|(name, _)| format!("Over the values of {name}.")));
+        notes.extend(self.average.map(|(name, _)| format!("Statistics are over all values of {name}.")));
         if stopped > 0 {
-            notes.push(format!("{stopped} of {cases} cases met stop_when, and count up to there."));
+            notes.push(format!("{stopped} of {cases} cases were stopped early, and count up to the stop."));
         }
         match self.average {
             _ if failed == 0 => {}
