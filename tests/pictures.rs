@@ -210,7 +210,7 @@ fn logarithmic_axes_label_decades_and_own_up_to_what_they_hide() {
 
 #[test]
 fn what_cannot_be_drawn_is_refused_and_the_old_picture_stays() {
-    let cases: [(&str, &[&str], &str); 12] = [
+    let cases: [(&str, &[&str], &str); 18] = [
         ("", &[], "no rows"),
         ("t,u\n", &[], "no rows"),
         ("t,u\n0,1\n", &["--columns", "w"], "no column"),
@@ -222,6 +222,12 @@ fn what_cannot_be_drawn_is_refused_and_the_old_picture_stays() {
         ("t,f1.u,f2.u\n0,1,2\n", &["--chart", "profile", "--x", "t"], "does not go with --x"),
         ("k,b.u.peak,error\n1,2,\n", &["--chart", "hysteresis"], "does not go with a sweep"),
         ("site,b.u.peak,error\nrock,2,\n", &["--chart", "ida"], "needs an intensity"),
+        ("t,u\n0,1\n1,2\n", &["--fourier"], "from 8 to"),
+        ("t,u\n0,1\n1,2\n2,1\n4,1\n5,2\n6,1\n7,0\n8,1\n", &["--fourier"], "table.csv:5"),
+        ("t,u\n1,1\n1,2\n1,1\n1,1\n1,2\n1,1\n1,0\n1,1\n", &["--fourier"], "even, rising steps of t"),
+        ("t,u\n0,1\n1,2\n2,1\n3,nan\n4,2\n5,1\n6,0\n7,1\n", &["--fourier"], "cannot bridge a gap"),
+        ("t,u\n0,1\n", &["--fourier", "--points"], "cannot be used with"),
+        ("t,u\n0,1\n", &["--fourier", "--chart", "profile"], "cannot be used with"),
         ("t,u\n0,1\n", &["--size", "0x99999"], "100 to 8000"),
     ];
     let scratch = Scratch::new();
@@ -533,7 +539,7 @@ fn a_set_of_spectra_has_its_median_its_band_and_each_record() {
         "spectrum r1 r2 r3 --damping 2%,5% --periods 0:1:0.5 --statistics mean,std --out s.csv --plot s.svg";
     scratch.client(&Vec::from_iter(line.split(' '))).expect(0);
     scratch.client(&["plot", "s.csv", "--out", "later.svg", "--log-x", "--log-y"]).expect(0);
-    Svg(scratch.read("s.svg")).shows(&["5% damping", "Lines: mean. Bands: mean ± std."]);
+    Svg(scratch.read("s.svg")).shows(&["5% damping", "Centres: mean. Bands: mean ± std."]);
     assert_eq!(Svg(scratch.read("later.svg")).elements("polygon").len(), 6);
 }
 
@@ -565,7 +571,39 @@ fn a_sweeps_profile_has_a_curve_for_each_row() {
     let curve = svg.shows(&["floor", "mean ± sem", "each record (3)"]).curve(["20", "60"], ["1", "2"]);
     assert_eq!(Vec::from_iter(curve.iter().map(|point| point.map(f64::round))), [[20.0, 1.0], [40.0, 2.0]]);
     drawn("sweep", SLIDING, &[&options[..], &["--vary", "level=1,2"]].concat()).shows(&["level = 2"]);
+    assert_eq!(
+        drawn("sweep", SLIDING, &options[..4]).texts().iter().filter(|text| **text == "f2.u").count(),
+        3
+    );
+    // Statistics that differ from column to column make no one band, and are drawn as they stand.
+    let mixed = "k,n.count,a.peak.p16,a.peak.p84,b.peak.p16,b.peak.p84,error\n1,2,1,2,3,4,\n2,2,2,3,4,5,\n";
+    drawn("plot", mixed, &["--columns", "a.peak.p16,b.peak.p84"]).shows(&["a.peak.p16", "b.peak.p84"]);
     let saved = "k,f1.u.peak,f2.u.peak,error\n1,2,3,\n2,3,4,\n";
     drawn("plot", saved, &["--chart", "profile"]).shows(&["k = 2", "peak |displacement|"]);
     drawn("plot", saved, &["--chart", "ida", "--x", "k"]).shows(&["k", "peak |f2.u|"]);
+}
+
+#[test]
+fn each_sine_peaks_at_its_amplitude_and_frequency() {
+    let sines = [(21.37, 8.0), (58.21, 3.0)];
+    let rows = table("t,b1.u", 4002, |row| {
+        let t = (row / 1000.0).min(4.0004);
+        vec![
+            t,
+            100.0
+                + sines
+                    .iter()
+                    .map(|(hertz, size)| size * libm::sin(std::f64::consts::TAU * hertz * t))
+                    .sum::<f64>(),
+        ]
+    });
+    let svg = drawn("plot", &rows, &["--fourier"]);
+    assert!(svg.0.contains("The last row is off the interval"));
+    let curve = svg.shows(&["frequency (Hz)", "displacement amplitude"]).curve(["20", "60"], ["2", "8"]);
+    for (hertz, size) in sines {
+        let near = curve.iter().filter(|point| (point[0] - hertz).abs() < 10.0);
+        let [at, height] = *near.max_by(|a, b| a[1].total_cmp(&b[1])).unwrap();
+        assert_near(at, hertz, 0.05);
+        assert_near(height, size, 0.05);
+    }
 }

@@ -18,6 +18,7 @@ use crate::sink::Sink;
 #[command(after_help = "Examples:
   bs-client plot run.csv --out run.png
   bs-client plot run.csv --x b1.u --columns b1.v --out portrait.svg
+  bs-client plot run.csv --fourier --out spectrum.png
   bs-client plot once-a-period.csv --x b1.u --columns b1.v --points --out section.png")]
 pub(crate) struct Args {
     /// CSV, as bs-client or a spreadsheet saves it, .npy, or an earthquake record
@@ -37,6 +38,9 @@ pub(crate) struct Args {
     /// Draw this kind of chart
     #[arg(long, value_name = "KIND", conflicts_with = "points", value_parser = chart_among(&[ChartKind::Hysteresis, ChartKind::Profile, ChartKind::Ida]))]
     chart: Option<ChartKind>,
+    /// Draw each column's amplitude against frequency. The rows must be evenly spaced
+    #[arg(long, conflicts_with_all = ["points", "chart"])]
+    fourier: bool,
     #[command(flatten)]
     style: StyleArgs,
 }
@@ -61,6 +65,10 @@ pub(crate) fn run(args: Args) -> Result<()> {
             cause,
             "check that it is the right file, and the choice of --x and --columns",
         ));
+    }
+    if args.fourier {
+        let is_time = x.is_some() && x == time_column(&table);
+        return bs_plot::fourier(&args.out, &table, (x, is_time), &columns, &args.style.style());
     }
     note_first_gap(&table, x.filter(|&x| has_numbers(&table, x)).iter().chain(&columns).copied());
     // The file's name stays out of the picture, so that equal tables give equal pictures.

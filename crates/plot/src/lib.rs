@@ -5,10 +5,12 @@
 //! Internal to bodyspring: these items may change in any release.
 #![doc(hidden)]
 
+mod amplitudes;
 mod animation;
 mod canvas;
 mod chart;
 mod figure;
+mod fourier;
 mod history;
 mod hysteresis;
 mod names;
@@ -24,6 +26,7 @@ mod sweep;
 mod table;
 
 pub use animation::Animation;
+pub use fourier::fourier;
 pub use history::History;
 pub use hysteresis::Hysteresis;
 pub use profile::check_profile;

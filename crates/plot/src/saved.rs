@@ -3,9 +3,10 @@
 use std::path::Path;
 
 use bs_diagnostic::Result;
-use bs_formats::output::{Cell, Report};
+use bs_formats::output::{Cell, Report, Statistic};
 use bs_formats::table::Table;
 
+use crate::names::grouped;
 use crate::style::{ChartKind, Style};
 use crate::{reports, spectrum, sweep};
 
@@ -52,6 +53,12 @@ impl SavedReport {
         let kept =
             Vec::from_iter((0..inputs).chain(columns.iter().copied().filter(|&column| column >= inputs)));
         if kept.len() == inputs || !x.is_none_or(fits) {
+            return None;
+        }
+        // One style of line and band must suit every column.
+        let statistics = grouped(kept[inputs..].iter().filter_map(|&column| Statistic::split(names[column])));
+        let is_averaged = names[..inputs].iter().any(|name| name.ends_with(".count"));
+        if is_averaged && statistics.iter().any(|(_, own)| *own != statistics[0].1) {
             return None;
         }
         let row = |row| {

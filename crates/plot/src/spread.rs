@@ -96,7 +96,7 @@ impl Spread {
 
     /// What the lines and bands are, where the legend names the curves instead. `curves` is the most in a panel.
     pub(crate) fn note(&self, curves: usize) -> Option<String> {
-        let line = self.centre_name().map(|name| format!("Lines: {name}."));
+        let line = self.centre_name().map(|name| format!("Centres: {name}."));
         let band = self.band_name().filter(|_| self.has_bands(curves)).map(|name| format!("Bands: {name}."));
         (curves > 1).then(|| Vec::from_iter(line.into_iter().chain(band)).join(" "))
     }
@@ -106,9 +106,14 @@ impl Spread {
     }
 
     /// The series of one panel. Only a lone curve shows its `members`.
-    pub(crate) fn series(&self, curves: Vec<Curve>, members: Option<Members>) -> Vec<Series> {
+    pub(crate) fn series(&self, mut curves: Vec<Curve>, members: Option<Members>) -> Vec<Series> {
         let (count, mut all) = (curves.len(), Vec::new());
-        for (index, curve) in curves.iter().enumerate() {
+        for (index, curve) in curves.iter_mut().enumerate() {
+            if !curve.is_joined && self.has_bands(count) {
+                // Bars at one place stand side by side.
+                let shift = 0.5 * ((index as f64 + 0.5) / count as f64 - 0.5);
+                curve.levels.iter_mut().for_each(|(place, _)| *place += shift);
+            }
             let colour = Some(if count == 1 { BLUE } else { colour::of_line(index, count) });
             let mut own_name = curve.name.clone();
             let mut name = |role: String| if count == 1 { role } else { std::mem::take(&mut own_name) };

@@ -86,7 +86,7 @@ fn starts_another_curve(table: &Table, row: usize) -> bool {
         && table.get(row, 0) != table.get(row - 1, 0)
 }
 
-fn name_of(table: &Table, column: usize) -> String {
+pub(crate) fn name_of(table: &Table, column: usize) -> String {
     let name = table.header.get(column).filter(|name| !name.is_empty());
     name.cloned().unwrap_or_else(|| format!("column {}", column + 1))
 }

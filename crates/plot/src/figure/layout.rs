@@ -49,7 +49,11 @@ impl Figure {
         let columns = if panels.len() == 4 { 2 } else { panels.len().clamp(1, 3) };
         let rows = panels.len().div_ceil(columns) as f64;
         let page = [(120.0 + 320.0 * columns as f64).max(800.0), (60.0 + 270.0 * rows).max(500.0)];
-        Figure { may_share_x: false, page, ..Figure::grid(panels, columns) }
+        Figure { page, ..Figure::grid(panels, columns) }.with_own_axes()
+    }
+
+    pub(crate) fn with_own_axes(self) -> Figure {
+        Figure { may_share_x: false, ..self }
     }
 
     /// For panels that all have the same legend.

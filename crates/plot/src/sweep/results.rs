@@ -185,16 +185,6 @@ impl Parameter {
         if self.is_numeric { Axis::for_values(&self.name, places) } else { self.named_axis() }
     }
 
-    /// Stands in where everything that was varied is averaged.
-    pub(super) fn all_of(name: &str, rows: usize) -> Parameter {
-        Parameter {
-            name: name.into(),
-            values: vec![("all".into(), 1.0)],
-            is_numeric: false,
-            of_row: vec![0; rows],
-        }
-    }
-
     /// Nothing lies between two records or two seeds.
     pub(super) fn is_continuous(&self) -> bool {
         self.is_numeric && self.name != "seed"

@@ -5,6 +5,7 @@ use crate::canvas::colour::FEW;
 use crate::chart;
 use crate::figure::{Axis, Figure, Map, Panel};
 use crate::names::{grouped, kind};
+use crate::spread::Curve;
 
 pub(super) const MOST_PANELS: usize = 6;
 
@@ -14,8 +15,9 @@ pub(super) fn figure(results: &Results, along: Option<&str>) -> Figure {
     others.sort_by_key(|Parameter { name, values, is_numeric, .. }| {
         (along == Some(name), values.len() > 1, *is_numeric, values.len())
     });
-    let all = Parameter::all_of(results.average.map_or("", |(name, _)| name), results.row_count());
-    let x = others.pop().unwrap_or(&all);
+    let Some(x) = others.pop().filter(|_| results.average.is_none() || results.row_count() > 1) else {
+        return by_column(results);
+    };
     others.retain(|other| other.values.len() > 1);
     let mut notes = Vec::new();
     let panels = match others[..] {
@@ -30,8 +32,6 @@ pub(super) fn figure(results: &Results, along: Option<&str>) -> Figure {
 /// One panel for each figure of each kind of quantity, with a curve for each column.
 fn by_kind(results: &Results, x: &Parameter, notes: &mut Vec<String>) -> Vec<Panel> {
     let rows = Vec::from_iter(0..results.row_count());
-    let label =
-        |outcome: &Outcome| outcome.label(&kind(&outcome.column).unwrap_or_else(|| outcome.column.clone()));
     let panel = |(label, outcomes): (String, Vec<&Outcome>)| {
         let label = match outcomes[..] {
             // The legend of a lone average names its parts, and not its column.
@@ -41,7 +41,25 @@ fn by_kind(results: &Results, x: &Parameter, notes: &mut Vec<String>) -> Vec<Pan
         let curves = outcomes.iter().map(|outcome| x.curve(outcome.column.clone(), outcome, &rows));
         Panel::new(x.axis(), Axis::new(label), results.series(curves.collect(), None, notes))
     };
-    grouped(results.outcomes.iter().map(|outcome| (label(outcome), outcome))).into_iter().map(panel).collect()
+    kinds(results).into_iter().map(panel).collect()
+}
+
+/// For a single row of averages: the same panels, with the columns side by side.
+fn by_column(results: &Results) -> Figure {
+    let panel = |(label, outcomes): (String, Vec<&Outcome>)| {
+        let levels = (1..).map(f64::from).zip(outcomes.iter().filter_map(|it| it.of_row.first().copied()));
+        let curve = Curve { name: String::new(), levels: levels.collect(), is_joined: false };
+        let x = Axis::named("", outcomes.iter().map(|outcome| outcome.column.clone()).collect());
+        Panel::new(x, Axis::new(label), results.series(vec![curve], None, &mut Vec::new()))
+    };
+    chart::arrange(kinds(results).into_iter().map(panel).collect()).with_own_axes()
+}
+
+/// The outcomes, under labels such as `rms displacement`.
+fn kinds<'a>(results: &'a Results) -> Vec<(String, Vec<&'a Outcome>)> {
+    let label =
+        |outcome: &Outcome| outcome.label(&kind(&outcome.column).unwrap_or_else(|| outcome.column.clone()));
+    grouped(results.outcomes.iter().map(|outcome| (label(outcome), outcome)))
 }
 
 /// One panel for each outcome, with a curve or a row of a map for each setting of the `others`.
