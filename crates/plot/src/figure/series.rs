@@ -1,6 +1,6 @@
 //! One line or cloud of points.
 
-use plotters::prelude::{Circle, Color, LineSeries, PathElement, Polygon, ShapeStyle};
+use plotters::prelude::{Circle, Color, LineSeries, Polygon, ShapeStyle};
 
 use super::frame::{Chart, Frame};
 use super::thin;
@@ -9,6 +9,7 @@ use crate::canvas::{Backend, Drawn, Point, fine, pen};
 
 /// Up to this many points of a line are marked with dots.
 pub(crate) const FEW_POINTS: usize = 40;
+const BAR_WIDTH: f64 = 9.0;
 /// Breaks a line.
 pub(crate) const GAP: Point = [f64::NAN; 2];
 
@@ -30,7 +31,7 @@ impl Stroke {
         match self {
             Stroke::Thin => (0.7, 0.55),
             Stroke::Bold => (2.4, 1.0),
-            Stroke::Band => (9.0, 0.2),
+            Stroke::Band => (BAR_WIDTH, 0.2),
             Stroke::Line | Stroke::Dots | Stroke::LineAndDots => (width, 1.0),
         }
     }
@@ -101,15 +102,25 @@ impl Series {
         let floors = [&frame.x.scale, &frame.y.scale].map(|scale| scale.restore(scale.low));
         let within = |[x, y]: Point| (x.max(floors[0]), y.max(floors[1]));
         for piece in self.points.as_chunks().0.split(is_hidden).filter(|piece| !piece.is_empty()) {
+            let piece = if let &[pair] = piece { &bar(pair, frame) } else { piece };
             let edges = piece.iter().map(|pair| pair[0]).chain(piece.iter().rev().map(|pair| pair[1]));
-            let outline = Vec::from_iter(edges.map(within));
-            match piece.len() {
-                1 => chart.draw_series([PathElement::new(outline, style)])?,
-                _ => chart.draw_series([Polygon::new(outline, style)])?,
-            };
+            chart.draw_series([Polygon::new(Vec::from_iter(edges.map(within)), style)])?;
         }
         Ok(())
     }
+}
+
+/// Two pairs of edges, either side of a band's lone pair.
+fn bar(pair: [Point; 2], frame: &Frame) -> [[Point; 2]; 2] {
+    let across = usize::from(pair[0][0] != pair[1][0]);
+    let (scale, length) = [(frame.x.scale, frame.area.width()), (frame.y.scale, frame.area.height())][across];
+    [-0.5, 0.5].map(|side| {
+        pair.map(|mut point| {
+            let share = scale.share(point[across]) + side * BAR_WIDTH / length;
+            point[across] = scale.restore(scale.low + share * (scale.high - scale.low));
+            point
+        })
+    })
 }
 
 pub(super) fn coloured(all: &[Series]) -> impl Iterator<Item = (&Series, RGBColor)> {
