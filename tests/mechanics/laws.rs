@@ -9,7 +9,7 @@ use crate::reference::{released, solve};
 use crate::run;
 
 /// Stretches a spring by 2 sin t.
-fn cycled(keys: &str) -> Table {
+pub fn cycled(keys: &str) -> Table {
     let model = format!(
         "body = [{{ name = 'grip', motion = '2*sin(t)' }}, {{ name = 'idle', mass = 1 }}]
         spring = [{{ name = 's', from = 'ground', to = 'grip', {keys} }}]"

@@ -6,11 +6,14 @@ mod common;
 mod averages;
 mod baths;
 mod defined;
+mod elements;
 mod energy;
 mod expressions;
 mod guards;
+mod implicit;
 mod laws;
 mod loads;
+mod memory_laws;
 mod methods;
 mod networks;
 mod output;
@@ -56,6 +59,16 @@ impl Table {
     fn follows(&self, column: &str, expected: impl Fn(f64) -> f64, tolerance: f64) {
         let error = self.largest_error(column, expected);
         assert!(error <= tolerance, "{column} is off by {error:e}, past {tolerance:e}");
+    }
+
+    /// The energy that it holds has changed by what came in less what was lost, to a `share` of the most that it held.
+    #[track_caller]
+    fn balances(&self, share: f64) {
+        let [total, input, lost] =
+            ["total", "input", "dissipated"].map(|sum| self.column(&format!("energy.{sum}")));
+        let errors = (0..total.len()).map(|row| (total[row] - total[0] - input[row] + lost[row]).abs());
+        let error = errors.fold(0.0, f64::max) / self.peak("energy.total");
+        assert!(error <= share, "the energy is off by the share {error:e}");
     }
 
     #[track_caller]

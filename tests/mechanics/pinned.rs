@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use crate::common::Scratch;
 use crate::words;
 
-const LAWS: [(&str, &str); 14] = [
+const LAWS: [(&str, &str); 21] = [
     ("linear", "k = 'K'"),
     ("gap", "k = 'K', gap = 0.02"),
     ("cubic", "law = 'polynomial', k = 'K', k3 = 3"),
@@ -23,6 +23,13 @@ const LAWS: [(&str, &str); 14] = [
     ("softening", "law = 'bilinear', k = 'K', yield = 0.05, hardening = -0.02"),
     ("expression", "law = 'expression', tension = 'K*d + sin(d)^3 + 0.01*cos(t)'"),
     ("damper", "law = 'expression', tension = 'K*d + 0.1*rate*abs(rate)'"),
+    ("bouc-wen", "law = 'bouc-wen', k = 'K', yield = 0.05, hardening = 0.1"),
+    ("sharp-bouc-wen", "law = 'bouc-wen', k = 'K', yield = 0.05, exponent = 3"),
+    ("maxwell", "law = 'maxwell', k = 'K', viscosity = 2"),
+    ("power-maxwell", "law = 'maxwell', k = 'K', viscosity = 2, exponent = 0.4"),
+    ("peak-oriented", "law = 'peak-oriented', points = [[0.05, '0.05*K'], [0.2, 0.11], [1, 0.08]]"),
+    ("curve", "law = 'curve', points = [[-0.1, '-0.1*K'], [0, 0], [0.1, 0.1], [0.2, 0.15]]"),
+    ("states", "law = 'expression', tension = 'K*d + z', states = { z = 'rate - z' }"),
 ];
 
 /// A name, the model with `SPRING` for a law's keys, and the stiffness `K`.
@@ -95,8 +102,9 @@ fn every_law_in_every_kernel() {
 
 #[test]
 fn every_law_under_every_method() {
-    let cases = ["verlet", "yoshida4", "rk4", "euler"].into_iter().flat_map(|method| {
-        LAWS.map(|(law, keys)| {
+    let cases = ["verlet", "yoshida4", "rk4", "euler", "newmark"].into_iter().flat_map(|method| {
+        let is_taken = move |(law, _): &(&str, _)| method != "yoshida4" || !law.ends_with("maxwell");
+        LAWS.into_iter().filter(is_taken).map(move |(law, keys)| {
             let damping = if method == "yoshida4" { "" } else { ", c = 0.05, friction = 0.02" };
             let loads = "ground = { acceleration = '0.1*sin(2*t)' }\n\
                          force = [{ on = 'b3', value = 'cos(t)', start = 0.333, end = 2.001 }]\n\
@@ -119,6 +127,28 @@ fn every_law_with_its_automatic_step() {
             let options = "--stop 20 --every 10 --columns energy.total";
             (format!("automatic {} {law}", shape.0), model(shape, keys, ""), options.into())
         })
+    }));
+}
+
+#[test]
+fn every_element() {
+    let bearings = "dimensions = 3\nground.acceleration = ['sin(t)', 'cos(2*t)', 0]\n\
+        chain = [{ name = 'b', count = 3, mass = 1, right = 'free', shear = true, law = 'bouc-wen', k = 9, yield = 1 }]\n\
+        spring = [{ from = 'ground', to = 'b3', shear = true, law = 'bilinear', k = 4, yield = 0.2, c = 0.1 }, \
+                  { from = 'b2', to = 'b3', direction = [1, 2, 2], k = 3 }]";
+    let levers = "chain = [{ name = 'b', count = 4, mass = 1, k = 2, v0 = 'sin(i)' }]\n\
+        body = [{ name = 'b4', acceleration = 'sin(3*t)' }]\n\
+        spring = [{ name = 's', across = { b1 = 1, b2 = -0.3, b3 = 2 }, law = 'expression', tension = 'd + [b2.v]' }]";
+    let joints = "chain = [{ name = 'b', count = 4, mass = [1, 0, 0, 1], k = 2, c = [0, 0, 0, 1, 0], v0 = 1 }]\n\
+        spring = [{ from = 'b1', to = 'b4', inertance = 0.5 }]";
+    let cases =
+        [("bearings", bearings, "verlet"), ("levers", levers, "verlet"), ("joints", joints, "newmark")];
+    assert_pinned(cases.map(|(name, model, method)| {
+        (
+            name.into(),
+            model.into(),
+            format!("--method {method} --step 0.02 --stop 6 --every 1 --columns *.force,energy.*"),
+        )
     }));
 }
 

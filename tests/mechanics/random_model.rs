@@ -32,13 +32,22 @@ struct Maker {
     bodies: Vec<String>,
     /// Columns that the entries made so far can give.
     columns: Vec<String>,
+    /// Such a model has no modes.
+    has_controller: bool,
 }
 
 pub fn case(size: Size, rng: TestRng) -> Case {
-    let mut maker = Maker { rng, dimensions: 1, method: "verlet", bodies: Vec::new(), columns: Vec::new() };
+    let mut maker = Maker {
+        rng,
+        dimensions: 1,
+        method: "verlet",
+        bodies: Vec::new(),
+        columns: Vec::new(),
+        has_controller: false,
+    };
     if size != Size::LongChain || maker.one_in(4) {
         maker.dimensions = 1 + maker.below(3);
-        maker.method = maker.pick(&["verlet", "verlet", "verlet", "yoshida4", "rk4", "euler"]);
+        maker.method = maker.pick(&["verlet", "verlet", "verlet", "yoshida4", "rk4", "euler", "newmark"]);
     }
     let tiled = size == Size::LongChain && maker.dimensions == 1;
     let stop = if tiled { 1100 + maker.below(500) } else { 150 + maker.below(150) };
@@ -94,6 +103,13 @@ impl Maker {
     fn spring_keys(&mut self) -> Value {
         let k = self.pick(&[json!(9), json!("6 + 6*rand()")]);
         let drag = if self.damps(1) { "0.1*tanh(rate)" } else { "0" };
+        let exponent = self.pick(&[1, 2]);
+        let damper = match self.damps(1) {
+            true => {
+                json!({ "law": "maxwell", "k": k, "viscosity": 2, "exponent": 1.0 / f64::from(exponent) })
+            }
+            false => json!({ "k": k }),
+        };
         let law = self.pick(&[
             json!({ "k": k }),
             json!({ "k": k }),
@@ -107,6 +123,11 @@ impl Maker {
             json!({ "law": "cable", "k": k, "gap": 0.01 }),
             json!({ "law": "bilinear", "k": k, "yield": 0.3, "hardening": 0.1 }),
             json!({ "law": "expression", "tension": format!("(7 + sin(t))*d + {drag}") }),
+            json!({ "law": "bouc-wen", "k": k, "yield": 0.3, "exponent": exponent }),
+            json!({ "law": "peak-oriented", "points": [[0.03, "0.2 + 0.1*rand()"], [0.2, 0.4], [0.9, 0.3]] }),
+            json!({ "law": "curve", "points": [[-0.1, -1], [0, 0], [0.1, 0.7]] }),
+            json!({ "law": "expression", "tension": "4*d + z", "states": { "z": "3*rate - z" } }),
+            damper,
         ]);
         if self.damps(3) { merged(law, json!({ "c": 0.2 })) } else { law }
     }
@@ -171,10 +192,14 @@ impl Maker {
             let still = self.vector(&[json!(0)]);
             let change = match self.below(5) {
                 0 => json!({ "fixed": self.vector(&[json!(true), json!(false)]), "v0": still }),
+                1 if self.one_in(2) => json!({ "acceleration": self.vector(&[json!("0.1*cos(3*t)")]) }),
                 1 => json!({ "motion": self.vector(&[json!("0.1*sin(3*t)"), json!("0.02*t")]), "v0": still }),
                 2 | 3 if self.method == "verlet" => {
                     self.columns.push(format!("{name}.heat"));
                     json!({ "friction": 0.5, "temperature": 0.2 })
+                }
+                2 | 3 if self.method == "newmark" && self.dimensions == 1 => {
+                    json!({ "mass": 0, "friction": 0.5 })
                 }
                 _ => json!({ "mass": 4, "rayleigh": false }),
             };
@@ -193,6 +218,35 @@ impl Maker {
         merged(self.spring_keys(), json!({ "name": format!("s{number}"), "from": from, "to": to }))
     }
 
+    /// A lever, an inerter, a spring along a direction, a bearing or a controller.
+    fn element(&mut self, number: usize) -> Value {
+        let (name, [a, b, c]) = (format!("e{number}"), [(); 3].map(|_| self.body()));
+        let (grounded, axis) =
+            (json!({ "from": "ground", "to": a }), if self.dimensions == 1 { "" } else { "y" });
+        let keys = match (self.below(3), self.dimensions) {
+            (0, _) => {
+                self.has_controller = true;
+                let tension = format!("2*d + 0.3*[{b}.v{axis}] + z");
+                let law = json!({ "law": "expression", "tension": tension, "states": { "z": format!("[{c}.u{axis}] - z") } });
+                self.columns.push(format!("{name}.z"));
+                self.directed(merged(grounded, law))
+            }
+            (1, 1) if self.method == "newmark" => merged(grounded, json!({ "inertance": 0.7 })),
+            (_, 1) => merged(self.spring_keys(), json!({ "across": { a: 0.9, b: -0.4, c: 0.3 } })),
+            (1, _) => {
+                let keys = merged(self.spring_keys(), grounded);
+                self.directed(keys)
+            }
+            _ => {
+                self.columns.push(format!("{name}.force_y"));
+                let law = self.pick(&["bilinear", "bouc-wen"]);
+                merged(grounded, json!({ "shear": true, "law": law, "k": 9, "yield": 0.2 }))
+            }
+        };
+        self.columns.push(format!("{name}.force"));
+        merged(keys, json!({ "name": name }))
+    }
+
     fn force(&mut self) -> Value {
         let on = if self.one_in(4) { "b1*".into() } else { self.body() };
         let window = self.pick(&[json!({}), json!({ "start": 0.33, "end": 1.25 })]);
@@ -208,7 +262,9 @@ impl Maker {
             );
         }
         columns.extend(has_ground.then(|| "ground.a".into()));
-        columns.extend((self.bodies.len() < 20 && self.one_in(2)).then(|| "mode2.energy".into()));
+        columns.extend(
+            (self.bodies.len() < 20 && !self.has_controller && self.one_in(2)).then(|| "mode2.energy".into()),
+        );
         columns.retain(|_| self.one_in(2));
         let body = self.body();
         let axis = if self.dimensions == 1 { "" } else { self.pick(&["x", "y"]) };
@@ -223,7 +279,9 @@ impl Maker {
         let (section, lattice) = self.lattice(size);
         model[section] = json!([lattice]);
         model["body"] = self.odd_bodies().into();
-        model["spring"] = (0..self.below(3)).map(|number| self.odd_spring(number)).collect();
+        let mut springs = Vec::from_iter((0..self.below(3)).map(|number| self.odd_spring(number)));
+        springs.extend((0..self.below(5).saturating_sub(2)).map(|number| self.element(number)));
+        model["spring"] = springs.into();
         model["force"] = (0..self.below(3)).map(|_| self.force()).collect();
         if self.one_in(3) {
             model["gravity"] = self.vector(&[json!(-0.1), json!(0.03)]);

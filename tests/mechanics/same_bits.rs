@@ -71,7 +71,7 @@ fn try_models(size: Size, cases: u32) {
 
 #[test]
 fn small_models() {
-    try_models(Size::Small, 24);
+    try_models(Size::Small, 36);
 }
 
 #[test]

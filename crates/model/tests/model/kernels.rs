@@ -154,3 +154,23 @@ fn the_choice_names_the_one_thing_that_keeps_a_model_from_a_faster_kernel() {
         assert!(choice.starts_with(kernel) && choice.contains(cause), "{choice}");
     }
 }
+
+#[test]
+fn the_engineers_laws_go_in_bands() {
+    for law in [
+        "law = 'bouc-wen', k = 1, yield = 1",
+        "law = 'bouc-wen', k = 1, yield = 1, exponent = 1",
+        "law = 'maxwell', k = 1, viscosity = 1",
+        "law = 'maxwell', k = 1, viscosity = 1, exponent = 0.3",
+        "law = 'peak-oriented', points = [[1, 'i']]",
+        "law = 'curve', points = [[0, 0], [1, 1]]",
+    ] {
+        assert_eq!(bands(&chain(1000, law)), "bands", "{law}");
+    }
+}
+
+#[test]
+fn a_lever_leaves_the_chain_before_it_in_vectors() {
+    let lever = "spring = [{ name = 's', across = { b1 = 1, b500 = -2 }, k = 1 }]";
+    assert_eq!(paths(&(chain(1000, "k = 1") + lever)), "bands, step by step, scalar");
+}
