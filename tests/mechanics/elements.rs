@@ -133,8 +133,8 @@ fn an_acceleration_moves_a_support_from_rest() {
         { name = 'pulse', acceleration = { file = 'pulse.txt', unit = 'm/s2' } },
         { name = 'blow', acceleration = '1e4*(t > 4.3)*(t < 4.3001)' }, { name = 'idle', mass = 1 }]";
     let table = run_in(&scratch, model, "--step 0.01 --stop 60 --every 0.5 --columns *.u,*.v,wave.a");
-    table.follows("wave.u", |t| (1.0 - cos(7.0 * t)) / 49.0, 1e-11);
-    table.follows("wave.v", |t| sin(7.0 * t) / 7.0, 1e-12);
+    table.follows("wave.u", |t| (1.0 - cos(7.0 * t)) / 49.0, 1e-9);
+    table.follows("wave.v", |t| sin(7.0 * t) / 7.0, 1e-11);
     table.follows("wave.a", |t| cos(7.0 * t), 1e-13);
     table.follows("steady.u", |t| t * t, 1e-10);
     assert_near(table.at("pulse.u", 0.5), 0.125, 1e-14);

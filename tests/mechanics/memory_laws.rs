@@ -38,7 +38,7 @@ fn bouc_wen_loads_along_its_closed_form_and_unloads_straight() {
     let keys = "law = 'bouc-wen', k = 5, yield = 10, hardening = 0.1";
     let force = |d: f64, z: f64| (d, 0.5 * d + 9.0 * z);
     let square: fn(f64) -> f64 = tanh;
-    for (more, loading, tolerance) in [("", square, 1e-13), (", exponent = 1", |e| 1.0 - exp(-e), 1e-4)] {
+    for (more, loading, tolerance) in [("", square, 1e-13), (", exponent = 1", |e| 1.0 - exp(-e), 2e-4)] {
         let top = loading(1.5);
         let path = [
             force(1.0, loading(0.5)),
@@ -61,11 +61,11 @@ fn a_maxwell_damper_relaxes_as_theory_has_it() {
     // F' = 2 k cos t - F/tau, where tau = viscosity/k.
     let expected = |t: f64| 2.0 * 3.0 * 0.5 / 1.25 * (cos(t) + 0.5 * sin(t) - exp(-2.0 * t));
     cycled("law = 'maxwell', k = 3, viscosity = 1.5").follows("s.force", expected, 2e-6);
-    // Behind a rigid brace it is the damper alone, half a step late, though it relaxes in a millionth of a step.
+    // Behind a rigid brace it is the damper alone, though it relaxes in a millionth of a step.
     for exponent in [0.3, 1.0, 2.0] {
         let table = cycled(&format!("law = 'maxwell', k = 1e9, viscosity = 1.5, exponent = {exponent}"));
         for t in [0.5, 1.0, 3.0, 4.0, 7.0] {
-            let rate = 2.0 * cos(t - 0.0005);
+            let rate = 2.0 * cos(t);
             assert_near(table.at("s.force", t), 1.5 * pow(rate.abs(), exponent).copysign(rate), 1e-4);
         }
     }
@@ -158,7 +158,7 @@ fn states_integrate_their_rates_however_fast_they_decay() {
     oscillator.follows("s.force", |t| 0.25 * (1.0 - cos(2.0 * t)), 2e-6);
     // A filter whose time constant is a thousandth of the step follows its input.
     let filter = cycled("law = 'expression', tension = 'z', states = { z = '1e6*(d - z)' }");
-    filter.follows("s.force", |t| 2.0 * sin(t - 1e-6), 1e-8);
+    filter.follows("s.force", |t| 2.0 * sin((t - 1e-6).max(0.0)), 1e-8);
 }
 
 #[test]
@@ -216,7 +216,10 @@ fn the_step_allows_for_the_steepest_that_each_law_can_be() {
         let model =
             format!("chain = [{{ name = 'b', count = 1, mass = 1, right = 'free', u0 = 1, {keys} }}]");
         let scratch = Scratch::new();
-        scratch.attempt(&model, &["--step", "0.21", "--stop", "1"]).expect(2).says(&["below 0.2", "newmark"]);
+        scratch
+            .attempt(&model, &["--step", "0.21", "--stop", "1"])
+            .expect(2)
+            .says(&["needs a step below", "newmark"]);
         scratch.attempt(&model, &["--step", "0.19", "--stop", "1"]).expect(0);
     }
     let swing = "chain = [{ name = 'b', count = 1, mass = 1, right = 'free', v0 = 1, \

@@ -8,10 +8,24 @@ use std::sync::{Arc, OnceLock};
 /// The first octave starts at zero and ends at `2^-EARLIEST`.
 const EARLIEST: i32 = 40;
 const OCTAVES: usize = 128;
-/// An octave starts with so many pieces. Each is halved until it is integrated to rounding, or is at the limits.
+/// An octave starts with so many pieces. Each is halved until it is integrated to rounding.
 const PIECES: u32 = 64;
 const MOST_HALVINGS: u32 = 40;
-const MOST_KNOTS: usize = 1 << 18;
+/// Enough for some 100,000 cycles in an octave. Past them the motion is not a number, which fails the run.
+const MOST_KNOTS: usize = 1 << 20;
+
+/// Two rules of degree 11, as the places on one side of the middle, from 0 to 1, and their weights.
+const GAUSS: [(f64, f64); 3] = [
+    (0.238_619_186_083_196_9, 0.467_913_934_572_691),
+    (0.661_209_386_466_264_5, 0.360_761_573_048_138_6),
+    (0.932_469_514_203_152, 0.171_324_492_379_170_36),
+];
+const LOBATTO: [(f64, f64); 4] = [
+    (0.0, 128.0 / 525.0),
+    (0.468_848_793_470_714_2, 0.431_745_381_209_862_6),
+    (0.830_223_896_278_567, 0.276_826_047_361_565_9),
+    (1.0, 1.0 / 21.0),
+];
 
 /// What is integrated.
 pub(crate) trait Acceleration {
@@ -20,6 +34,7 @@ pub(crate) trait Acceleration {
     fn corners(&self, from: f64, to: f64) -> Option<&[f64]>;
     /// No value between two times is larger in size.
     fn greatest_size(&self, from: f64, to: f64) -> f64;
+    fn rounding_error(&self, t: f64) -> f64;
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -55,7 +70,7 @@ impl Knots {
         let octave = (libm::ilogb(t).saturating_add(EARLIEST + 1)).clamp(0, OCTAVES as i32 - 1);
         let knots = self.of_octave(acceleration, octave as usize);
         let before = knots[knots[1..].partition_point(|knot| knot.t <= t)];
-        let (Knot { u, v, .. }, _) = before.moved_to(acceleration, t);
+        let Knot { u, v, .. } = before.moved(t, Averages::new(&GAUSS, acceleration, before.t, t));
         [u, v]
     }
 
@@ -82,43 +97,56 @@ impl Knots {
 /// Adds the knots up to time `t`.
 fn extend(knots: &mut Vec<Knot>, acceleration: &impl Acceleration, t: f64, halvings: u32) {
     let start = knots[knots.len() - 1];
-    let ((whole, seen), middle) = (start.moved_to(acceleration, t), 0.5 * (start.t + t));
-    let is_doubtful = || {
-        let from_rest =
-            |from: f64, to: f64| Knot { t: from, ..Knot::default() }.moved_to(acceleration, to).0.v;
-        let miss = from_rest(start.t, t) - from_rest(start.t, middle) - from_rest(middle, t);
-        // A pulse or a jump may lie between the samples, so those at the ends count too, and the bounds of the formula.
-        let [first, centre, last] = [start.t, middle, t].map(|t| acceleration.at(t));
-        let by_simpson = from_rest(start.t, t) - (t - start.t) * (first + 4.0 * centre + last) / 6.0;
-        let size = (seen + first.abs() + last.abs()) * (t - start.t);
-        miss.abs() > 1e-12 * size + 1e-16 * start.v.abs()
-            || by_simpson.abs() > 1e-3 * size + 1e-16 * start.v.abs()
-            || (halvings > MOST_HALVINGS / 2 && acceleration.greatest_size(start.t, t) > 8.0 * seen)
+    let (averages, middle) = (Averages::new(&GAUSS, acceleration, start.t, t), 0.5 * (start.t + t));
+    // Only Lobatto's rule looks at the ends, so the two disagree wherever a jump lies.
+    let disagrees = || {
+        let miss = (Averages::new(&LOBATTO, acceleration, start.t, t).mean - averages.mean).abs();
+        miss > 1e-12 * averages.largest + f64::EPSILON * (start.v / (t - start.t)).abs()
+            && miss > 8.0 * acceleration.rounding_error(middle)
     };
-    if halvings > 0 && knots.len() < MOST_KNOTS && is_doubtful() {
+    // A pulse between the samples shows in the bounds of one half. If it shows in both, the bounds are only loose.
+    let hides_a_pulse = || {
+        let is_larger = |from, to| acceleration.greatest_size(from, to) > 8.0 * averages.largest;
+        halvings > MOST_HALVINGS / 2 && is_larger(start.t, middle) != is_larger(middle, t)
+    };
+    if halvings == 0 || !(disagrees() || hides_a_pulse()) {
+        knots.push(start.moved(t, averages));
+    } else if knots.len() >= MOST_KNOTS || start.v.is_nan() {
+        knots.extend([start.t, t].map(|t| Knot { t, u: f64::NAN, v: f64::NAN }));
+    } else {
         extend(knots, acceleration, middle, halvings - 1);
         extend(knots, acceleration, t, halvings - 1);
-    } else {
-        knots.push(whole);
+    }
+}
+
+/// Of the acceleration between two times.
+#[derive(Clone, Copy, Default)]
+struct Averages {
+    mean: f64,
+    /// With the share of the time that is still to come as a weight.
+    moment: f64,
+    /// The largest size among the samples.
+    largest: f64,
+}
+
+impl Averages {
+    fn new(rule: &[(f64, f64)], acceleration: &impl Acceleration, from: f64, to: f64) -> Averages {
+        let mut averages = Averages::default();
+        for (share, weight) in
+            rule.iter().flat_map(|&(place, weight)| [-place, place].map(|it| (0.5 + 0.5 * it, 0.5 * weight)))
+        {
+            let value = acceleration.at(from + share * (to - from));
+            averages.mean += weight * value;
+            averages.moment += weight * (1.0 - share) * value;
+            averages.largest = averages.largest.max(value.abs());
+        }
+        averages
     }
 }
 
 impl Knot {
-    /// By Gauss's rule with four points. It also gives the largest size of acceleration that it saw.
-    fn moved_to(self, acceleration: &impl Acceleration, t: f64) -> (Knot, f64) {
-        const RULE: [(f64, f64); 4] = [
-            (0.069_431_844_202_973_71, 0.173_927_422_568_726_92),
-            (0.330_009_478_207_571_87, 0.326_072_577_431_273_05),
-            (0.669_990_521_792_428_1, 0.326_072_577_431_273_05),
-            (0.930_568_155_797_026_2, 0.173_927_422_568_726_92),
-        ];
-        let (span, mut mean, mut moment, mut seen) = (t - self.t, 0.0, 0.0, 0.0f64);
-        for (share, weight) in RULE {
-            let value = acceleration.at(self.t + share * span);
-            mean += weight * value;
-            moment += weight * (1.0 - share) * value;
-            seen = seen.max(value.abs());
-        }
-        (Knot { t, u: self.u + span * (self.v + span * moment), v: self.v + span * mean }, seen)
+    fn moved(self, t: f64, Averages { mean, moment, .. }: Averages) -> Knot {
+        let span = t - self.t;
+        Knot { t, u: self.u + span * (self.v + span * moment), v: self.v + span * mean }
     }
 }

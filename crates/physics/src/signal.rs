@@ -85,6 +85,10 @@ impl Acceleration for Signal {
     fn greatest_size(&self, from: f64, to: f64) -> f64 {
         if let Signal::Expression(program) = self { program.greatest_size([[from, to]; 3]) } else { 0.0 }
     }
+
+    fn rounding_error(&self, t: f64) -> f64 {
+        if let Signal::Expression(program) = self { program.rounding_error([t; 3]) } else { 0.0 }
+    }
 }
 
 impl Signal {

@@ -20,7 +20,9 @@ const VISIBLE: f64 = 0.1;
 
 pub fn model(path: &Path, model: &Model, title: &str, style: &Style) -> Result<()> {
     let network = &model.network;
-    if network.dimensions > 1 {
+    // Floors on bearings are often given no places, and would be drawn as one dot.
+    let has_places = model.at.iter().any(|places| places.common(0..places.len()).is_none());
+    if network.dimensions > 1 && (has_places || network.springs.shapes.is_empty()) {
         let mesh = Mesh::new(model);
         let view = View::new(upright(network), mesh.rest.iter().copied());
         let figure = mesh_figure(&mesh, &view, 0.08, mesh.support_key().chain(loads(network)));

@@ -12,7 +12,7 @@ const SETTINGS: [&str; 8] = ["all", "auto", "both", "default", "every", "first",
 const SWITCHES: [&str; 4] = ["yes", "no", "on", "off"];
 
 /// A better refusal than the parser's, if there is one.
-pub(super) fn recognise(key: &str, text: &str, is_signal: bool) -> Option<Diagnostic> {
+pub(super) fn recognise(key: &str, text: &str, is_signal: bool, is_tension: bool) -> Option<Diagnostic> {
     let text = text.trim();
     if let Some(percent) = text.strip_suffix('%').and_then(|digits| digits.trim().parse::<f64>().ok()) {
         let cure = format!("write {} for {text}", number(rounded(percent / 100.0, 12)));
@@ -21,10 +21,19 @@ pub(super) fn recognise(key: &str, text: &str, is_signal: bool) -> Option<Diagno
     if let Some(cure) = cure_for_a_word(key, text) {
         return Some(Diagnostic::new(format!("{key} cannot be the word {}", quoted(text)), cure));
     }
+    let outside_brackets = text
+        .split('[')
+        .enumerate()
+        .filter_map(|(n, piece)| if n == 0 { Some(piece) } else { Some(piece.split_once(']')?.1) });
+    if is_tension {
+        let state = outside_brackets.filter_map(state_in).next()?;
+        let cure = format!("write [{state}]; a tension can read a body's displacement or velocity");
+        return Some(Diagnostic::new(format!("{key} uses {} without square brackets", quoted(state)), cure));
+    }
     if let Some(state) = state_in(text) {
         return Some(Diagnostic::new(
             format!("{key} cannot use {}, or any other state of a body or a spring", quoted(state)),
-            "for a force that depends on the motion, add a spring with law = \"expression\" and a tension in d and rate",
+            "for a force that depends on the motion, add a spring with law = \"expression\" and a tension in d, rate and [BODY.v]",
         ));
     }
     (is_signal && is_file_name(text)).then(|| {

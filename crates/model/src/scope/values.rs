@@ -50,7 +50,7 @@ impl Scope {
         };
         parse(text, &lookup).map_err(|error| match error.place {
             Some(_) => error,
-            None => common_errors::recognise(key, text, run == IN_SIGNAL)
+            None => common_errors::recognise(key, text, run == IN_SIGNAL, run.starts_with(IN_TENSION))
                 .unwrap_or(error)
                 .detail(format_args!("in {key} = {}", quoted(text))),
         })

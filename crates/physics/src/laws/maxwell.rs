@@ -4,8 +4,8 @@
 //! dF/dt = k (rate - sign(F) (|F|/viscosity)^(1/exponent))
 //! ```
 //!
-//! The rate is taken as constant since the last step. F then takes a step of Alexander's (1977) implicit method of
-//! second order, which is stable however fast the damper gives way (L-stable).
+//! F takes a step of Alexander's (1977) implicit method of second order, which is stable however fast the damper gives
+//! way (L-stable). The rate is taken as linear in time, through its means over this step and the last.
 
 use crate::key::{Key, Rule};
 use crate::law::{Deformation, Law, Numbers};
@@ -72,7 +72,7 @@ impl<const IS_LINEAR: bool> Law for InSeries<IS_LINEAR> {
         Key::number("viscosity", Rule::NotNegative, "the force of the damper at unit speed"),
         Key::number("exponent", Rule::Positive, "the power of the damper's speed").or(1.0),
     ];
-    const HISTORY: &[&str] = &["maxwell.force", "maxwell.stretch", "maxwell.time"];
+    const HISTORY: &[&str] = &["maxwell.force", "maxwell.stretch", "maxwell.time", "maxwell.rate"];
     const RELAXES: bool = true;
     const STIFFENS: bool = false;
     const VECTORISES: bool = IS_LINEAR;
@@ -85,11 +85,13 @@ impl<const IS_LINEAR: bool> Law for InSeries<IS_LINEAR> {
 
     #[inline(always)]
     fn tension<V: Real>(coefficients @ [k, ..]: Numbers<V>, at: Deformation<V>) -> V {
-        let [force, before, then, _] = at.history;
+        let [force, before, then, last_rate] = at.history;
         let elapsed = (k.like(at.t) - then).positive_part();
-        let (rise, time) = (elapsed.if_nonzero(k * (at.stretch - before), k.like(0.0)), elapsed * STAGE);
-        let first = Self::relaxed(coefficients, force + rise * STAGE, time);
-        let second = force + (first - force) * (1.0 / STAGE - 1.0) + rise * STAGE;
+        // What the spring alone would gain at the mean rate, and how much more at the rate with which the step ends.
+        let (rise, time) = (k * (at.stretch - before), elapsed * STAGE);
+        let more = (rise - k * last_rate * elapsed) * 0.5;
+        let first = Self::relaxed(coefficients, force + (rise + more * (2.0 * STAGE - 1.0)) * STAGE, time);
+        let second = force + (first - force) * (1.0 / STAGE - 1.0) + (rise + more) * STAGE;
         elapsed.if_nonzero(Self::relaxed(coefficients, second, time), force)
     }
 
@@ -100,7 +102,8 @@ impl<const IS_LINEAR: bool> Law for InSeries<IS_LINEAR> {
 
     #[inline(always)]
     fn next_history<V: Real>(coefficients: Numbers<V>, at: Deformation<V>) -> Numbers<V> {
-        [Self::tension(coefficients, at), at.stretch, at.stretch.like(at.t), at.history[3]]
+        let ([_, before, then, _], now) = (at.history, at.stretch.like(at.t));
+        [Self::tension(coefficients, at), at.stretch, now, (at.stretch - before).over(now - then)]
     }
 
     #[inline(always)]

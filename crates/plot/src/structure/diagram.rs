@@ -59,7 +59,7 @@ impl Diagram {
         let link = |link: &Link| match link.joint {
             Joint::Spring(spring) => (
                 Some(Parts::of(network, spring)),
-                weighted_sum(model, spring)
+                gauge_words(model, spring)
                     .into_iter()
                     .chain(spring_values(network, spring))
                     .filter(|_| values)
@@ -250,16 +250,26 @@ fn body_values(network: &Network, body: usize) -> impl Iterator<Item = String> {
     let support = match Support::of(network, body) {
         Support::Free => (bodies.mass.get(body) == 0.0).then(|| "joint".to_owned()),
         Support::Moved => Some("moved".to_owned()),
-        Support::Fixed | Support::Roller => Some("fixed".to_owned()),
+        Support::Fixed => Some("fixed".to_owned()),
+        Support::Roller => Some("roller".to_owned()),
     };
     let values = [("mass", &bodies.mass), ("friction", &bodies.friction), ("bath", &bodies.temperature)];
     support.into_iter().chain(written(values.map(|(key, field)| (key, field.get(body))).into()))
 }
 
-/// For a spring that has `across`, its name and its first terms, a line each.
-fn weighted_sum(model: &Model, spring: usize) -> Vec<String> {
+/// What a spring measures, unless that is plain. For `across`, its name and its first terms, a line each.
+fn gauge_words(model: &Model, spring: usize) -> Vec<String> {
     const MOST_TERMS: usize = 4;
-    let Gauge::Sum(terms) = model.network.element(spring).gauge() else { return Vec::new() };
+    let terms = match model.network.element(spring).gauge() {
+        Gauge::Sum(terms) => terms,
+        Gauge::Distance => return Vec::new(),
+        Gauge::Shear => return vec!["shear".into()],
+        Gauge::Along(direction) => {
+            let parts =
+                Vec::from_iter(direction[..model.network.dimensions].iter().map(|&part| rounded(part, 2)));
+            return vec![format!("along {}", parts.join(", "))];
+        }
+    };
     let term = |&(body, weight): &(u32, f64)| {
         format!("{} × {}", rounded(weight, 3), model.names.body(body as usize))
     };
@@ -282,5 +292,7 @@ fn spring_values(network: &Network, spring: usize) -> impl Iterator<Item = Strin
         .collect();
     // These two are plain from their keys.
     let name = Some(law.name()).filter(|name| !["linear", "polynomial"].contains(name));
-    name.map(String::from).into_iter().chain(written(values))
+    let backbone = law.curve().filter(|_| law.has_history()).map(|backbone| backbone.points()[1]);
+    let corner = backbone.map(|[d, force]| vec![("k", force / d), ("yield", force)]).unwrap_or_default();
+    name.map(String::from).into_iter().chain(written(corner)).chain(written(values))
 }

@@ -8,7 +8,7 @@ use crate::{Cause, Network, Scheme, State, dot};
 /// A body is in balance when what is left is this share of the forces on it, or `FLOOR` of the largest on any body.
 const TOLERANCE: f64 = 1e-10;
 const FLOOR: f64 = 1e-14;
-/// Where rounding allows no further movement, this share of the largest force is enough.
+/// Where rounding allows no further movement, this share of the largest force is enough, beside the rounding of forces.
 const AT_ROUNDING: f64 = 1e-4;
 
 /// Whole corrections are tried first. If they do not settle, it starts again and searches along each.
@@ -41,6 +41,9 @@ pub(super) struct Newton {
     gross: Vec<f64>,
     /// Rounding in a stretch is in proportion to this, too.
     longest_spring: f64,
+    /// The steepest slope of any spring at the last trial, and the largest dashpot.
+    stiffest: f64,
+    thickest: f64,
 }
 
 impl Newton {
@@ -60,6 +63,8 @@ impl Newton {
             net,
             gross,
             longest_spring: network.springs.length.largest().max(0.0),
+            stiffest: 0.0,
+            thickest: network.springs.dashpot.largest().max(0.0),
         })
     }
 
@@ -117,7 +122,7 @@ impl Newton {
         self.movement.fill(0.0);
         self.evaluate(network, stage);
         for _ in 0..iterations {
-            if self.is_balanced(TOLERANCE, FLOOR) {
+            if self.is_balanced() {
                 return true;
             }
             self.correction.copy_from_slice(&self.net);
@@ -129,9 +134,7 @@ impl Newton {
                 return false;
             }
             self.move_on(network, stage, 1.0);
-            if self.is_balanced(TOLERANCE, FLOOR)
-                || (self.is_lost_in_rounding() && self.is_balanced(0.0, AT_ROUNDING))
-            {
+            if self.is_balanced() || self.is_lost_in_rounding() {
                 return true;
             }
             if searches {
@@ -165,15 +168,25 @@ impl Newton {
         self.evaluate(network, stage);
     }
 
-    fn is_balanced(&self, of_own: f64, of_largest: f64) -> bool {
-        let floor = of_largest * largest(&self.gross);
-        floor.is_finite()
-            && self.net.iter().zip(&self.gross).all(|(net, gross)| net.abs() <= of_own * gross + floor)
+    fn is_balanced(&self) -> bool {
+        self.is_within(TOLERANCE, FLOOR * largest(&self.gross))
     }
 
+    /// Whether each net force is at most a `share` of the forces on its body, and `more`.
+    fn is_within(&self, share: f64, more: f64) -> bool {
+        more.is_finite()
+            && self.net.iter().zip(&self.gross).all(|(net, gross)| net.abs() <= share * gross + more)
+    }
+
+    /// Whether the last correction was in the last digits, as when a stiff link has moved far.
     fn is_lost_in_rounding(&self) -> bool {
-        let furthest = self.trial.u.iter().map(|u| largest(u)).fold(largest(&self.movement), f64::max);
-        largest(&self.correction) <= 16.0 * f64::EPSILON * (furthest + self.longest_spring)
+        let rounding = |axes: &Axes, least: f64| {
+            16.0 * f64::EPSILON * axes.iter().map(|it| largest(it)).fold(least, f64::max)
+        };
+        let of_places = rounding(&self.trial.u, largest(&self.movement).max(self.longest_spring));
+        let of_forces = self.stiffest * of_places + self.thickest * rounding(&self.trial.v, 0.0);
+        largest(&self.correction) <= of_places
+            && self.is_within(0.0, AT_ROUNDING * largest(&self.gross) + of_forces)
     }
 
     fn least_balanced(&self) -> usize {
@@ -201,7 +214,9 @@ impl Newton {
             f[axis][body] += force;
             gross[body * axes + axis] += force.abs();
         };
+        self.stiffest = 0.0;
         network.resistances(trial, stage.t, |spring| {
+            self.stiffest = self.stiffest.max(spring.stiffness.along.abs());
             spring.pull(&mut add);
             let (stiffness, damping) = (spring.stiffness, spring.damping);
             let mut along = stiffness.along + stage.velocity * damping.along;
