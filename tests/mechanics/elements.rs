@@ -123,6 +123,7 @@ fn a_joint_behind_a_dashpot_creeps() {
     assert_eq!(table.at("x.u", 0.0), 0.0);
     table.follows("x.u", |t| 1.0 - exp(-0.5 * t), 1e-7);
     table.follows("x.v", |t| 0.5 * exp(-0.5 * t), 1e-7);
+    run(model, "--stop 60 --every 10").follows("x.u", |t| 1.0 - exp(-0.5 * t), 1e-4);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_model::{Columns, Model, Names, Overrides};
-use bs_physics::{Ends, Fault, Mode, Network, Scheme};
+use bs_physics::{Ends, Fault, Gauge, Mode, Network, Scheme, Spans};
 
 use super::faults::explain;
 
@@ -21,7 +21,27 @@ pub(super) struct Label {
     notes: Vec<Diagnostic>,
     names: Names,
     ends: Ends,
+    traits: Traits,
+}
+
+/// What decides, beside names, which columns there are.
+#[derive(PartialEq)]
+struct Traits {
     dimensions: usize,
+    held: Vec<(usize, usize)>,
+    bearings: Spans,
+    ground_parts: usize,
+}
+
+impl Traits {
+    fn of(network: &Network) -> Traits {
+        Traits {
+            dimensions: network.dimensions,
+            held: network.held.iter().map(|held| (held.body, held.axis)).collect(),
+            bearings: network.springs.shapes.find(|shape| shape.gauge == Gauge::Shear),
+            ground_parts: network.ground.len(),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -74,7 +94,7 @@ impl LastLabel {
         let ends = network.springs.ends.clone();
         let (header, unwatched) = (columns.header(), columns.layout.unwatched(&columns.columns));
         let label =
-            Rc::new(Label { columns, header, unwatched, notes, names, ends, dimensions: network.dimensions });
+            Rc::new(Label { columns, header, unwatched, notes, names, ends, traits: Traits::of(network) });
         self.0 =
             (reusable && network.body_count() + network.spring_count() <= MOST_KEPT).then(|| label.clone());
         label
@@ -83,7 +103,7 @@ impl LastLabel {
 
 impl Label {
     fn fits(&self, Model { network, names, .. }: &Model) -> bool {
-        self.dimensions == network.dimensions
+        self.traits == Traits::of(network)
             && self.ends == network.springs.ends
             && self.names == *names
             && self.columns.layout.fits(network)

@@ -58,7 +58,8 @@ impl Ensemble {
         self.cases.iter().filter(|(_, fault)| fault.is_none()).map(|(case, _)| case)
     }
 
-    pub fn is_in_lanes(&self) -> bool {
+    #[cfg(test)]
+    pub(crate) fn is_in_lanes(&self) -> bool {
         self.sweeper.is_some()
     }
 

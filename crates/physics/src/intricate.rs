@@ -1,9 +1,10 @@
 //! The springs whose force is more than a formula in one stretch: bearings, and tensions with states or sensors.
 
+use crate::arrays::Arrays;
 use crate::elements::{Vector, dot};
 use crate::law::{Law, Sheared, numbers};
 use crate::laws::with_law;
-use crate::state::{Arrays, Axes, vectors};
+use crate::state::{Axes, vectors};
 use crate::system::Advanced;
 use crate::{Element, Network, Program, SpringLaw, Strain, System, Tangent};
 

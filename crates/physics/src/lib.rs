@@ -4,6 +4,7 @@
 #![doc(hidden)]
 
 mod aligned;
+mod arrays;
 mod block;
 pub mod bulk;
 mod clock;
@@ -56,6 +57,7 @@ mod tests;
 mod timetable;
 mod work;
 
+pub use arrays::{Array, Per};
 pub use block::{Block, RowSteps, Start};
 pub use clock::Clock;
 pub use column::{Column, Energy, Mode, Quantity};
@@ -86,7 +88,7 @@ pub use signal::{Integral, Record, Signal};
 pub use simulation::{Bookmark, Simulation};
 pub use spans::Spans;
 pub use spring_law::SpringLaw;
-pub use state::{Array, Per, State, Tallies};
+pub use state::{State, Tallies};
 pub use system::{Sensor, System};
 pub use tables::Tables;
 

@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use crate::arrays::Arrays;
 use crate::elements::Vector;
 use crate::intricate::Moment;
 use crate::law::{Deformation, Law, Numbers, numbers, with_dashpot};
 use crate::laws::{Form, with_law};
-use crate::state::{Arrays, Axes, vectors};
+use crate::state::{Axes, vectors};
 use crate::{Element, Network, SpringLaw, State, Strain};
 
 /// Evaluates `$body` for each spring in `$ranges`, in order, with its law as a type and the values of its keys.

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use crate::arrays::Arrays;
 use crate::law::{Deformation, Law, MOST_NUMBERS, Numbers, numbers};
 use crate::laws::Form;
 use crate::pool::{CHUNK, Row};
-use crate::state::Arrays;
 use crate::{GROUND, Network, Run, Spans};
 
 /// Fewer are cheaper one by one.

@@ -11,7 +11,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::Program;
-use crate::state::Arrays;
+use crate::arrays::Arrays;
 
 const STATES: usize = 8;
 const SENSORS: usize = 32;

@@ -1,5 +1,6 @@
 //! The running sums of work put in and of energy lost, by the trapezoidal rule.
 
+use crate::arrays::Arrays;
 use crate::intricate::Moment;
 use crate::law::{Law, MOST_NUMBERS, with_dashpot};
 use crate::laws::with_law;
@@ -7,7 +8,7 @@ use crate::loads::Interval;
 use crate::pool::{CHUNK, Row};
 use crate::reference::LoopPoint;
 use crate::spring_rows::{RowOf, SpringRows, deformed};
-use crate::state::{Arrays, Axes, FRICTION_LOSS, INPUT, SPRING_LOSS, vectors};
+use crate::state::{Axes, FRICTION_LOSS, INPUT, SPRING_LOSS, vectors};
 use crate::{Field, Gauge, Held, Network, Scheme, Spans, State, Tallies, dot};
 
 /// The bodies and springs that have something to add to a running sum.

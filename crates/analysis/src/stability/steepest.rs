@@ -35,6 +35,8 @@ pub struct FastestRates {
     pub omega: f64,
     pub dashpots: f64,
     pub friction: f64,
+    /// Of a joint whose springs pull it against a dashpot.
+    pub creep: f64,
 }
 
 /// For a run that ends at `stop`. Fails with a spring whose stiffness has no bound that can be told.
@@ -55,7 +57,25 @@ pub fn fastest_rates(mut tangents: Tangents, stop: f64) -> Result<FastestRates, 
         omega: highest(&tangents.slope).sqrt(),
         dashpots: highest(&tangents.dashpot) + modal_bound(network),
         friction: decays.fold(0.0, f64::max),
+        creep: fastest_creep(&tangents),
     })
+}
+
+fn fastest_creep(Tangents { network, slope, dashpot, .. }: &Tangents) -> f64 {
+    let joints = network.joints();
+    let mut sums = Vec::from_iter(joints.iter().map(|body| [0.0, network.bodies.friction.get(body)]));
+    for element in network.elements().take_while(|_| !joints.is_empty()) {
+        for (joint, weight) in
+            element.weighted_bodies().filter_map(|(body, weight)| Some((joints.rank(body)?, weight)))
+        {
+            sums[joint][0] += weight * weight * slope.get(element.spring).abs();
+            sums[joint][1] += weight * weight * dashpot.get(element.spring);
+        }
+    }
+    sums.into_iter()
+        .filter(|&[_, damping]| damping > 0.0)
+        .map(|[stiffness, damping]| stiffness / damping)
+        .fold(0.0, f64::max)
 }
 
 /// Raises the tangents to the most that the run can reach.

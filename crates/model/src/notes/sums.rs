@@ -1,6 +1,6 @@
 //! Notes on columns that add something up, and do not count what a reader would expect.
 
-use bs_physics::{Column, Energy, Program, Rule};
+use bs_physics::{Column, Energy, Program, Rule, System};
 
 use crate::columns::Columns;
 use crate::model::Model;
@@ -15,9 +15,18 @@ impl Model {
         let first = |test: fn(&Column) -> bool| columns.iter().position(test).map(|place| &names[place]);
         let of_springs = first(|column| *column == Column::Energy(Energy::Total))
             .or(first(|column| matches!(column, Column::Energy(Energy::Potential | Energy::Dissipated))));
-        if let Some((name, spring)) =
-            of_springs.and_then(|name| Some((name, self.spring_whose_program(stores_energy)?)))
-        {
+        let with_states = || {
+            let stores = |system: &System| {
+                !system.states.is_empty() || stores_energy(&system.tension.with_three_variables())
+            };
+            self.network
+                .springs
+                .laws
+                .first(|law| law.system().is_some_and(stores))
+                .map(|spring| self.spring_name(spring))
+        };
+        let storing = || self.spring_whose_program(stores_energy).or_else(with_states);
+        if let Some((name, spring)) = of_springs.and_then(|name| Some((name, storing()?))) {
             let effect = if name == "energy.dissipated" { "includes" } else { "leaves out" };
             self.note(
                 format!("{name} {effect} the energy stored in spring {spring}, as all the work on an expression spring counts as dissipated"),

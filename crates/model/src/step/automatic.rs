@@ -61,9 +61,11 @@ impl Model {
         }
         let omega = self.highest_frequency_to_follow(rates.omega);
         let of_springs = OSCILLATION_SHARE / omega;
+        if of_springs.is_infinite() {
+            return Ok((of_damping.min(FRICTION_SHARE / rates.creep), omega));
+        }
         // Damping that is far faster than any oscillation only locks bodies together.
-        let least = if of_springs.is_finite() { of_springs / 10.0 } else { 0.0 };
-        Ok((of_springs.min(of_damping.max(least)), omega))
+        Ok((of_springs.min(of_damping.max(of_springs / 10.0)), omega))
     }
 
     /// An implicit method need not follow the modes of nearly rigid links, which lie past a wide gap in frequency.

@@ -1,8 +1,9 @@
 //! Newton's iteration for the movement at which all forces balance, inertia included.
 
 use super::matrix::Matrix;
+use crate::arrays::Arrays;
 use crate::loads::Interval;
-use crate::state::{Arrays, Axes, flushed, vectors};
+use crate::state::{Axes, flushed, vectors};
 use crate::{Cause, Network, Scheme, State, dot};
 
 /// A body is in balance when what is left is this share of the forces on it, or `FLOOR` of the largest on any body.
@@ -121,8 +122,9 @@ impl Newton {
     fn iterate(&mut self, network: &Network, stage: Stage, iterations: usize, searches: bool) -> bool {
         self.movement.fill(0.0);
         self.evaluate(network, stage);
-        for _ in 0..iterations {
-            if self.is_balanced() {
+        for iteration in 0..iterations {
+            // Even a guess within the tolerance is corrected once, or a light body's small load could go unheeded.
+            if (iteration > 0 && self.is_balanced()) || self.is_within(0.0, 0.0) {
                 return true;
             }
             self.correction.copy_from_slice(&self.net);

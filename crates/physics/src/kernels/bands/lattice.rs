@@ -10,8 +10,8 @@ use super::geometry::Measures;
 use super::plan::Plan;
 use super::table::Rows;
 use crate::aligned::Aligned;
+use crate::arrays::Arrays;
 use crate::program::Registers;
-use crate::state::Arrays;
 
 /// Where a chunk's bodies find one of their terms.
 struct Source {
