@@ -35,7 +35,8 @@
 //! }
 //! ```
 //!
-//! Reports need no server: see [`Model::check`], [`Model::modes`], [`Model::settle`], [`Model::response`] and
+//! Reports need no server: see [`Model::check`], [`Model::modes`], [`Model::settle`], [`Model::response`],
+//! [`Model::pushover`] and
 //! [`spectrum`].
 #![warn(missing_docs)]
 
@@ -49,7 +50,7 @@ mod table;
 
 pub use diagnostic::{Diagnostic, Kind};
 pub use model::Model;
-pub use reports::{ModesOptions, ResponseOptions, SpectrumOptions, spectra, spectrum};
+pub use reports::{ModesOptions, PushoverOptions, ResponseOptions, SpectrumOptions, spectra, spectrum};
 pub use run::{Run, RunOptions};
 pub use server::{Server, serve_if_asked};
 pub use sweep::SweepOptions;

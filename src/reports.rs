@@ -57,6 +57,30 @@ impl Model {
     pub fn response(&self, options: &ResponseOptions) -> Result<Table> {
         Table::of(|notes| Analysis::new(self.0.clone(), notes)?.response(&options.0, notes))
     }
+
+    /// The `factor` on the model's forces at which one body has each displacement `u`, and then the model's columns.
+    ///
+    /// ```
+    /// use bodyspring::{Model, PushoverOptions};
+    ///
+    /// let model = Model::parse(
+    ///     r#"chain = [{ name = "f", count = 2, mass = 1, law = "bilinear", k = 100, yield = 6, right = "free" }]
+    ///        force = [{ on = "f*", value = 1 }]"#,
+    /// )?;
+    /// let factor = model.pushover(&PushoverOptions::new("f2", &[0.5]).steps(10))?.numbers("factor")?;
+    /// assert!((factor[10] - 3.0).abs() < 1e-9);
+    /// # Ok::<(), bodyspring::Diagnostic>(())
+    /// ```
+    pub fn pushover(&self, options: &PushoverOptions) -> Result<Table> {
+        Table::of(|notes| {
+            let (table, failure) = Analysis::new(self.0.clone(), notes)?.pushover(&options.push, notes)?;
+            match failure {
+                Some(failure) if !options.keeps_partial => return Err(failure),
+                _ => notes.extend(failure.map(|it| bs_diagnostic::Diagnostic::warning(it.cause, it.cure))),
+            }
+            Ok(table)
+        })
+    }
 }
 
 /// The response spectrum of a record of ground acceleration: `period`, `sd`, `psv` and `psa`, after
@@ -145,6 +169,52 @@ impl ResponseOptions {
     /// The columns to report, in place of the model's.
     pub fn columns(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
         self.0.columns = Some(names.into_iter().map(Into::into).collect());
+        self
+    }
+}
+
+/// The options of [`Model::pushover`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct PushoverOptions {
+    push: reports::PushoverOptions,
+    keeps_partial: bool,
+}
+
+impl PushoverOptions {
+    /// The body `control` moves to each of the displacements `to` in turn.
+    pub fn new(control: &str, to: &[f64]) -> Self {
+        let push = reports::PushoverOptions {
+            control: control.into(),
+            targets: to.into(),
+            steps: reports::PushoverOptions::DEFAULT_STEPS,
+            axis: None,
+            columns: None,
+        };
+        Self { push, keeps_partial: false }
+    }
+
+    /// The steps to each displacement, in place of 100.
+    pub fn steps(mut self, steps: usize) -> Self {
+        self.push.steps = steps;
+        self
+    }
+
+    /// The axis along which the body moves, from 0 for x, in place of that of the largest forces.
+    pub fn axis(mut self, axis: usize) -> Self {
+        self.push.axis = Some(axis);
+        self
+    }
+
+    /// The columns to report, in place of the model's.
+    pub fn columns(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.push.columns = Some(names.into_iter().map(Into::into).collect());
+        self
+    }
+
+    /// Whether a push that stops short gives its rows so far and a warning, in place of an error.
+    pub fn keep_partial(mut self, keep: bool) -> Self {
+        self.keeps_partial = keep;
         self
     }
 }

@@ -3,8 +3,8 @@
 mod common;
 
 use bodyspring::{
-    Diagnostic, Kind, Model, ModesOptions, ResponseOptions, Run, RunOptions, Server, SpectrumOptions,
-    SweepOptions, Table, spectra, spectrum,
+    Diagnostic, Kind, Model, ModesOptions, PushoverOptions, ResponseOptions, Run, RunOptions, Server,
+    SpectrumOptions, SweepOptions, Table, spectra, spectrum,
 };
 use common::{CLIENT, SERVER, Scratch, assert_same};
 
@@ -159,6 +159,10 @@ fn sweeps_and_reports_have_the_tables_of_the_command_line() {
             "sweep model.toml --stop 2 --vary k=1.5,2 --vary seed=1,2 --keep max --average k --statistics std,p16",
         ),
         (model.settle(), "settle model.toml"),
+        (
+            model.pushover(&PushoverOptions::new("b2", &[2.0, -1.0]).steps(5).axis(0).columns(["*.force"])),
+            "pushover model.toml --control b2 --to 2,-1 --steps 5 --axis x --columns *.force",
+        ),
         (model.modes(&lowest), "modes model.toml --count 2 --shapes shapes.csv"),
         (model.modes(&ModesOptions::new().damped(true)), "modes model.toml --damped"),
         (model.response(&ResponseOptions::ground(&[0.1])), "response model.toml --ground --frequencies 0.1"),
@@ -253,4 +257,18 @@ fn failures_keep_what_came_before_them() {
 
     bench.server = Server::private(bench.scratch.path("missing"));
     assert_eq!(bench.start(RunOptions::new()).unwrap_err().kind(), Kind::Failure);
+}
+
+#[test]
+fn a_pushover_that_stops_short_is_an_error_unless_its_rows_are_wanted() {
+    let model = Model::parse(
+        r#"chain = [{ name = "f", count = 2, mass = 1, law = "bilinear", k = 1, yield = [9, 1], right = "free" }]
+        force = [{ on = "f2", value = 1 }]"#,
+    )
+    .unwrap();
+    let options = PushoverOptions::new("f1", &[3.0]).steps(4);
+    assert_eq!(model.pushover(&options).unwrap_err().kind(), Kind::Failure);
+    let table = model.pushover(&options.keep_partial(true)).unwrap();
+    assert_eq!(table.numbers("u").unwrap(), [0.0, 0.75]);
+    assert_eq!(table.notes()[0].kind(), Kind::Warning);
 }

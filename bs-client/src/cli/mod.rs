@@ -10,6 +10,7 @@ mod list;
 mod modes;
 mod options;
 mod plot;
+mod pushover;
 mod response;
 mod run;
 mod schema;
@@ -49,6 +50,7 @@ enum Command {
     Response(response::Args),
     Spectrum(spectrum::Args),
     Settle(settle::Args),
+    Pushover(pushover::Args),
     Sweep(Box<sweep::Args>),
     Status(hosts::StatusArgs),
     Drain(hosts::DrainArgs),
@@ -69,6 +71,7 @@ impl Command {
             Command::Response(args) => response::run(args),
             Command::Spectrum(args) => spectrum::run(args),
             Command::Settle(args) => settle::run(args),
+            Command::Pushover(args) => pushover::run(args),
             Command::Sweep(args) => sweep::run(*args),
             Command::Status(args) => hosts::status(args),
             Command::Drain(args) => hosts::drain(args),

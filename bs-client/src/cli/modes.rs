@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use bs_diagnostic::Result;
 
 use super::console::Console;
-use super::options::{ModelArgs, parse_direction};
+use super::options::{ModelArgs, parse_count, parse_direction};
 use super::targets::{TABLES, Targets, title, write_named_rows};
 use crate::reports::{Analysis, ModesOptions};
 
@@ -31,10 +31,6 @@ pub(crate) struct Args {
     damped: bool,
     #[command(flatten)]
     targets: Targets,
-}
-
-fn parse_count(text: &str) -> Result<usize, &'static str> {
-    text.trim().parse().ok().filter(|&count| count > 0).ok_or("give a whole number, 1 or more")
 }
 
 pub(crate) fn run(args: Args) -> Result<()> {

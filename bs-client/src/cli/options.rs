@@ -107,6 +107,10 @@ impl ServerArgs {
     }
 }
 
+pub(super) fn parse_count(text: &str) -> Result<usize, &'static str> {
+    text.trim().parse().ok().filter(|&count| count > 0).ok_or("give a whole number, 1 or more")
+}
+
 pub(super) fn parse_direction(text: &str) -> Result<[f64; 3], &'static str> {
     const FORMS: &str =
         "give an axis (x, y, z, -x, ...) or one number for each axis, not all zero, such as 1,1";

@@ -2,9 +2,13 @@
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_model::{Model, Overrides};
+use bs_physics::SpringLaw;
 
 use crate::model::ModelFile;
 use crate::sink::Sink;
+
+/// In the table of one report.
+const MOST_CELLS: usize = 50_000_000;
 
 /// A model expanded in this process. Each report is one of its methods.
 pub struct Analysis {
@@ -25,22 +29,56 @@ impl Analysis {
     pub(super) fn note_linearisation(&mut self, sink: &mut dyn Sink) {
         self.model.note_missing_slope();
         self.pass_on_notes(sink);
-        let Model { network, names, setup, .. } = &self.model;
-        let slack = bs_analysis::slack_springs(network, &self.model.equilibrium());
-        let Some(&first) = slack.first() else { return };
-        let others = if slack.len() > 1 { format!(" (and {} more)", slack.len() - 1) } else { String::new() };
-        let (place, cure) = match setup.settled {
+        let slack = bs_analysis::slack_springs(&self.model.network, &self.model.equilibrium());
+        let Some(springs) = self.first_of(slack.into_iter()) else { return };
+        let (place, cure) = match self.model.setup.settled {
             Some(_) => ("even with `settle = true`", "add a steady load that engages it"),
             None => ("at zero displacement", "set `settle = true` with a steady load that engages it"),
         };
-        let name = names.spring(first, &network.springs.ends);
         sink.note(Diagnostic::note(
-            format!("spring {name:?}{others} is slack {place}, so this result leaves out its stiffness"),
+            format!("{springs} is slack {place}, so this result leaves out its stiffness"),
             format!("{cure}, or put a linear spring with no gap in its place"),
         ));
+    }
+
+    /// Says that the springs whose law passes `test` are so, if there are any.
+    pub(super) fn note_springs(
+        &self,
+        test: impl Fn(SpringLaw) -> bool,
+        is_so: &str,
+        cure: &str,
+        sink: &mut dyn Sink,
+    ) {
+        if let Some(springs) = self.first_of(self.model.network.springs.laws.find(test).iter()) {
+            sink.note(Diagnostic::note(format!("{springs} {is_so}"), cure));
+        }
+    }
+
+    /// Such as `spring "s" (and 2 more)`.
+    fn first_of(&self, mut springs: impl Iterator<Item = usize>) -> Option<String> {
+        let name = self.model.names.spring(springs.next()?, &self.model.network.springs.ends);
+        Some(match springs.count() {
+            0 => format!("spring {name:?}"),
+            more => format!("spring {name:?} (and {more} more)"),
+        })
+    }
+
+    /// The body that an `option` names.
+    pub(super) fn find_body(&self, option: &str, name: &str) -> Result<usize> {
+        let found = self.model.names.find_body(name);
+        found.map_err(|error| Diagnostic::new(format!("{option}: {}", error.cause), error.cure))
     }
 
     pub(super) fn pass_on_notes(&mut self, sink: &mut dyn Sink) {
         sink.notes(std::mem::take(&mut self.model.notes));
     }
+}
+
+/// `options` are those that make the table smaller.
+pub(super) fn check_table_size(rows: usize, columns: usize, options: &str) -> Result<()> {
+    if rows.saturating_mul(columns) > MOST_CELLS {
+        let cause = format!("the table would have more than {MOST_CELLS} cells");
+        return Err(Diagnostic::new(cause, format!("give fewer {options}")));
+    }
+    Ok(())
 }

@@ -27,23 +27,37 @@ fn facts(model: &mut Model) -> Result<Vec<(&'static str, String)>> {
     let schedule = model.check_time()?;
     model.note_sums(&columns);
     let (network, method) = (&model.network, model.method(&Overrides::default())?);
-    let held = network.bodies.mass.find(|mass| mass == 0.0).len();
-    let held = if held > 0 { format!(" ({held} fixed or moved)") } else { String::new() };
+    let joints = network.joints().len();
+    let held = network.bodies.mass.find(|mass| mass == 0.0).len() - joints;
+    let bodies = counted(network.body_count(), &[(held, "fixed or moved"), (joints, "without mass")]);
     let mut lines = vec![
         ("dimensions", network.dimensions.to_string()),
-        ("bodies", format!("{}{held}", network.body_count())),
-        ("springs", network.spring_count().to_string()),
+        ("bodies", bodies),
+        ("springs", counted(network.spring_count(), &[(network.inerters().len(), "with inertance")])),
         ("forces", network.forces.len().to_string()),
         ("columns", format!("t and {} more", columns.layout.width())),
     ];
     let factors = |(alpha, beta)| format!("alpha {}, beta {}", number_text(alpha), number_text(beta));
-    lines.extend(model.setup.rayleigh.map(|rayleigh| ("damping", factors(rayleigh))));
+    let modal =
+        network.modal_damping.as_ref().map(|modal| format!("modal, on {} unknowns", modal.unknowns.len()));
+    let rayleigh =
+        model.setup.rayleigh.filter(|&factors| modal.is_none() || factors != (0.0, 0.0)).map(factors);
+    lines.extend(
+        modal.into_iter().chain(rayleigh).reduce(|a, b| format!("{a}; {b}")).map(|text| ("damping", text)),
+    );
     lines.push(("method", method.name().into()));
     lines.push(("stable step", model.stable_step(method)?));
     lines.push(("run", schedule.map_or("no stop is given under [time]".into(), describe)));
     let interval = schedule.map_or(u64::MAX, |schedule| schedule.every);
     lines.push(("kernel", Choice::new(&model.network, method, &columns.columns, interval).to_string()));
     Ok(lines)
+}
+
+/// Such as `5 (2 fixed or moved)`.
+fn counted(total: usize, kinds: &[(usize, &str)]) -> String {
+    let parts =
+        Vec::from_iter(kinds.iter().filter(|kind| kind.0 > 0).map(|(count, kind)| format!("{count} {kind}")));
+    if parts.is_empty() { total.to_string() } else { format!("{total} ({})", parts.join(", ")) }
 }
 
 fn describe(Schedule { step, automatic, steps, every, .. }: Schedule) -> String {

@@ -1,9 +1,15 @@
 //! The direction of a report's input, as a unit vector.
 
 use bs_diagnostic::{Diagnostic, Result};
+use bs_physics::Ground;
 
 pub(super) fn along_axis(axis: usize) -> [f64; 3] {
     std::array::from_fn(|each| f64::from(each == axis))
+}
+
+/// Of a ground that has a signal for each axis.
+pub(super) fn first_shaken_axis(parts: &[Ground]) -> Option<usize> {
+    parts.first()?.direction.iter().position(|&part| part != 0.0)
 }
 
 pub(super) fn unit_vector(direction: [f64; 3], dimensions: usize) -> Result<[f64; 3]> {

@@ -4,6 +4,7 @@ mod analysis;
 mod check;
 mod direction;
 mod modes;
+mod pushover;
 mod response;
 mod settle;
 mod spectrum;
@@ -11,6 +12,7 @@ mod state;
 
 pub use analysis::Analysis;
 pub use modes::ModesOptions;
+pub use pushover::PushoverOptions;
 pub use response::{Input, ResponseOptions};
 pub use spectrum::{Spectra, SpectrumOptions, spectra};
 pub use state::state_table;

@@ -8,7 +8,7 @@ use bs_formats::output::{Cell, Report};
 use bs_physics::{Field, Network};
 
 use super::analysis::Analysis;
-use super::direction::{along_axis, unit_vector};
+use super::direction::{along_axis, first_shaken_axis, unit_vector};
 use crate::sink::Sink;
 
 /// Without a count, a model that has more modes than this gets only the lowest few.
@@ -54,6 +54,14 @@ impl Analysis {
             Some(direction) => unit_vector(direction, self.model.network.dimensions)?,
             None => usual_direction(&self.model.network),
         };
+        if let Some(axis) = first_shaken_axis(&self.model.network.ground)
+            && self.model.network.ground.len() > 1
+            && options.direction.is_none()
+            && !options.damped
+        {
+            let cause = format!("mass_fraction is for shaking along {}", ["x", "y", "z"][axis]);
+            sink.note(Diagnostic::note(cause, "--direction changes that"));
+        }
         self.note_linearisation(sink);
         let report = match options.damped {
             true => self.damped_modes(options.count, sink).map(|table| (table, Vec::new())),
@@ -66,6 +74,7 @@ impl Analysis {
         let (network, about) = (&self.model.network, self.model.equilibrium());
         let (name, total) = (|body| self.model.names.body(body), bs_analysis::mode_count(network));
         let modes = bs_analysis::modes(network, &about, Some(choose_count(count, total, sink)?), &name)?;
+        self.note_springs_left_out(sink);
         note_unstable(
             modes.iter().filter(|mode| mode.omega < 0.0).count(),
             "their omega is minus their rate of growth",
@@ -78,7 +87,7 @@ impl Analysis {
             sink,
         );
         if let Some(mode) = bs_analysis::misleading_ratio(network, &about, &modes, &name)? {
-            let cure = match total {
+            let cure = match bs_analysis::damped_unknowns(network) {
                 ..=MOST_DAMPED_UNKNOWNS => "--damped gives the true poles",
                 _ => "this model is too large for --damped, but the damping in `response` is exact",
             };
@@ -89,6 +98,27 @@ impl Analysis {
             sink.note(Diagnostic::note(cause, cure));
         }
         Ok(modes)
+    }
+
+    fn note_springs_left_out(&self, sink: &mut dyn Sink) {
+        self.note_springs(
+            |law| law.relaxes(),
+            "is a maxwell damper, which carries nothing at rest, so these modes have neither its stiffness nor its damping",
+            "with exponent 1, --damped and `response` have both",
+            sink,
+        );
+        self.note_springs(
+            |law| law.system().is_some_and(|system| !system.states.is_empty()),
+            "has states, so it counts with its slope against a sudden stretch, and the damping ratios leave the states out",
+            "`run` follows them",
+            sink,
+        );
+        self.note_springs(
+            |law| law.system().is_some_and(|system| !system.sensors.is_empty()),
+            "reads a velocity in square brackets, which the damping ratios leave out",
+            "`run` includes it",
+            sink,
+        );
     }
 
     fn damped_modes(&self, count: Option<usize>, sink: &mut dyn Sink) -> Result<Report> {
@@ -130,8 +160,8 @@ impl Analysis {
 fn choose_count(asked: Option<usize>, total: usize, sink: &mut dyn Sink) -> Result<usize> {
     match asked {
         _ if total == 0 => Err(Diagnostic::new(
-            "no body is free to move, so there are no modes",
-            "take `fixed` or `motion` off a body",
+            "no body is free to move and has mass, so there are no modes",
+            "take `fixed` or `motion` off a body, or give a joint a mass",
         )),
         Some(0) => Err(Diagnostic::new("--count is 0", "ask for one mode or more")),
         Some(count) if count > total => {

@@ -3,15 +3,14 @@
 use bs_analysis::{Drive, Response};
 use bs_diagnostic::{Diagnostic, Result, number_text};
 use bs_formats::output::{Cell, Report};
-use bs_model::{Columns, Names, Overrides};
+use bs_model::{Columns, Overrides};
 use bs_physics::{Column, Held, Network, Signal};
 
-use super::analysis::Analysis;
-use super::direction::{along_axis, unit_vector};
+use super::analysis::{Analysis, check_table_size};
+use super::direction::{along_axis, first_shaken_axis, unit_vector};
 use crate::sink::Sink;
 
 const HIGHEST_FREQUENCY: f64 = 1e30;
-const MOST_CELLS: usize = 50_000_000;
 
 #[derive(Clone, Debug)]
 pub enum Input {
@@ -43,7 +42,7 @@ impl Analysis {
                 format!("give frequencies in hertz, from 0 to {HIGHEST_FREQUENCY:e}"),
             ));
         }
-        let drive = options.input.drive(&self.model.names)?;
+        let drive = options.input.drive(self)?;
         if let Drive::Motion(support) = drive {
             self.model.note_drag_behind(support);
         }
@@ -52,10 +51,7 @@ impl Analysis {
             None => usual_direction(&self.model.network, drive, sink),
         };
         let columns = self.harmonic_columns(options.columns.clone(), sink)?;
-        if 2 * columns.names.len() * frequencies.len() > MOST_CELLS {
-            let cause = format!("the table would have more than {MOST_CELLS} cells");
-            return Err(Diagnostic::new(cause, "give fewer --frequencies or --columns"));
-        }
+        check_table_size(frequencies.len(), 2 * columns.names.len(), "--frequencies or --columns")?;
         self.note_linearisation(sink);
         let model = &self.model;
         let report = Response::new(&model.network, &model.equilibrium(), drive, direction, &|body| {
@@ -106,16 +102,14 @@ impl Analysis {
 }
 
 impl Input {
-    fn drive(&self, names: &Names) -> Result<Drive> {
+    fn drive(&self, analysis: &Analysis) -> Result<Drive> {
         let find = |option: &str, name: &str| {
             if name == "ground" {
                 let cure =
                     "use --ground, whose input is its acceleration, or shake a fixed body with --motion";
                 return Err(Diagnostic::new(format!("{option} needs a body, and the ground is none"), cure));
             }
-            names
-                .find_body(name)
-                .map_err(|error| Diagnostic::new(format!("{option}: {}", error.cause), error.cure))
+            analysis.find_body(option, name)
         };
         match self {
             Input::Force(name) => find("--force", name).map(Drive::Force),
@@ -132,7 +126,10 @@ fn usual_direction(network: &Network, drive: Drive, sink: &mut dyn Sink) -> [f64
     }
     let mut axes = 0..network.dimensions;
     let (stated, axis) = match drive {
-        Drive::Ground => (network.ground.first().map(|ground| ground.direction), None),
+        Drive::Ground => match &network.ground[..] {
+            [only] => (Some(only.direction), None),
+            parts => (None, first_shaken_axis(parts)),
+        },
         Drive::Force(body) => (
             network.forces.iter().find(|force| force.bodies.contains(body)).map(|force| force.direction),
             axes.find(|&axis| network.held_at(body, axis).is_none()),

@@ -17,6 +17,12 @@ impl Analysis {
             None => bs_analysis::settle(&model.network, &model.initial.u, &|body| model.names.body(body))
                 .map_err(|problem| self.explain(problem))?,
         };
+        self.note_springs(
+            |law| law.system().is_some_and(|system| !system.states.is_empty()),
+            "has states, which are taken to be 0, as at the start of a run",
+            "`run` follows them",
+            sink,
+        );
         Ok(Motion { v: vec![Field::same(0.0, model.network.body_count()); u.len()], u })
     }
 

@@ -91,8 +91,43 @@ impl<'a> Freedoms<'a> {
         });
     }
 
+    /// Adds the product of a spring's matrix with the unknowns' `movement` to their `forces`.
+    pub(crate) fn add_product(&self, spring: &Tangent, movement: &[f64], forces: &mut [f64]) {
+        spring.product(self.vectors(movement), |body, axis, force| {
+            self.unknown(body, axis).into_iter().for_each(|unknown| forces[unknown] += force);
+        });
+    }
+
+    /// Each unknown that stretches a spring, with how much.
+    pub(crate) fn gradient(&self, spring: &Tangent) -> Vec<(usize, f64)> {
+        let mut gradient = Vec::new();
+        spring.gradient(1.0, |body, axis, part| {
+            gradient.extend(self.unknown(body, axis).map(|unknown| (unknown, part)));
+        });
+        gradient
+    }
+
+    /// The unknowns' values in `fields`, which has one an axis.
+    pub(crate) fn gather(&self, fields: &[Field]) -> Vec<f64> {
+        self.owners.iter().map(|&(body, axis)| fields[axis].get(body)).collect()
+    }
+
+    /// The matrix in which every spring has a unit stiffness in all directions.
+    pub(crate) fn braces(&self) -> Symmetric {
+        let mut braces = self.empty_matrix();
+        for element in self.network.elements() {
+            self.assemble(&element.strain(|_, _| 0.0).tangent(0.0, 0.0).isotropic(1.0), &mut braces);
+        }
+        braces
+    }
+
     /// Zeros, with room for every spring.
     pub(crate) fn empty_matrix(&self) -> Symmetric {
+        self.matrix_with_room(std::iter::empty())
+    }
+
+    /// Zeros, with room for every spring and at `more` places.
+    pub(crate) fn matrix_with_room(&self, more: impl Iterator<Item = [usize; 2]>) -> Symmetric {
         let pairs =
             |a, b| self.of(a).flat_map(move |(_, row)| self.of(b).map(move |(_, column)| [row, column]));
         let within = (0..self.numbers.len()).flat_map(|body| pairs(body, body));
@@ -100,7 +135,10 @@ impl<'a> Freedoms<'a> {
             let later = move |(n, a)| element.bodies().skip(n + 1).flat_map(move |b| pairs(a, b));
             element.bodies().enumerate().flat_map(later)
         });
-        Symmetric::new(self.count(), &mut within.filter(|[row, column]| row < column).chain(between))
+        Symmetric::new(
+            self.count(),
+            &mut within.chain(more).filter(|[row, column]| row < column).chain(between),
+        )
     }
 
     pub(crate) fn assemble(&self, tangent: &Tangent, matrix: &mut Symmetric) {

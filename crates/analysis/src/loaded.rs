@@ -1,7 +1,7 @@
 //! A spring at rest in a given position: its tension, and its response to further movement.
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::{Element, Field, Network, Program, Sides, SpringLaw, Strain, Tangent};
+use bs_physics::{Curve, Element, Field, Network, Program, Sides, SpringLaw, Strain, Tangent};
 
 #[derive(Clone, Copy)]
 pub(crate) struct LoadedSpring<'a> {
@@ -22,8 +22,8 @@ pub fn stretches_and_tensions(network: &Network, u: &[Field]) -> Vec<[f64; 2]> {
 
 /// The springs at a moving body that are slack at `u`, so that small vibrations about it do not feel them.
 pub fn slack_springs(network: &Network, u: &[Field]) -> Vec<usize> {
-    let moves =
-        |spring: &LoadedSpring| spring.element.bodies().any(|body| network.bodies.mass.get(body) > 0.0);
+    let is_free = |body| (0..network.dimensions).any(|axis| network.held_at(body, axis).is_none());
+    let moves = |spring: &LoadedSpring| spring.element.bodies().any(is_free);
     let slack = LoadedSpring::each(network, u).filter(|spring| spring.is_idle() && moves(spring));
     slack.map(|spring| spring.element.spring).collect()
 }
@@ -69,6 +69,11 @@ impl<'a> LoadedSpring<'a> {
         Self::each(network, u).map(move |mut spring| {
             if spring.law.has_history() {
                 spring.stiffness.along = spring.law.stiffness();
+                if spring.element.is_bearing() {
+                    spring.stiffness.across = spring.stiffness.along;
+                }
+            } else if spring.law.system().is_some() {
+                spring.stiffness.along = spring.law.sudden_slope(spring.strain.stretch);
             }
             if !(spring.stiffness.along + spring.stiffness.across + spring.damping(network).along).is_finite()
             {
@@ -118,12 +123,14 @@ impl<'a> LoadedSpring<'a> {
     /// The dashpot, with whatever an expression adds through `rate`.
     pub(crate) fn damping(&self, network: &Network) -> Tangent<'a> {
         let dashpot = network.springs.dashpot.get(self.element.spring);
-        let slope = match self.law.program() {
-            Some(program) => dashpot + program.slope_at([0.0, self.strain.stretch, 0.0], Program::RATE),
-            None if self.law.sides() != Sides::Both && self.slack(0.0).is_some() => 0.0,
-            None => dashpot,
+        let at_rest = [0.0, self.strain.stretch, 0.0];
+        let slope = match (self.law.program(), self.law.system()) {
+            (Some(program), _) => dashpot + program.slope_at(at_rest, Program::RATE),
+            (_, Some(system)) => dashpot + system.damping(at_rest),
+            _ if self.law.sides() != Sides::Both && self.slack(0.0).is_some() => 0.0,
+            _ => dashpot,
         };
-        self.stiffness.with(slope, if self.ends_coincide { slope } else { 0.0 })
+        self.stiffness.with(slope, if self.ends_coincide || self.element.is_bearing() { slope } else { 0.0 })
     }
 
     /// The energy that a further stretch stores: Simpson's rule between the law's corners.
@@ -133,15 +140,45 @@ impl<'a> LoadedSpring<'a> {
         let tension = |further: f64| self.law.static_tension(stretch + further);
         let (low, high) = (more.min(0.0), more.max(0.0));
         let cut = |at: f64| (at - stretch).max(low).min(high);
-        let cuts = [low, cut(-corner), cut(corner), high];
         let piece = |a: f64, b: f64| (b - a) / 6.0 * (tension(a) + 4.0 * tension(0.5 * (a + b)) + tension(b));
-        more.signum() * cuts.windows(2).filter(|w| w[0] < w[1]).map(|w| piece(w[0], w[1])).sum::<f64>()
+        let between = |cuts: &[f64]| {
+            more.signum() * cuts.windows(2).filter(|w| w[0] < w[1]).map(|w| piece(w[0], w[1])).sum::<f64>()
+        };
+        match self.law.curve() {
+            Some(curve) => between(&self.bends(curve, more)),
+            None => between(&[low, cut(-corner), cut(corner), high]),
+        }
     }
 
     /// Whether a further stretch crosses two of the law's turning points, and so may leap from one well to another.
     pub(crate) fn leaps(&self, more: f64) -> bool {
-        let falls = |n: usize| self.law.static_slope(self.strain.stretch + more * n as f64 / 12.0) < 0.0;
-        let turns = |samples: [bool; 13]| samples.windows(2).filter(|pair| pair[0] != pair[1]).count();
-        self.law.stiffens() && turns(std::array::from_fn(falls)) > 1
+        let falls = |further: f64| self.law.static_slope(self.strain.stretch + further) < 0.0;
+        let turns = |samples: &[bool]| samples.windows(2).filter(|pair| pair[0] != pair[1]).count();
+        match self.law.curve() {
+            Some(curve) => {
+                let bends = self.bends(curve, more);
+                turns(&Vec::from_iter(bends.windows(2).map(|ends| falls(0.5 * (ends[0] + ends[1]))))) > 1
+            }
+            None => {
+                self.law.stiffens()
+                    && turns(&std::array::from_fn::<_, 13, _>(|n| falls(more * n as f64 / 12.0))) > 1
+            }
+        }
+    }
+
+    /// Zero, `more`, and the further stretches between them at which a curve may bend, in order.
+    /// A backbone bends on both sides of zero.
+    fn bends(&self, curve: &Curve, more: f64) -> Vec<f64> {
+        let (stretch, low, high) = (self.strain.stretch, more.min(0.0), more.max(0.0));
+        let within = |low: f64, high: f64| {
+            let later = &curve.points()[curve.points().partition_point(|point| point[0] <= low)..];
+            later.iter().map(|point| point[0]).take_while(move |&at| at < high)
+        };
+        let mirrored = within(-stretch - high, -stretch - low).map(|at| -at);
+        let inner =
+            within(stretch + low, stretch + high).chain(mirrored).map(|at| (at - stretch).max(low).min(high));
+        let mut bends = Vec::from_iter(inner.chain([low, high]));
+        bends.sort_by(f64::total_cmp);
+        bends
     }
 }

@@ -31,7 +31,7 @@ pub struct NormalMode {
 
 impl NormalMode {
     /// The share of the mass that this mode moves when the ground shakes along `direction`.
-    /// The shares of all modes add up to one.
+    /// The shares of all modes add up to one, or to less if an inerter holds some mass to the ground.
     pub fn mass_fraction(&self, direction: [f64; 3]) -> f64 {
         let (moved, total) =
             (dot(&self.participation, &direction), dot(&self.free_mass, &direction.map(|x| x * x)));
@@ -47,9 +47,22 @@ pub fn rayleigh(omega_a: f64, omega_b: f64, ratio: f64) -> (f64, f64) {
     (beta * omega_a * omega_b, beta)
 }
 
-/// How many modes the network has.
-pub fn mode_count(network: &Network) -> usize {
+/// How many axes of bodies are free.
+pub(crate) fn unknown_count(network: &Network) -> usize {
     network.body_count() * network.dimensions - network.held.len()
+}
+
+/// How many modes the network has. If it is too large to tell, joints count too; `modes` then refuses it.
+pub fn mode_count(network: &Network) -> usize {
+    rank_of_mass(network).unwrap_or(unknown_count(network))
+}
+
+fn rank_of_mass(network: &Network) -> Result<usize> {
+    let massless = match network.joints().is_empty() {
+        true => 0,
+        false => Freedoms::new(network)?.massless([])?.anchors.len(),
+    };
+    Ok(unknown_count(network) - massless)
 }
 
 /// The lowest `count` modes about the displacements `about`, or all that there are if that is fewer.
@@ -59,23 +72,23 @@ pub fn modes(
     count: Option<usize>,
     name: Name,
 ) -> Result<Vec<NormalMode>> {
-    let freedoms = Freedoms::new(network)?;
-    let count = count.unwrap_or(usize::MAX).min(freedoms.count());
-    let most = bs_linalg::most_eigenvectors(freedoms.count());
-    if count > most {
-        let cause = format!(
-            "{count} modes are too many: the limit is {most} in a model with {} unknowns",
-            freedoms.count()
-        );
-        return Err(Diagnostic::new(cause, format!("ask for the lowest {most} or fewer")));
-    }
+    let total = rank_of_mass(network)?;
+    let count = count.unwrap_or(usize::MAX).min(total);
     if count == 0 {
         return Ok(Vec::new());
     }
-    let vibration = Vibration::new(freedoms, about, name)?;
+    let vibration = Vibration::new(Freedoms::new(network)?, about, name)?;
+    let most = vibration.most_modes();
+    if count > most {
+        let cause = format!(
+            "{count} modes are too many: the limit is {most} in a model with {} unknowns",
+            vibration.freedoms.count()
+        );
+        return Err(Diagnostic::new(cause, format!("ask for the lowest {most} or fewer")));
+    }
     let repeats = |a: &Pair, b: &Pair| b.omega_squared - a.omega_squared <= 1e-11 * a.omega_squared.abs();
     // Modes of one frequency can only be aligned together, so look past the last that is wanted.
-    let within_reach = |more: usize| (count + more).min(vibration.freedoms.count()).min(most);
+    let within_reach = |more: usize| (count + more).min(total).min(most);
     let look_past = |more: usize| match vibration.solve(within_reach(more)) {
         Err(Failure::Refused(refusal)) => Err(refusal),
         outcome => Ok(outcome.ok()),

@@ -1,11 +1,13 @@
 //! The true poles of damped vibration, and whether the damping ratios of the undamped modes stand for them.
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_linalg::Complex;
+use bs_linalg::{Complex, Relaxation};
 use bs_physics::{Field, Network, dot};
 
 use crate::freedoms::{Freedoms, Name};
-use crate::modes::{NormalMode, mode_count, modes};
+use crate::modes::{NormalMode, mode_count, modes, unknown_count};
+use crate::relaxing::{Movement, dampers, relaxations};
+use crate::unsuited::refuse_inexact_damping;
 use crate::vibration::Vibration;
 
 /// The work grows with the cube of their number.
@@ -29,9 +31,15 @@ pub struct Pole {
     pub is_uncertain: bool,
 }
 
+/// What `MOST_DAMPED_UNKNOWNS` limits. Each `maxwell` damper adds one.
+pub fn damped_unknowns(network: &Network) -> usize {
+    unknown_count(network) + dampers(network).len()
+}
+
 /// Every pole about the displacements `about`, smallest first, with one of zero for each rigid mode.
 pub fn poles(network: &Network, about: &[Field], name: Name) -> Result<Vec<Pole>> {
-    let count = mode_count(network);
+    refuse_inexact_damping(network, "--damped", name)?;
+    let count = damped_unknowns(network);
     if count > MOST_DAMPED_UNKNOWNS {
         return Err(Diagnostic::new(
             format!(
@@ -44,7 +52,9 @@ pub fn poles(network: &Network, about: &[Field], name: Name) -> Result<Vec<Pole>
         return Ok(Vec::new());
     }
     let vibration = Vibration::new(Freedoms::new(network)?, about, name)?;
-    let pairs = vibration.solve(count)?;
+    let (count, dampers) = (mode_count(network), dampers(network));
+    let pairs = if count > 0 { vibration.solve(count)? } else { Vec::new() };
+    let movements = Vec::from_iter(pairs.iter().map(|pair| Movement::new(&vibration, &dampers, &pair.shape)));
     let omegas =
         Vec::from_iter(pairs.iter().map(|pair| pair.omega_squared.abs().sqrt().copysign(pair.omega_squared)));
     let mut damping = vec![vec![0.0; count]; count];
@@ -52,15 +62,18 @@ pub fn poles(network: &Network, about: &[Field], name: Name) -> Result<Vec<Pole>
         let forces = vibration.damping_forces(&pair.shape);
         // A lower mode's forces are the smaller, and so are their rounding errors.
         for (column, other) in pairs.iter().enumerate().skip(row + 1) {
-            damping[row][column] = dot(&forces, &other.shape);
+            damping[row][column] =
+                dot(&forces, &other.shape) + movements[row].shared_damping(&movements[column]);
             damping[column][row] = damping[row][column];
         }
-        damping[row][row] = vibration.modal_damping(&pair.shape);
+        damping[row][row] =
+            vibration.modal_damping(&pair.shape) + movements[row].shared_damping(&movements[row]);
     }
+    let relaxations = relaxations(&vibration, &dampers, &movements)?;
     let rigid = pairs.iter().filter(|pair| pair.omega_squared == 0.0);
     let mut poles =
         Vec::from_iter(rigid.map(|pair| Pole { is_uncertain: pair.is_uncertain, ..Pole::default() }));
-    poles.extend(bs_linalg::poles(&omegas, &damping)?.into_iter().filter_map(pole));
+    poles.extend(bs_linalg::poles(&omegas, damping, &relaxations)?.into_iter().filter_map(pole));
     poles.sort_by(|a, b| a.omega.total_cmp(&b.omega));
     Ok(poles)
 }
@@ -91,13 +104,14 @@ pub fn misleading_ratio(
     if !listed.iter().any(is_damped) {
         return Ok(None);
     }
-    let wants_more = (listed.len() + 1..=MOST_DAMPED_UNKNOWNS).contains(&mode_count(network));
+    let is_small = unknown_count(network) <= MOST_DAMPED_UNKNOWNS;
+    let wants_more = is_small && listed.len() < mode_count(network);
     let all = if wants_more { &modes(network, about, None, name)? } else { listed };
     let vibration = Vibration::new(Freedoms::new(network)?, about, name)?;
-    let shape = |mode: &NormalMode| {
-        Vec::from_iter(vibration.freedoms.owners.iter().map(|&(body, axis)| mode.shape[axis].get(body)))
-    };
-    let shapes = Vec::from_iter(all.iter().map(shape));
+    let shapes = Vec::from_iter(all.iter().map(|mode| vibration.freedoms.gather(&mode.shape)));
+    let movements = Vec::from_iter(shapes.iter().map(|shape| Movement::new(&vibration, &[], shape)));
+    let joints =
+        if is_small { relaxations(&vibration, &[], &movements).unwrap_or_default() } else { Vec::new() };
     let own = Vec::from_iter(shapes.iter().map(|shape| vibration.modal_damping(shape)));
     let misleads = |&mode: &usize| {
         let (omega, Some(ratio)) = (all[mode].omega, all[mode].damping_ratio) else { return false };
@@ -111,8 +125,12 @@ pub fn misleading_ratio(
             // Modes that are closer than their link share their damping, at first order.
             if distance <= link.abs() { Complex::new(0.0, link.abs()) } else { link * link / gap }
         };
-        let change =
-            (0..all.len()).filter(|&other| other != mode).map(coupling).sum::<Complex>() / (omega * omega);
+        // A joint gives way to its dashpots, which adds (ω link)² / (rate + i ω).
+        let giving = |Relaxation { rate, links }: &Relaxation| {
+            omega * omega * links[mode] * links[mode] / Complex::new(*rate, omega)
+        };
+        let couplings = (0..all.len()).filter(|&other| other != mode).map(coupling);
+        let change = couplings.chain(joints.iter().map(giving)).sum::<Complex>() / (omega * omega);
         let error = 0.5 * (change.im - ratio * change.re);
         error.abs() > MISLEADING_ERROR.max(MISLEADING_SHARE * ratio.abs())
     };

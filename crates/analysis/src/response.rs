@@ -2,12 +2,17 @@
 
 use std::f64::consts::TAU;
 
-use bs_diagnostic::{Diagnostic, Result};
+use bs_diagnostic::{Diagnostic, Reservation, Result, reserve};
 use bs_linalg::{Complex, ComplexSolver, Symmetric};
-use bs_physics::{Column, Field, Network, Quantity, Vector};
+use bs_physics::{Column, Field, Network, Quantity, Tangent, Vector};
 
 use crate::freedoms::{Freedoms, Name};
 use crate::loaded::LoadedSpring;
+use crate::maxwell::Maxwell;
+use crate::unsuited::refuse_inexact_damping;
+
+/// In the pattern, the two matrices, and their copies for one frequency.
+const BYTES_FOR_AN_ENTRY: usize = 64;
 
 /// What has an amplitude of one.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,16 +44,28 @@ impl From<Complex> for Phasor {
     }
 }
 
+/// Each entry of the matrix of `damping.modal`, with its row and its column as a body and an axis.
+fn modal_entries(network: &Network) -> impl Iterator<Item = ((usize, usize), (usize, usize), f64)> {
+    network.modal_damping.iter().flat_map(|damping| {
+        damping.rows().flat_map(|(row, entries)| {
+            damping.unknowns.iter().zip(entries).map(move |(&column, &entry)| (row, column, entry))
+        })
+    })
+}
+
 /// A network, linearised and ready for any number of frequencies.
 pub struct Response<'a> {
     freedoms: Freedoms<'a>,
     drive: Drive,
     direction: Vector,
     springs: Vec<LoadedSpring<'a>>,
+    /// The inerters and the `maxwell` dampers, which are in neither matrix.
+    dynamic: Vec<usize>,
     masses: Vec<f64>,
     stiffness: Symmetric,
     damping: Symmetric,
     solver: ComplexSolver,
+    _modal_memory: Reservation,
 }
 
 impl<'a> Response<'a> {
@@ -60,6 +77,7 @@ impl<'a> Response<'a> {
         direction: [f64; 3],
         name: Name,
     ) -> Result<Self> {
+        refuse_inexact_damping(network, "`response`", name)?;
         let freedoms =
             Freedoms::except(network, |body, axis| drive == Drive::Motion(body) && direction[axis] != 0.0)?;
         if let Drive::Force(body) = drive
@@ -74,7 +92,14 @@ impl<'a> Response<'a> {
         for spring in LoadedSpring::vibrating(network, about, name) {
             springs.push(spring?);
         }
-        let mut stiffness = freedoms.empty_matrix();
+        let modal_count = network.modal_damping.as_ref().map_or(0, |damping| damping.entries.len());
+        let _modal_memory = reserve(BYTES_FOR_AN_ENTRY * modal_count, "its matrices")?;
+        let modal = || {
+            let unknown = |(body, axis)| freedoms.unknown(body, axis);
+            modal_entries(network)
+                .filter_map(move |(row, column, entry)| Some(([unknown(row)?, unknown(column)?], entry)))
+        };
+        let mut stiffness = freedoms.matrix_with_room(modal().map(|(place, _)| place));
         let mut damping = stiffness.clone();
         for spring in &springs {
             freedoms.assemble(&spring.stiffness, &mut stiffness);
@@ -83,6 +108,7 @@ impl<'a> Response<'a> {
         for (unknown, friction) in freedoms.of_bodies(&network.bodies.friction).into_iter().enumerate() {
             damping.add(unknown, unknown, friction);
         }
+        modal().for_each(|([row, column], entry)| damping.add(row, column, entry));
         let solver = ComplexSolver::new(&stiffness)?;
         Ok(Response {
             masses: freedoms.masses(),
@@ -90,9 +116,15 @@ impl<'a> Response<'a> {
             drive,
             direction,
             springs,
+            dynamic: network
+                .inerters()
+                .union(&network.springs.laws.find(|law| law.relaxes()))
+                .iter()
+                .collect(),
             stiffness,
             damping,
             solver,
+            _modal_memory,
         })
     }
 
@@ -105,7 +137,10 @@ impl<'a> Response<'a> {
     pub fn at(&mut self, frequency: f64, columns: &[Column]) -> Result<Option<Vec<Phasor>>> {
         let omega = TAU * frequency;
         let Some(u) = self.displacements(omega)? else { return Ok(None) };
-        Ok(Some(columns.iter().map(|&column| self.measure(column, omega, &u).into()).collect()))
+        let is_reaction =
+            |column: &Column| matches!(column, Column::Body { quantity: Quantity::Reaction, .. });
+        let resisted = if columns.iter().any(is_reaction) { self.resisted(omega, &u) } else { Vec::new() };
+        Ok(Some(columns.iter().map(|&column| self.measure(column, omega, &u, &resisted).into()).collect()))
     }
 
     fn displacements(&mut self, omega: f64) -> Result<Option<Vec<Complex>>> {
@@ -119,6 +154,14 @@ impl<'a> Response<'a> {
             // A trace of damping, far below rounding, lets a loose part that nothing drives stay still.
             imaginary.add(unknown, unknown, if size > 0.0 { 1e-30 * size } else { f64::MIN_POSITIVE.sqrt() });
             sizes.push(if size > 0.0 { size } else { f64::MIN_POSITIVE.sqrt().sqrt() });
+        }
+        for spring in self.dynamic.iter().map(|&spring| &self.springs[spring]) {
+            let factor = self.dynamic_stiffness(spring, omega);
+            self.freedoms.entries(&spring.stiffness.with(1.0, 0.0), |row, column, entry| {
+                real.add(row, column, factor.re * entry);
+                imaginary.add(row, column, factor.im * entry);
+                sizes[row] += if row == column { factor.re.abs() * entry } else { 0.0 };
+            });
         }
         let mut u = self.load(omega);
         let norm = |vector: &[Complex]| vector.iter().map(Complex::norm_sqr).sum::<f64>().sqrt();
@@ -145,6 +188,13 @@ impl<'a> Response<'a> {
                 let attached =
                     self.springs.iter().filter(|spring| spring.element.bodies().any(|other| other == body));
                 attached.for_each(|spring| self.add_drag(spring, body, omega, &mut load));
+                for (row, (_, axis), entry) in
+                    modal_entries(self.freedoms.network).filter(|it| it.1.0 == body)
+                {
+                    if let Some(unknown) = self.freedoms.unknown(row.0, row.1) {
+                        load[unknown].im -= omega * entry * self.direction[axis];
+                    }
+                }
             }
         }
         load
@@ -153,8 +203,7 @@ impl<'a> Response<'a> {
     /// Adds the forces on a spring's free axes when only the driven `body` moves.
     fn add_drag(&self, spring: &LoadedSpring, driven: usize, omega: f64, load: &mut [Complex]) {
         let movement = |body, axis: usize| if body == driven { self.direction[axis] } else { 0.0 };
-        let damping = spring.damping(self.freedoms.network);
-        for (tangent, factor) in [(spring.stiffness, Complex::ONE), (damping, Complex::new(0.0, omega))] {
+        for (tangent, factor) in self.terms(spring, omega) {
             tangent.product(movement, |body, axis, force| {
                 self.freedoms
                     .unknown(body, axis)
@@ -164,7 +213,54 @@ impl<'a> Response<'a> {
         }
     }
 
-    fn measure(&self, column: Column, omega: f64, u: &[Complex]) -> Complex {
+    /// What its inertance and its `maxwell` damper add to the force of a unit stretch.
+    fn dynamic_stiffness(&self, spring: &LoadedSpring, omega: f64) -> Complex {
+        let inertance = self.freedoms.network.springs.inertance_of(spring.element.spring);
+        Maxwell::of(spring.law).map_or(Complex::ZERO, |damper| damper.stiffness(omega))
+            - omega * omega * inertance
+    }
+
+    /// The matrices, each with its factor, that add up to a spring's force for a unit movement.
+    fn terms<'s>(&self, spring: &LoadedSpring<'s>, omega: f64) -> [(Tangent<'s>, Complex); 3] {
+        [
+            (spring.stiffness, Complex::ONE),
+            (spring.damping(self.freedoms.network), Complex::new(0.0, omega)),
+            (spring.stiffness.with(1.0, 0.0), self.dynamic_stiffness(spring, omega)),
+        ]
+    }
+
+    /// Gives `add` each body and axis, with the force that it takes there to move a spring so.
+    fn resist(
+        &self,
+        spring: &LoadedSpring,
+        omega: f64,
+        u: &[Complex],
+        mut add: impl FnMut(usize, usize, Complex),
+    ) {
+        for (tangent, factor) in self.terms(spring, omega) {
+            let moved = |body, axis| self.displacement(body, axis, u);
+            tangent.product(
+                |body, axis| moved(body, axis).re,
+                |body, axis, force| add(body, axis, factor * force),
+            );
+            let factor = factor * Complex::I;
+            tangent.product(
+                |body, axis| moved(body, axis).im,
+                |body, axis, force| add(body, axis, factor * force),
+            );
+        }
+    }
+
+    /// Those forces of all springs, by body and axis.
+    fn resisted(&self, omega: f64, u: &[Complex]) -> Vec<[Complex; 3]> {
+        let mut forces = vec![[Complex::ZERO; 3]; self.freedoms.network.body_count()];
+        for spring in &self.springs {
+            self.resist(spring, omega, u, |body, axis, force| forces[body][axis] += force);
+        }
+        forces
+    }
+
+    fn measure(&self, column: Column, omega: f64, u: &[Complex], resisted: &[[Complex; 3]]) -> Complex {
         let ground = f64::from(self.drive == Drive::Ground);
         let stretch = |spring: &LoadedSpring| {
             let part = |of: fn(Complex) -> f64| {
@@ -173,7 +269,9 @@ impl<'a> Response<'a> {
                     return spring.stiffness.stretch(moved);
                 }
                 // It has no direction of its own, and is measured along the input's.
-                let along_input = |body, _| (0..3).map(|axis| self.direction[axis] * moved(body, axis)).sum();
+                let axes = if spring.element.is_bearing() { 2 } else { 3 };
+                let along_input =
+                    |body, _| (0..axes).map(|axis| self.direction[axis] * moved(body, axis)).sum();
                 spring.stiffness.isotropic(1.0).stretch(along_input)
             };
             Complex::new(part(|u| u.re), part(|u| u.im))
@@ -186,19 +284,34 @@ impl<'a> Response<'a> {
                     Quantity::Velocity => Complex::new(0.0, omega) * u,
                     Quantity::Acceleration => -omega * omega * u,
                     Quantity::AbsoluteAcceleration => ground * self.direction[axis] - omega * omega * u,
-                    Quantity::Reaction => Complex::ZERO,
+                    Quantity::Reaction => {
+                        let bodies = &self.freedoms.network.bodies;
+                        let inertia =
+                            bodies.mass.get(body) * (ground * self.direction[axis] - omega * omega * u);
+                        let drag = Complex::new(0.0, omega * bodies.friction.get(body)) * u;
+                        let pushed = f64::from(self.drive == Drive::Force(body)) * self.direction[axis];
+                        resisted[body][axis] + inertia + drag - pushed
+                    }
                 }
             }
             Column::Stretch { spring } => stretch(&self.springs[spring]),
             Column::Force { spring } => {
                 let spring = &self.springs[spring];
-                let damping = spring.damping(self.freedoms.network);
-                Complex::new(spring.stiffness.along, omega * damping.along) * stretch(spring)
+                let terms = self.terms(spring, omega).map(|(tangent, factor)| factor * tangent.along);
+                terms.into_iter().sum::<Complex>() * stretch(spring)
+            }
+            Column::ForceAlong { spring, axis } => {
+                let (spring, mut force) = (&self.springs[spring], Complex::ZERO);
+                let Some((end, weight)) = spring.element.weighted_bodies().next() else { return force };
+                self.resist(spring, omega, u, |body, along, part| {
+                    force += part * f64::from((body, along) == (end, axis)) / weight;
+                });
+                force
             }
             Column::GroundAcceleration => ground.into(),
             Column::GroundAlong { axis } => (ground * self.direction[axis]).into(),
-            Column::ForceAlong { .. }
-            | Column::SpringState { .. }
+            // A model with states is refused, and the rest are not covered.
+            Column::SpringState { .. }
             | Column::Heat { .. }
             | Column::ModeEnergy { .. }
             | Column::Energy(_) => Complex::ZERO,

@@ -2,14 +2,17 @@
 //!
 //! The ordinary solve is accurate only beside the highest frequency. Where that may have spoilt a low mode, as
 //! with a dummy mass or a nearly rigid link, the modes are solved again with 32 digits in the matrix.
+//! A model with joints or inerters is always solved so.
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_linalg::{Failure, Precise};
+use bs_linalg::{Failure, Mass, Precise};
 use bs_physics::{Field, Tangent};
 
 use crate::freedoms::{Freedoms, Name};
 use crate::loaded::LoadedSpring;
+use crate::maxwell::Maxwell;
 use crate::numbers::{extremes, largest};
+use crate::unsuited::refuse_position_feedback;
 
 pub(crate) struct Pair {
     pub(crate) omega_squared: f64,
@@ -41,6 +44,8 @@ impl<'a> Spring<'a> {
 pub(crate) struct Vibration<'a> {
     pub(crate) freedoms: Freedoms<'a>,
     pub(crate) masses: Vec<f64>,
+    /// The whole matrix, if there are joints or inerters.
+    mass_matrix: Option<Mass>,
     springs: Vec<Spring<'a>>,
     /// The least stiffness of any spring.
     softest: f64,
@@ -50,6 +55,7 @@ pub(crate) struct Vibration<'a> {
 
 impl<'a> Vibration<'a> {
     pub(crate) fn new(freedoms: Freedoms<'a>, about: &[Field], name: Name) -> Result<Self> {
+        refuse_position_feedback(freedoms.network, "normal modes", name)?;
         let mut springs = Vec::with_capacity(freedoms.network.spring_count());
         for spring in LoadedSpring::vibrating(freedoms.network, about, name) {
             let spring = spring?;
@@ -61,22 +67,26 @@ impl<'a> Vibration<'a> {
         let [softest, stiffest] = extremes(springs.iter().flat_map(Spring::stiffnesses));
         let [lightest, heaviest] = extremes(masses.iter().copied());
         let spread = if stiffest > 0.0 { stiffest / softest * (heaviest / lightest) } else { 1.0 };
-        Ok(Vibration { freedoms, masses, springs, softest, spread })
+        Ok(Vibration { mass_matrix: freedoms.mass_matrix(), freedoms, masses, springs, softest, spread })
+    }
+
+    /// The largest count that `solve` takes, if there are that many modes.
+    pub(crate) fn most_modes(&self) -> usize {
+        bs_linalg::most_eigenvectors(self.mass_matrix.as_ref().map_or(self.masses.len(), Mass::column_count))
     }
 
     /// The lowest `count` modes, in order.
     pub(crate) fn solve(&self, count: usize) -> Result<Vec<Pair>, Failure> {
+        if let Some(mass) = &self.mass_matrix {
+            return self.solve_with(mass, count);
+        }
         let mut matrix = self.freedoms.empty_matrix();
         self.springs.iter().for_each(|spring| self.freedoms.assemble(&spring.stiffness, &mut matrix));
         let weights: Vec<f64> = self.masses.iter().map(|mass| mass.sqrt().recip()).collect();
         matrix = matrix.weighted(&weights);
         let highest = matrix.norm();
         if !highest.is_finite() {
-            return Err(Diagnostic::new(
-                "a stiffness divided by a mass overflows",
-                "choose units nearer to one",
-            )
-            .into());
+            return Err(overflow());
         }
         let pair = |shape: Vec<f64>| {
             let omega_squared = self.omega_squared(&shape, 1e-19 * highest, |spring| spring.stiffness);
@@ -89,6 +99,25 @@ impl<'a> Vibration<'a> {
         }
         let floor = 1e-6 * self.softest / largest(&self.masses) / self.longest_wave();
         let found = bs_linalg::precise_eigenvectors(self.precise_matrix(&weights), count, floor)?;
+        Ok(in_order(found, &weights, |shape| self.precise_pair(shape, floor)))
+    }
+
+    fn solve_with(&self, mass: &Mass, count: usize) -> Result<Vec<Pair>, Failure> {
+        let weights = vec![1.0; self.masses.len()];
+        let (mut matrix, softest) =
+            (self.precise_matrix(&weights), if self.softest.is_finite() { self.softest } else { 1.0 });
+        // A joint that only dashpots hold could be anywhere. Holding it still changes no mode.
+        let felt = self.springs.iter().map(|&Spring { stiffness, doubt, .. }| {
+            stiffness.with(stiffness.along, (stiffness.across.abs() - doubt).max(0.0))
+        });
+        for anchor in self.freedoms.massless(felt)?.anchors {
+            matrix.add(anchor, anchor, &[softest]);
+        }
+        let floor = 1e-6 * softest / largest(&mass.diagonal()) / self.longest_wave();
+        if !floor.is_normal() {
+            return Err(overflow());
+        }
+        let found = bs_linalg::generalised_eigenvectors(&matrix, mass, count, floor)?;
         Ok(in_order(found, &weights, |shape| self.precise_pair(shape, floor)))
     }
 
@@ -111,13 +140,9 @@ impl<'a> Vibration<'a> {
 
     fn precise_matrix(&self, weights: &[f64]) -> Precise {
         let mut matrix = Precise::new(self.freedoms.empty_matrix());
-        let mut gradient = Vec::new();
         for Spring { stiffness, .. } in &self.springs {
             // The gradient's outer product is formed with all its digits, or the spring would resist turning.
-            gradient.clear();
-            stiffness.gradient(1.0, |body, axis, part| {
-                gradient.extend(self.freedoms.unknown(body, axis).map(|unknown| (unknown, part)));
-            });
+            let gradient = self.freedoms.gradient(stiffness);
             for &(row, a) in &gradient {
                 for &(column, b) in &gradient {
                     matrix.add(
@@ -181,7 +206,10 @@ impl<'a> Vibration<'a> {
             let [along, across] = [stiffness.along, stiffness.across].map(|part| 1e-13 * part.abs());
             rounding += stiffness.with(along, across + doubt).square(movement);
         }
-        let mass: f64 = shape.iter().zip(&self.masses).map(|(x, mass)| mass * x * x).sum();
+        let mass: f64 = match &self.mass_matrix {
+            Some(matrix) => matrix.square(shape),
+            None => shape.iter().zip(&self.masses).map(|(x, mass)| mass * x * x).sum(),
+        };
         if energy.abs() <= rounding { 0.0 } else { energy / mass }
     }
 
@@ -190,7 +218,10 @@ impl<'a> Vibration<'a> {
         let network = self.freedoms.network;
         let friction = |(&(body, _), x): (&(usize, usize), &f64)| network.bodies.friction.get(body) * x * x;
         let dashpot = |spring: &Spring| spring.damping().square(self.freedoms.vectors(shape));
-        self.freedoms.owners.iter().zip(shape).map(friction).chain(self.springs.iter().map(dashpot)).sum()
+        let frictions = self.freedoms.owners.iter().zip(shape).map(friction);
+        let mut sum = frictions.chain(self.springs.iter().map(dashpot)).sum();
+        self.modal_forces(shape, |unknown, force| sum += shape[unknown] * force);
+        sum
     }
 
     /// `Cφ`.
@@ -198,12 +229,61 @@ impl<'a> Vibration<'a> {
         let mut forces = self.freedoms.of_bodies(&self.freedoms.network.bodies.friction);
         forces.iter_mut().zip(shape).for_each(|(force, x)| *force *= x);
         for spring in self.springs.iter().filter(|spring| spring.dashpots != [0.0; 2]) {
-            spring.damping().product(self.freedoms.vectors(shape), |body, axis, force| {
-                self.freedoms.unknown(body, axis).into_iter().for_each(|unknown| forces[unknown] += force);
-            });
+            self.freedoms.add_product(&spring.damping(), shape, &mut forces);
         }
+        self.modal_forces(shape, |unknown, force| forces[unknown] += force);
         forces
     }
+
+    /// Gives `add` each unknown, with the share of `damping.modal` in `Cφ`.
+    fn modal_forces(&self, shape: &[f64], mut add: impl FnMut(usize, f64)) {
+        let Some(damping) = &self.freedoms.network.modal_damping else { return };
+        damping.product(self.freedoms.vectors(shape), |body, axis, force| {
+            self.freedoms.unknown(body, axis).into_iter().for_each(|unknown| add(unknown, force));
+        });
+    }
+
+    /// `Kφ`.
+    pub(crate) fn elastic_forces(&self, shape: &[f64]) -> Vec<f64> {
+        let mut forces = vec![0.0; shape.len()];
+        self.springs
+            .iter()
+            .for_each(|spring| self.freedoms.add_product(&spring.stiffness, shape, &mut forces));
+        forces
+    }
+
+    /// The diagonals of `K` and of `C`, with the dashpots of the `dampers`, and with every term taken as positive.
+    pub(crate) fn gross_diagonals(&self, dampers: &[(usize, Maxwell)]) -> [Vec<f64>; 2] {
+        let (freedoms, network) = (&self.freedoms, self.freedoms.network);
+        let add = |tangent: Tangent, sums: &mut [f64]| {
+            freedoms
+                .entries(&tangent, |row, column, entry| sums[row] += f64::from(row == column) * entry.abs());
+        };
+        let (mut stiffness, mut damping) =
+            (vec![0.0; freedoms.count()], freedoms.of_bodies(&network.bodies.friction));
+        for spring in &self.springs {
+            add(spring.stiffness, &mut stiffness);
+            add(spring.damping(), &mut damping);
+        }
+        for &(spring, damper) in dampers {
+            add(self.springs[spring].stiffness.with(damper.viscosity, 0.0), &mut damping);
+        }
+        for (row, ((body, axis), entries)) in
+            network.modal_damping.iter().flat_map(|it| it.rows()).enumerate()
+        {
+            freedoms.unknown(body, axis).into_iter().for_each(|unknown| damping[unknown] += entries[row]);
+        }
+        [stiffness, damping]
+    }
+
+    /// How much `shape` stretches a spring.
+    pub(crate) fn stretch(&self, spring: usize, shape: &[f64]) -> f64 {
+        self.springs[spring].stiffness.stretch(self.freedoms.vectors(shape))
+    }
+}
+
+fn overflow() -> Failure {
+    Diagnostic::new("a stiffness divided by a mass overflows", "choose units nearer to one").into()
 }
 
 /// Turns the eigenvectors of the weighted matrix into modes.

@@ -15,6 +15,16 @@ pub(crate) fn product(left: MatRef<'_, f64>, right: MatRef<'_, f64>) -> Mat<f64>
     result
 }
 
+/// The sum of `v vᵀ` over `vectors` of this `size`, row after row. It is symmetric to the last bit.
+pub fn sum_of_outer_products(size: usize, vectors: &[Vec<f64>]) -> Result<Vec<f64>> {
+    let _memory = reserve_columns(size, vectors.len() + 2 * size)?;
+    let block = Mat::from_fn(size, vectors.len(), |row, column| vectors[column][row]);
+    let sum = &product(block.as_ref(), block.transpose());
+    Ok((0..size)
+        .flat_map(|row| (0..size).map(move |column| sum[(row.max(column), row.min(column))]))
+        .collect())
+}
+
 /// Takes out of `block` what lies in the span of the orthonormal `basis`.
 pub(crate) fn remove(basis: MatRef<'_, f64>, block: MatMut<'_, f64>) {
     let shares = product(basis.transpose(), block.as_ref());

@@ -1,10 +1,11 @@
 //! The lowest eigenvectors of a symmetric matrix.
 
+use bs_diagnostic::Diagnostic;
 use faer::{Mat, Side};
 
 use crate::blocks::{Eigenpair, eigenpairs, reserve_columns};
-use crate::shifted::ShiftedInverse;
-use crate::{Failure, Precise, Symmetric, graded, lanczos, subspace};
+use crate::shifted::{AT_ONCE, ShiftedInverse};
+use crate::{Failure, Mass, Precise, Symmetric, graded, lanczos, subspace};
 
 /// Up to this size the dense solver is quicker, however few vectors are wanted.
 const ALWAYS_DENSE: usize = 300;
@@ -52,6 +53,36 @@ pub fn precise_eigenvectors(mut matrix: Precise, count: usize, floor: f64) -> Re
         false => iterate(&mut inverse, count, floor)?,
     };
     graded::purify(&mut inverse, &mut pairs, floor)?;
+    Ok(pairs.into_iter().map(|pair| pair.vector).collect())
+}
+
+/// The same for `K x = λ M x`, with `xᵀ M x = 1`. `count` is at most the rank of `mass`, whose columns count as the
+/// size. Every movement must meet some stiffness or some mass.
+pub fn generalised_eigenvectors(
+    stiffness: &Precise,
+    mass: &Mass,
+    count: usize,
+    floor: f64,
+) -> Result<Vec<Vec<f64>>, Failure> {
+    let (rounded, size) = (stiffness.rounded(), mass.column_count());
+    let _shapes = reserve_columns(rounded.size(), count + AT_ONCE)?;
+    let mut inverse = ShiftedInverse::new(&rounded, Some(stiffness))?.with_mass(mass);
+    inverse.go_below_spectrum(floor).map_err(|_| {
+        Diagnostic::new(
+            "a joint is unstable here: the springs on it have a negative stiffness, and it has no mass",
+            "give it a small mass, or set `settle = true` to look for a stable place",
+        )
+    })?;
+    let mut pairs = match is_dense(size, count)? {
+        true => {
+            let _memory = reserve_columns(size, (DENSE_COPIES + GRADED_COPIES) * size)?;
+            lowest(graded::ascend(&mut inverse, count)?, count)
+        }
+        false => iterate(&mut inverse, count, floor)?,
+    };
+    graded::at_own_shifts(&mut inverse, pairs.iter_mut().collect(), floor, |inverse, vector| {
+        *vector = inverse.whole_shape(mass, vector);
+    })?;
     Ok(pairs.into_iter().map(|pair| pair.vector).collect())
 }
 

@@ -10,20 +10,27 @@ mod complex_solver;
 mod eigen;
 mod graded;
 mod lanczos;
+mod mass;
+mod null_space;
 mod poles;
 mod portable;
 mod precise;
+mod relaxation;
 mod shifted;
 mod solver;
 mod subspace;
 mod symmetric;
 
+pub use blocks::sum_of_outer_products;
 use bs_diagnostic::Diagnostic;
 pub use complex_solver::ComplexSolver;
-pub use eigen::{lowest_eigenvectors, most_eigenvectors, precise_eigenvectors};
+pub use eigen::{generalised_eigenvectors, lowest_eigenvectors, most_eigenvectors, precise_eigenvectors};
+pub use mass::Mass;
+pub use null_space::NullSpace;
 pub use poles::poles;
 pub use portable::{PortableSolver, portable_factor_len};
 pub use precise::Precise;
+pub use relaxation::{Relaxation, Summed, relaxations};
 pub use solver::Solver;
 pub use symmetric::Symmetric;
 

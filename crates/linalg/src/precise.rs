@@ -2,7 +2,7 @@
 
 use faer::fx128;
 
-use crate::Symmetric;
+use crate::{Mass, Symmetric};
 
 /// Each entry is a double-double number: the sum of two doubles.
 pub struct Precise {
@@ -41,6 +41,19 @@ impl Precise {
         for index in 0..self.pattern.size() {
             let value = &mut values[self.pattern.slot(index, index)];
             *value = value.add_accurate((Self::ROUNDING * value.0.abs() - shift).into());
+        }
+        values
+    }
+
+    /// The same, less `shift` times `mass`.
+    pub(crate) fn shifted_by_mass(&self, shift: f64, mass: &Mass) -> Vec<fx128> {
+        let mut values = self.shifted(0.0);
+        for entries in mass.columns() {
+            for (&(row, a), &(column, b)) in entries.iter().flat_map(|a| entries.iter().map(move |b| (a, b)))
+            {
+                let value = &mut values[self.pattern.slot(row, column)];
+                *value = value.add_accurate(fx128::from(a) * fx128::from(b) * fx128::from(-shift));
+            }
         }
         values
     }

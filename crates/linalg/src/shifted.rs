@@ -1,33 +1,76 @@
 //! The inverse of a matrix less a shift. Its largest eigenvalues belong to those that lie nearest the shift.
+//!
+//! With a mass matrix `G Gᵀ` it is `Gᵀ (K - shift G Gᵀ)⁻¹ G`, which is symmetric too. Whatever has no mass is then
+//! condensed by the solve itself.
 
-use faer::MatMut;
+use faer::{MatMut, MatRef};
 
-use crate::{Failure, Precise, Solver, Symmetric};
+use crate::{Failure, Mass, Precise, Solver, Symmetric};
+
+/// With a mass matrix, so many vectors are solved for at a time.
+pub(crate) const AT_ONCE: usize = 16;
 
 pub(crate) struct ShiftedInverse<'a> {
-    /// Its norm is one or zero.
+    /// Its norm is one or zero, unless there is a `mass`.
     matrix: &'a Symmetric,
     /// The same matrix with more digits, which is then the one that is factorised.
     precise: Option<&'a Precise>,
+    mass: Option<&'a Mass>,
     solver: Solver,
     shift: f64,
     /// The shift need come no nearer to zero than this.
     nearest: f64,
+    /// No eigenvalue is looked for below this.
+    lowest: f64,
 }
 
 impl<'a> ShiftedInverse<'a> {
     /// It needs a shift before it is applied.
     pub(crate) fn new(matrix: &'a Symmetric, precise: Option<&'a Precise>) -> Result<Self, Failure> {
         let solver = if precise.is_some() { Solver::precise(matrix) } else { Solver::new(matrix) }?;
-        Ok(ShiftedInverse { matrix, precise, solver, shift: f64::NAN, nearest: 0.0 })
+        Ok(ShiftedInverse {
+            matrix,
+            precise,
+            mass: None,
+            solver,
+            shift: f64::NAN,
+            nearest: 0.0,
+            lowest: -100.0,
+        })
+    }
+
+    pub(crate) fn with_mass(self, mass: &'a Mass) -> Self {
+        let lightest = mass.diagonal().into_iter().filter(|&entry| entry > 0.0).fold(f64::MAX, f64::min);
+        ShiftedInverse { mass: Some(mass), lowest: -1e8 * self.matrix.norm() / lightest, ..self }
+    }
+
+    pub(crate) fn shift(&self) -> f64 {
+        self.shift
     }
 
     pub(crate) fn size(&self) -> usize {
-        self.matrix.size()
+        self.mass.map_or(self.matrix.size(), Mass::column_count)
     }
 
-    pub(crate) fn apply(&self, columns: MatMut<'_, f64>) {
-        self.solver.solve_all(columns);
+    pub(crate) fn apply(&self, mut columns: MatMut<'_, f64>) {
+        let Some(mass) = self.mass else { return self.solver.solve_all(columns) };
+        let count = columns.ncols();
+        for first in (0..count).step_by(AT_ONCE) {
+            let some = columns.as_mut().subcols_mut(first, AT_ONCE.min(count - first));
+            let mut solved = mass.scatter(some.as_ref());
+            self.solver.solve_all(solved.as_mut());
+            mass.gather(&solved, some);
+        }
+    }
+
+    /// The movement of all unknowns that goes with an eigenvector of the inverse. It has unit `mass`.
+    pub(crate) fn whole_shape(&self, mass: &Mass, vector: &[f64]) -> Vec<f64> {
+        let mut solved = mass.scatter(MatRef::from_column_major_slice(vector, vector.len(), 1));
+        self.solver.solve_all(solved.as_mut());
+        let scale = solved.norm_max();
+        let shape = Vec::from_iter(solved.col_as_slice(0).iter().map(|entry| entry / scale));
+        let length = mass.square(&shape).sqrt();
+        shape.into_iter().map(|entry| entry / length).collect()
     }
 
     /// The eigenvalue of the matrix that goes with this one of the inverse.
@@ -46,7 +89,7 @@ impl<'a> ShiftedInverse<'a> {
         self.shift = -nearest;
         while self.count_below(self.shift) != Some(0) {
             self.shift *= 30.0;
-            if self.shift < -100.0 {
+            if self.shift < self.lowest {
                 return Err(Failure::NoConvergence);
             }
         }
@@ -91,6 +134,9 @@ impl<'a> ShiftedInverse<'a> {
 
     /// How far the rounding of the factors can move the eigenvalue of a unit `vector`, which the inverse takes to `image`.
     pub(crate) fn rounding(&self, vector: &[f64], image: &[f64]) -> f64 {
+        if self.mass.is_some() {
+            return 0.0;
+        }
         if self.precise.is_none() {
             let terms = vector.iter().enumerate().map(|(at, x)| self.matrix.diagonal(at) * x);
             return f64::EPSILON * terms.map(|term| term * term).sum::<f64>().sqrt();
@@ -105,7 +151,9 @@ impl<'a> ShiftedInverse<'a> {
     /// Factorises at `shift`.
     fn count_below(&mut self, shift: f64) -> Option<usize> {
         if let Some(precise) = self.precise {
-            return self.solver.factor_precisely(self.matrix, &precise.shifted(shift));
+            let values =
+                self.mass.map_or_else(|| precise.shifted(shift), |mass| precise.shifted_by_mass(shift, mass));
+            return self.solver.factor_precisely(self.matrix, &values);
         }
         let mut shifted = self.matrix.clone();
         (0..shifted.size()).for_each(|index| shifted.add(index, index, -shift));

@@ -58,7 +58,7 @@ impl Solver {
     }
 
     /// Factorises `matrix` and counts its negative eigenvalues. A zero pivot gives nothing.
-    pub(crate) fn factor(&mut self, matrix: &Symmetric) -> Option<usize> {
+    pub fn factor(&mut self, matrix: &Symmetric) -> Option<usize> {
         factorise(&self.symbolic, matrix.view(), &mut self.factor)?;
         self.count_negative_pivots()
     }

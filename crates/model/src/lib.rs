@@ -8,6 +8,7 @@ mod defined;
 mod document;
 mod expand;
 mod expression;
+mod modal;
 mod model;
 mod names;
 mod notes;

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use bs_diagnostic::Diagnostic;
-use bs_physics::{Field, Method, Mode, Motion, Network, Program, Spans};
+use bs_physics::{Field, Method, ModalDamping, Mode, Motion, Network, Program, Spans};
 use serde::{Deserialize, Serialize};
 
 use crate::document::Node;
@@ -38,6 +38,13 @@ pub struct Setup {
     pub rayleigh: Option<(f64, f64)>,
     /// The modes whose energy is a column, by their number from 1.
     pub modes: BTreeMap<usize, Mode>,
+    pub modal_damping: Option<ModalDamping>,
+}
+
+impl Setup {
+    pub(crate) fn of_another_model() -> Diagnostic {
+        Diagnostic::new("the checkpoint is of another model", "start the run afresh")
+    }
 }
 
 #[derive(Clone, Debug)]

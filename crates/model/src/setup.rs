@@ -1,4 +1,4 @@
-//! Builds a model, with what is solved once before a run: the settled state, Rayleigh's factors and the shapes of modes.
+//! Builds a model, with what is solved once before a run: the settled state, the damping and the shapes of modes.
 
 use bs_analysis::NormalMode;
 use bs_diagnostic::{Diagnostic, Place, Result};
@@ -23,6 +23,8 @@ impl Model {
         self.check_setup_fits()?;
         self.check_joints()?;
         let source = self.source.clone();
+        let damping = source.root().get("damping");
+        let ratios = damping.as_ref().map_or(Ok(None), |damping| self.modal_ratios(damping, &damped))?;
         if self.scope.flag(&source.root(), "settle")? {
             if self.setup.settled.is_none() {
                 let settled =
@@ -31,10 +33,13 @@ impl Model {
             }
             self.initial.u = self.equilibrium();
         }
-        if let Some(damping) = source.root().get("damping") {
+        if let Some(damping) = damping {
             let (alpha, beta) = self.setup.rayleigh.map_or_else(|| self.rayleigh_factors(&damping), Ok)?;
             self.setup.rayleigh = Some((alpha, beta));
             self.add_rayleigh(alpha, beta, damped);
+            if let Some(ratios) = ratios {
+                self.add_modal_damping(&ratios).map_err(|error| error.at(damping.place_of("modal")))?;
+            }
         }
         self.note_softening();
         self.check_baths()
@@ -56,11 +61,7 @@ impl Model {
             shape.len() == self.network.dimensions
                 && shape.iter().all(|axis| axis.len() == self.network.body_count())
         };
-        if shapes.all(fits) {
-            Ok(())
-        } else {
-            Err(Diagnostic::new("the checkpoint is of another model", "start the run afresh"))
-        }
+        if shapes.all(fits) { Ok(()) } else { Err(Setup::of_another_model()) }
     }
 
     fn rayleigh_factors(&mut self, damping: &Node) -> Result<(f64, f64)> {
@@ -110,10 +111,7 @@ impl Model {
             let (modes, about) = (self.lowest_modes(highest)?, self.equilibrium());
             for number in missing {
                 let NormalMode { omega_squared, shape, .. } = &modes[number - 1];
-                let weigh = |shape: &Field| {
-                    shape.clone().combine(&self.network.bodies.mass, |shape, mass| shape * mass)
-                };
-                let weights: Vec<Field> = shape.iter().map(weigh).collect();
+                let weights = bs_analysis::momenta(&self.network, shape);
                 let terms = weights.iter().zip(&about).flat_map(|(weights, u)| weights.iter().zip(u.iter()));
                 let centre = terms.map(|(weight, u)| weight * u).sum();
                 self.setup.modes.insert(number, Mode { omega_squared: *omega_squared, weights, centre });

@@ -11,13 +11,21 @@ use crate::{Element, Network, Program, SpringLaw, State, Tangent};
 pub struct Resistance<'a> {
     pub element: Element<'a>,
     /// On its `from`, with the dashpot.
-    force: Vector,
+    pub force: Vector,
     pub stiffness: Tangent<'a>,
     /// It has the direction of `stiffness`.
     pub damping: Tangent<'a>,
 }
 
 impl Resistance<'_> {
+    /// Of a bearing it is the size of the force.
+    pub fn tension(&self) -> f64 {
+        match self.element.is_bearing() {
+            true => crate::norm(&self.force),
+            false => crate::dot(&self.force, &self.stiffness.direction),
+        }
+    }
+
     /// Gives `add` each body and axis, with the spring's force there.
     #[inline(always)]
     pub fn pull(&self, add: impl FnMut(usize, usize, f64)) {
@@ -44,6 +52,13 @@ impl Network {
     /// Makes `state` the place from which the springs' further path starts.
     pub fn commit(&self, state: &mut State, t: f64) {
         self.commit_history(std::iter::once(0..self.spring_count()), state, t);
+    }
+
+    /// What all springs store in `state`, once that is committed.
+    pub fn stored_energy(&self, state: &State) -> f64 {
+        let mut sum = 0.0;
+        self.stored_energies(std::iter::once(0..self.spring_count()), state, |_, energy| sum += energy);
+        sum
     }
 
     #[inline(always)]

@@ -44,11 +44,7 @@ fn negligible_force(structure: &Structure, guess: &Pose) -> f64 {
 
 impl<'a> Descent<'a> {
     pub(super) fn new(structure: &'a Structure, pose: Pose<'a>, anchors: Vec<usize>) -> Result<Self> {
-        let freedoms = &structure.freedoms;
-        let mut braces = freedoms.empty_matrix();
-        pose.springs
-            .iter()
-            .for_each(|spring| freedoms.assemble(&spring.stiffness.isotropic(1.0), &mut braces));
+        let braces = structure.freedoms.braces();
         let slopes = pose.springs.iter().map(|spring| spring.stiffness.along);
         let stiffnesses = pose
             .springs

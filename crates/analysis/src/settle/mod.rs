@@ -13,14 +13,17 @@ use self::descent::Descent;
 use self::floating::Floating;
 use self::iteration::Stop;
 use self::structure::Structure;
+pub(crate) use self::structure::first_forces;
 use crate::freedoms::Name;
 use crate::numbers::{largest, place_of_largest};
+use crate::unsuited::refuse_position_feedback;
 
 /// The displacements, one field an axis, of a stable equilibrium under the loads at t = 0.
 pub fn settle(network: &Network, guess: &[Field], name: Name) -> Result<Vec<Field>> {
+    refuse_position_feedback(network, "`settle`", name)?;
     let structure = Structure::new(network, guess, name)?;
     let freedoms = &structure.freedoms;
-    let start: Vec<f64> = freedoms.owners.iter().map(|&(body, axis)| guess[axis].get(body)).collect();
+    let start = freedoms.gather(guess);
     if start.is_empty() {
         return Ok(structure.displacements(&start));
     }
@@ -35,7 +38,7 @@ pub fn settle(network: &Network, guess: &[Field], name: Name) -> Result<Vec<Fiel
             "give a first guess `u0` at which its law has a value",
         ));
     }
-    let floating = Floating::find(freedoms);
+    let floating = Floating::find(freedoms)?;
     if let Some((unknown, load)) = floating.unbalanced(&structure.load) {
         return Err(Diagnostic::new(
             format!(

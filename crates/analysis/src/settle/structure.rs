@@ -70,11 +70,16 @@ impl<'a> Structure<'a> {
                 spring.stiffness.along = 0.0;
             }
             self.freedoms.pull(&spring.stiffness, spring.tension, &mut force);
-            let reach = spring.element.bodies().fold(stretch.abs(), |reach, body| reach + moved(body));
+            let bodies = spring.element.weighted_bodies().map(|(body, weight)| (body, weight.abs()));
+            let reach =
+                bodies.clone().fold(stretch.abs(), |reach, (body, weight)| reach + weight * moved(body));
             let stiffness = spring.stiffness.along.abs() + spring.stiffness.across.abs();
-            for (_, unknown) in spring.element.bodies().flat_map(|body| self.freedoms.of(body)) {
-                gross_force[unknown] += spring.tension.abs();
-                rounding[unknown] += f64::EPSILON * (spring.tension.abs() + stiffness * reach) + own_error;
+            let error = f64::EPSILON * (spring.tension.abs() + stiffness * reach) + own_error;
+            for (body, weight) in bodies {
+                for (_, unknown) in self.freedoms.of(body) {
+                    gross_force[unknown] += weight * spring.tension.abs();
+                    rounding[unknown] += weight * error;
+                }
             }
         }
         Pose { u, springs, force, gross_force, rounding, noise }
@@ -114,11 +119,18 @@ fn load(freedoms: &Freedoms) -> Vec<f64> {
     }
     let mut load: Vec<f64> =
         freedoms.owners.iter().map(|&(body, axis)| network.bodies.mass.get(body) * field[axis]).collect();
+    first_forces(network, |body, axis, force| {
+        freedoms.unknown(body, axis).into_iter().for_each(|unknown| load[unknown] += force);
+    });
+    load
+}
+
+/// Gives `add` each body and axis, with what each of the model's forces is there at t = 0.
+pub(crate) fn first_forces(network: &Network, mut add: impl FnMut(usize, usize, f64)) {
     for force in network.forces.iter().filter(|force| force.start <= 0.0 && 0.0 < force.end) {
         let value = force.value.at(0.0);
-        for (axis, unknown) in force.bodies.iter().flat_map(|body| freedoms.of(body)) {
-            load[unknown] += value * force.direction[axis];
+        for body in force.bodies.iter() {
+            (0..network.dimensions).for_each(|axis| add(body, axis, value * force.direction[axis]));
         }
     }
-    load
 }

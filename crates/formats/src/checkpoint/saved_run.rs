@@ -6,7 +6,7 @@ use std::path::Path;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_model::Setup;
-use bs_physics::{Array, Field, Mode, Per, State, Statistics};
+use bs_physics::{Array, Field, ModalDamping, Mode, Per, State, Statistics};
 
 use super::contents::{Arrays, Contents, Group, Header, Written, axis_names};
 use super::file;
@@ -103,6 +103,10 @@ fn setup_arrays<'a>(setup: &Setup) -> Arrays<'a> {
     };
     let mut arrays: Vec<(String, Vec<f64>)> = vector("settled", setup.settled.as_deref().unwrap_or_default());
     arrays.extend(setup.rayleigh.map(|(alpha, beta)| ("rayleigh".into(), vec![alpha, beta])));
+    if let Some(ModalDamping { unknowns, entries }) = &setup.modal_damping {
+        let rows = unknowns.iter().flat_map(|&(body, axis)| [body as f64, axis as f64]);
+        arrays.extend([("modal.unknowns".into(), rows.collect()), ("modal.matrix".into(), entries.clone())]);
+    }
     for (number, mode) in &setup.modes {
         arrays.extend(vector(&format!("mode{number}.weights"), &mode.weights));
         arrays.push((format!("mode{number}.omega_squared"), vec![mode.omega_squared]));
@@ -118,6 +122,10 @@ fn take_setup(arrays: &mut Arrays) -> Option<Setup> {
     let mut setup = Setup::default();
     if let Some(factors) = take("rayleigh") {
         setup.rayleigh = Some(<[f64; 2]>::try_from(factors).ok()?.into());
+    }
+    if let Some(rows) = take("modal.unknowns") {
+        let unknowns = rows.chunks_exact(2).map(|row| (row[0] as usize, row[1] as usize)).collect();
+        setup.modal_damping = Some(ModalDamping { unknowns, entries: take("modal.matrix")? });
     }
     setup.settled = take_vector(&mut take, "settled");
     for number in numbers {

@@ -43,6 +43,10 @@ fn sample() -> SavedRun {
             settled: Some(vec![zeros(), zeros()]),
             rayleigh: Some((0.1, 0.2)),
             modes: [(12, mode)].into(),
+            modal_damping: Some(bs_physics::ModalDamping {
+                unknowns: vec![(1, 0), (2, 1)],
+                entries: vec![2.0, -1.0, -1.0, 3.0],
+            }),
         },
         mark: Some(Mark { length: 99, hash: [0xab; 32] }),
         plot: [("rows".into(), ODD.into())].into(),

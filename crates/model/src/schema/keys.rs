@@ -78,7 +78,7 @@ pub(crate) const TOP: Keys = &[&[
     ),
     key("force", Entries(&[FORCE, REPEAT]), "A force on one or more bodies"),
     key("ground", Section(&[GROUND]), "Shaking of the ground; motion is then relative to it"),
-    key("damping", Section(&[DAMPING]), "Rayleigh damping"),
+    key("damping", Section(&[DAMPING]), "Rayleigh or modal damping"),
 ]];
 
 pub(crate) const BODY_TABLE: Keys = &[NAME, BODY, RAYLEIGH];
@@ -205,6 +205,7 @@ const DAMPING: &[Key] = &[
     ),
     key("modes", Numbers, "The two modes that get the ratio; default [1, 2]"),
     key("periods", Numbers, "The two periods that get the ratio, in place of modes"),
+    key("modal", Numbers, "The damping ratio of every mode, or a list by mode whose last entry goes on"),
 ];
 
 pub(crate) const RECORD: Keys = &[&[

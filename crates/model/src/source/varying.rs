@@ -61,6 +61,7 @@ impl Source {
         let names_modes = |text: String| text.contains("mode") || text.contains(".energy");
         let has = |pointer| self.document.pointer(pointer).is_some();
         self.document.get("settle").is_some_and(|settle| *settle != false)
+            || has("/damping/modal")
             || has("/damping/ratio") && !has("/damping/periods")
             || self.column_texts(patterns).any(names_modes)
     }

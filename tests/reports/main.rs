@@ -1,6 +1,12 @@
-//! `settle`, `modes`, `response` and `spectrum`, against closed forms and textbook values.
+//! `settle`, `modes`, `response`, `pushover` and `spectrum`, against closed forms and textbook values.
 
+#[path = "../common/mod.rs"]
 mod common;
+
+mod elements;
+mod inertia;
+mod modal_damping;
+mod pushover;
 
 use std::f64::consts::{PI, TAU};
 
@@ -36,7 +42,22 @@ fn ask(input: &str, line: &str) -> Answer {
     Answer { table: Table::parse(&stdout), notes: stderr, scratch }
 }
 
+#[track_caller]
+fn refused(input: &str, line: &str, words: &[&str]) {
+    call(input, line).1.expect(2).says(words);
+}
+
+/// The option for the angular frequency 3.
+fn at_omega_3() -> String {
+    format!("--frequencies {}", 3.0 / TAU)
+}
+
 impl Answer {
+    #[track_caller]
+    fn notes(&self, words: &str) {
+        assert!(self.notes.contains(words), "{words:?} is not in: {}", self.notes);
+    }
+
     /// NaN stands for an empty cell.
     #[track_caller]
     fn has(&self, column: &str, expected: &[f64], tolerance: f64) {
