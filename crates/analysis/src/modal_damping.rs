@@ -1,4 +1,4 @@
-//! The damping matrix that gives each mode a ratio of its own (Wilson and Penzien, 1972):
+//! The damping matrix that gives each mode a ratio of its own:
 //!
 //! ```text
 //! C = sum over the modes of 2 ratio omega (M φ)(M φ)ᵀ
