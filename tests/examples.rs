@@ -120,6 +120,16 @@ fn ida() {
 }
 
 #[test]
+fn ida_pushed_over() {
+    let example = Example::run("ida");
+    let push = "pushover model.toml --set push=1 --control f3 --to 0.224 --steps 10";
+    let arguments: Vec<&str> = push.split(' ').collect();
+    let curve = Table::parse(&example.scratch.client(&arguments).expect(0).stdout);
+    assert_near(curve.peak("factor"), example.expected("rises to"), 1.0);
+    assert_near(curve.last("factor"), example.expected("falls to"), 1.0);
+}
+
+#[test]
 fn tuned_mass() {
     Example::run("tuned-mass").assert_peaks(&["f5.u", "tuning.stretch"], 1e-3);
 }
