@@ -36,6 +36,14 @@ fn an_inerter_adds_inertia_that_the_ground_does_not_shake() {
 }
 
 #[test]
+fn rayleigh_damping_gives_its_ratios_beside_an_inerter() {
+    let model = r#"damping.ratio = [0.04, 0.05]
+        chain = [{ name = "b", count = 3, mass = [1, 0, 2], k = [3, 6, 2, 1] }]
+        spring = [{ from = "b1", to = "b3", inertance = 0.5 }]"#;
+    ask(model, "modes").has("damping_ratio", &[0.04, 0.05], 1e-14);
+}
+
+#[test]
 fn a_moved_support_drives_an_inerter_and_feels_it() {
     let model = r#"body = [{ name = "base", fixed = true }, { name = "m", mass = 1 }]
         spring = [{ from = "base", to = "m", k = 16, c = 0.8, inertance = 3 }]"#;

@@ -32,6 +32,7 @@ fn the_response_is_the_sum_over_the_modes() {
     // The matrix has 0.7 on its diagonal, and -0.5 beside it.
     let answer = ask(PAIR, &format!("response --motion b1 {} --columns b2.u", at_omega_3()));
     answer.swings("b2.u", [1.5, 1.5], [2.5 - 9.0, 2.1]);
+    answer.notes("against the fixed frame");
 }
 
 #[test]

@@ -141,7 +141,7 @@ fn push(
 /// Without the stray last digits of the arithmetic.
 fn between(from: f64, to: f64, share: f64) -> f64 {
     let (place, size) = (from + share * (to - from), from.abs().max(to.abs()));
-    let digits = 14.0 + libm::log10(place.abs() / size);
+    let digits = 15.0 + libm::log10(place.abs() / size);
     if digits >= 1.0 { rounded(place, digits as _) } else { 0.0 }
 }
 

@@ -42,16 +42,19 @@ impl Model {
             self.note("modal damping acts on the whole model, also where rayleigh = false", "");
         }
         let moved = self.network.held.iter().find(|held| !matches!(held.displacement, Signal::Constant(_)));
-        if let Some(body) = moved.map(|held| quoted(&self.names.body(held.body))) {
-            self.note(
-                format!(
-                    "modal damping resists motion against the fixed frame, and not against the moved body {body}, \
-                     so it adds forces as the structure follows that body"
-                ),
-                "fix the support and shake it with [ground] acceleration, or give beta alone",
-            );
+        if let Some(support) = moved.map(|held| held.body) {
+            self.note_modal_drag(support, "fix the support and shake it with [ground] acceleration");
         }
         Ok(Some(ratios))
+    }
+
+    pub(crate) fn note_modal_drag(&mut self, support: usize, cure: &str) {
+        let cause = format!(
+            "modal damping resists motion against the fixed frame, and not against the moved body {}, \
+             so it adds forces as the structure follows that body",
+            quoted(&self.names.body(support))
+        );
+        self.note(cause, format!("{cure}, or give beta alone"));
     }
 
     pub(crate) fn add_modal_damping(&mut self, ratios: &[f64]) -> Result<()> {

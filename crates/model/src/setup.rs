@@ -135,6 +135,10 @@ impl Model {
             let massless = network.bodies.mass.find(|mass| mass == 0.0);
             self.dragged = damped.bodies.find(|flag| flag != 0.0).without(&massless);
             add(&mut network.bodies.friction, alpha, &network.bodies.mass, damped.bodies);
+            // Without this part of the mass matrix, the modes would not get the ratios that were asked for.
+            if !network.inerters().is_empty() {
+                add(&mut network.springs.dashpot, alpha, &network.springs.inertance, damped.springs.clone());
+            }
         }
         if beta != 0.0 {
             add(&mut network.springs.dashpot, beta, &network.springs.laws.stiffness(), damped.springs);

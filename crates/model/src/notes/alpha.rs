@@ -55,8 +55,12 @@ impl Model {
 
     /// For a report that moves `support`.
     pub fn note_drag_behind(&mut self, support: usize) {
+        let cure = "fix the support and use --ground";
         if self.dragged.iter().any(|body| body != support) {
-            self.note_moved_support(support, "fix the support and use --ground");
+            self.note_moved_support(support, cure);
+        }
+        if self.network.modal_damping.is_some() {
+            self.note_modal_drag(support, cure);
         }
     }
 
