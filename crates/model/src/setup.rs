@@ -36,7 +36,7 @@ impl Model {
         if let Some(damping) = damping {
             let (alpha, beta) = self.setup.rayleigh.map_or_else(|| self.rayleigh_factors(&damping), Ok)?;
             self.setup.rayleigh = Some((alpha, beta));
-            self.add_rayleigh(alpha, beta, damped);
+            self.add_rayleigh(alpha, beta, damping.get("ratio").is_some(), damped);
             if let Some(ratios) = ratios {
                 self.add_modal_damping(&ratios).map_err(|error| error.at(damping.place_of("modal")))?;
             }
@@ -120,7 +120,7 @@ impl Model {
         Ok(numbers.iter().map(|number| self.setup.modes[number].clone()).collect())
     }
 
-    fn add_rayleigh(&mut self, alpha: f64, beta: f64, damped: Damped) {
+    fn add_rayleigh(&mut self, alpha: f64, beta: f64, is_from_ratios: bool, damped: Damped) {
         let add = |total: &mut Field, factor: f64, of: &Field, takes_part: Field| {
             let terms =
                 takes_part.combine(of, |takes_part, of| if takes_part == 0.0 { 0.0 } else { factor * of });
@@ -136,7 +136,7 @@ impl Model {
             self.dragged = damped.bodies.find(|flag| flag != 0.0).without(&massless);
             add(&mut network.bodies.friction, alpha, &network.bodies.mass, damped.bodies);
             // Without this part of the mass matrix, the modes would not get the ratios that were asked for.
-            if !network.inerters().is_empty() {
+            if is_from_ratios && !network.inerters().is_empty() {
                 add(&mut network.springs.dashpot, alpha, &network.springs.inertance, damped.springs.clone());
             }
         }

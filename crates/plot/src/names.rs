@@ -36,6 +36,13 @@ pub(crate) fn axis_label(column: &str) -> String {
     }
 }
 
+/// Whether two columns are one vector on different axes, as `base.ux` and `base.uy` are.
+pub(crate) fn are_two_axes(first: &str, second: &str) -> bool {
+    let [a, b] =
+        [first, second].map(|column| column.strip_suffix(['x', 'y', 'z']).filter(|rest| rest.contains('.')));
+    a.is_some() && a == b && first != second
+}
+
 /// Splits `b12` into `b` and 12. A grid's bodies, such as `g3_4`, are no chain's.
 pub(crate) fn numbered(name: &str) -> Option<(&str, u32)> {
     let stem = name.trim_end_matches(|character: char| character.is_ascii_digit());

@@ -7,7 +7,7 @@ use bs_formats::table::Table;
 
 use crate::figure::{Axis, Extent, FEW_POINTS, Panel, Scale, Series, Stroke, Ticks, keep_peaks};
 use crate::hysteresis::Hysteresis;
-use crate::names::axis_label;
+use crate::names::{are_two_axes, axis_label};
 use crate::style::Style;
 use crate::{chart, profile};
 
@@ -47,7 +47,13 @@ pub fn table(
             if rises { keep_peaks(&points, |x| (scale.share(x) * SLICES).floor() as i64) } else { points };
         Series { stroke, ..Series::line(name_of(table, column), points) }
     };
-    let figure = chart::of_columns(&axis, columns.iter().map(series).collect(), rises).with_log_axes(style);
+    let mut figure =
+        chart::of_columns(&axis, columns.iter().map(series).collect(), rises).with_log_axes(style);
+    // An orbit keeps its shape.
+    if let ([panel], Some(x)) = (&mut figure.panels[..], x.map(|x| name_of(table, x))) {
+        let is_across = |&column: &usize| are_two_axes(&x, &name_of(table, column));
+        panel.true_shape = columns.iter().all(is_across) && !(style.log_x || style.log_y);
+    }
     if figure.panels.iter().all(Panel::is_blank) {
         let (cause, cure) = match style.log_x || style.log_y {
             true => {

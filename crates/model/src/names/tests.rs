@@ -53,7 +53,9 @@ proptest! {
             let by_ends = |spring| names.joining(ends.get(spring));
             for pattern in [starred(&by_ends(spring), &cuts), starred(&names.spring(spring, &ends), &cuts)] {
                 let fits = |&spring: &usize| {
-                    matches(&pattern, &by_ends(spring)) || matches(&pattern, &names.spring(spring, &ends))
+                    // A weighted sum has the ground at both ends, and goes only by its name.
+                    (ends.get(spring) != [GROUND; 2] && matches(&pattern, &by_ends(spring)))
+                        || names.springs.get(&spring).is_some_and(|name| matches(&pattern, name))
                 };
                 let found = search.springs_matching(&names, &pattern, &ends).map(|(spring, _)| spring);
                 prop_assert!(found.eq((0..ends.len()).filter(fits)), "{pattern}");

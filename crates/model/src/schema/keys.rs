@@ -196,7 +196,7 @@ const GROUND: &[Key] = &[
 ];
 
 const DAMPING: &[Key] = &[
-    key("alpha", Number, "Adds alpha*mass to each friction, and alpha*inertance to each dashpot"),
+    key("alpha", Number, "Adds alpha*mass to each friction"),
     key("beta", Number, "Adds beta*k to each dashpot"),
     key(
         "ratio",

@@ -80,7 +80,7 @@ impl Panel {
     pub(super) fn key_width(&self, cell: Area) -> f64 {
         match &self.map {
             Some(map) => map.key_width(cell.height()).min(0.4 * cell.width()),
-            None => Legend::new(&self.series, cell.height()).width().min(0.3 * cell.width()),
+            None => Legend::new(&self.series, cell.height()).width().min(0.35 * cell.width()),
         }
     }
 
