@@ -12,6 +12,11 @@ pub(crate) fn kind(column: &str) -> Option<String> {
         "a" | "ax" | "ay" | "az" if !subject.is_empty() => "acceleration",
         "energy" if !subject.is_empty() => "mode energy",
         "force" | "stretch" | "heat" if !subject.is_empty() => measure,
+        "force_x" | "force_y" | "reaction" | "reaction_x" | "reaction_y" | "reaction_z"
+            if !subject.is_empty() =>
+        {
+            "force"
+        }
         "phase" if !subject.is_empty() => PHASE,
         "amplitude" => return Some(format!("{} amplitude", kind(subject)?)),
         "peak" | "rms" | "last" | "min" | "max" | "mean" => {
