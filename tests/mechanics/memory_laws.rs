@@ -61,13 +61,24 @@ fn a_maxwell_damper_relaxes_as_theory_has_it() {
     // F' = 2 k cos t - F/tau, where tau = viscosity/k.
     let expected = |t: f64| 2.0 * 3.0 * 0.5 / 1.25 * (cos(t) + 0.5 * sin(t) - exp(-2.0 * t));
     cycled("law = 'maxwell', k = 3, viscosity = 1.5").follows("s.force", expected, 2e-6);
-    // Behind a rigid brace it is the damper alone, though it relaxes in a millionth of a step.
+    // Behind a rigid brace it is the damper alone, half a step late, though it relaxes in a millionth of a step.
     for exponent in [0.3, 1.0, 2.0] {
         let table = cycled(&format!("law = 'maxwell', k = 1e9, viscosity = 1.5, exponent = {exponent}"));
         for t in [0.5, 1.0, 3.0, 4.0, 7.0] {
-            let rate = 2.0 * cos(t);
+            let rate = 2.0 * cos(t - 0.0005);
             assert_near(table.at("s.force", t), 1.5 * pow(rate.abs(), exponent).copysign(rate), 1e-4);
         }
+    }
+}
+
+#[test]
+fn a_maxwell_damper_does_not_overshoot_at_a_corner_of_its_motion() {
+    for (k, exponent) in [(30.0, 1.0), (64.0, 1.0), (1e9, 1.0), (64.0, 0.3), (1e9, 0.3), (64.0, 2.0)] {
+        let rig = format!(
+            "body = [{{ name = 'grip', motion = '2 - abs(t - 2)' }}, {{ name = 'idle', mass = 1 }}]
+            spring = [{{ name = 's', from = 'ground', to = 'grip', law = 'maxwell', k = {k}, viscosity = 1, exponent = {exponent} }}]"
+        );
+        assert_near(run(&rig, "--step 0.125 --stop 4 --columns s.force").peak("s.force"), 1.0, 1e-9);
     }
 }
 

@@ -315,8 +315,8 @@ impl Laws {
     /// Each spring's `SpringLaw::sudden_slope`, where none stiffens.
     pub fn sudden_slopes(&self) -> Cow<'_, Field> {
         match &self.runs[..] {
-            [run] if self.group(run).form.rests_on_k() => Cow::Borrowed(&self.group(run).values[0]),
-            [run] if self.are_alike() && self.get(0).curve().is_some() => {
+            [run] if self.group(run).form.has_k() => Cow::Borrowed(&self.group(run).values[0]),
+            [run] if self.are_alike() => {
                 Cow::Owned(Field::same(self.get(0).sudden_slope(0.0), run.rows().len()))
             }
             _ => Cow::Owned(self.all().map(|law| law.sudden_slope(0.0)).collect()),

@@ -143,8 +143,6 @@ impl<'a> SpringLaw<'a> {
             (Some(system), _) => system.sudden_slope(&System::at([0.0, d, 0.0])),
             (_, Some(curve)) => curve.steepest_slope(),
             _ if self.stiffens() => self.static_slope(d),
-            // At the fastest motion that a step can show, its way of stepping makes it up to 4% stiffer.
-            _ if self.relaxes() => 1.04 * self.values[0],
             _ => self.values[0],
         }
     }

@@ -11,7 +11,7 @@ use bs_physics::{Field, Network};
 use crate::canvas::colour::FAINT;
 use crate::figure::numbers::{round_step, rounded};
 use crate::figure::{Axis, Extent, Figure, Panel, Ticks};
-use crate::structure::{Diagram, Mesh, Place, Profile, View, upright};
+use crate::structure::{Diagram, Mesh, Place, Profile, View, upright, weighted_sums};
 use crate::style::Style;
 
 const MOST_MODES: usize = 12;
@@ -36,7 +36,7 @@ pub fn model(path: &Path, model: &Model, title: &str, style: &Style) -> Result<(
     let [width, height] = diagram.size();
     figure.least_page = [(width + 24.0).max(480.0), height + 110.0];
     figure.page = [figure.least_page[0].max(800.0), figure.least_page[1]];
-    figure.notes.extend(diagram.note(network).into_iter().chain(loads(network)));
+    figure.notes.extend(diagram.note(network).into_iter().chain(weighted_sums(model)).chain(loads(network)));
     figure.save_with(path, title, style, &|canvas, frames| diagram.draw(canvas, frames[0].area, &[]))
 }
 

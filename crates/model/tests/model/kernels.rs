@@ -143,7 +143,7 @@ fn the_choice_names_the_one_thing_that_keeps_a_model_from_a_faster_kernel() {
         (plain.clone() + on_site, "b1.u", "bands;", "other springs"),
         (plain + "time.method = 'rk4'", "b1.u", "bands, step by step", "method"),
         (chain(5000, "k = 1, friction = 1, temperature = 1"), "b1.u", "bands;", "baths"),
-        (chain(5000, "law = 'bilinear', k = 1, yield = 1"), "b1.u", "bands;", "yields"),
+        (chain(5000, "law = 'bilinear', k = 1, yield = 1"), "b1.u", "bands;", "has a history"),
         (chain(9, "k = 1"), "b1.u", "bands;", "64 bodies"),
     ] {
         let mut model = build(&text);

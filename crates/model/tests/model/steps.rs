@@ -83,7 +83,7 @@ fn a_refusal_names_the_body_and_changes_nothing() {
     assert_eq!(
         model.use_step(Method::Verlet, 0.021).unwrap_err().to_string(),
         "step 0.021 is unstable for this model\n  body \"bob\" (mass 1, stiffness 10000) needs a step below 0.02\n  \
-         help: set step = 0.005, or leave it out to have one chosen"
+         help: set step = 0.005, or leave it out to have one chosen; the method newmark is stable at any step"
     );
     assert_eq!(model.network, before);
 }

@@ -4,8 +4,9 @@
 //! dF/dt = k (rate - sign(F) (|F|/viscosity)^(1/exponent))
 //! ```
 //!
-//! F takes a step of Alexander's (1977) implicit method of second order, which is stable however fast the damper gives
-//! way (L-stable). The rate is taken as linear in time, through its means over this step and the last.
+//! The rate is taken as constant since the last step. F then takes a step of Alexander's (1977) implicit method of
+//! second order, which is stable however fast the damper gives way (L-stable). A rate that is extrapolated from earlier
+//! steps would lag less behind a rigid brace, but would overshoot wherever the motion has a corner.
 
 use crate::key::{Key, Rule};
 use crate::law::{Deformation, Law, Numbers};
@@ -48,6 +49,20 @@ fn relaxed_size(total: f64, weight: f64, exponent: f64) -> [f64; 2] {
 }
 
 impl<const IS_LINEAR: bool> InSeries<IS_LINEAR> {
+    /// The damper's force at the rate at which the spring alone would gain `rise` in this `time`.
+    #[inline(always)]
+    fn steady<V: Real>([_, decay, viscosity, exponent]: Numbers<V>, rise: V, time: V) -> V {
+        if IS_LINEAR {
+            return rise.over(decay * time);
+        }
+        let force = |[rise, weight, viscosity, exponent]: [f64; 4]| {
+            (viscosity * libm::pow(rise.abs().over(weight * viscosity), exponent)).copysign(rise)
+        };
+        // Where the power law stands upright, the spring limits the slope.
+        let slope = |numbers @ [rise, .., exponent]: [f64; 4]| (exponent * force(numbers) / rise).min(1.0);
+        V::one_by_one([rise, decay * time, viscosity, exponent], force, slope)
+    }
+
     /// What is left of `force` after a step of backward Euler, `time` long.
     #[inline(always)]
     fn relaxed<V: Real>([_, decay, viscosity, exponent]: Numbers<V>, force: V, time: V) -> V {
@@ -72,7 +87,7 @@ impl<const IS_LINEAR: bool> Law for InSeries<IS_LINEAR> {
         Key::number("viscosity", Rule::NotNegative, "the force of the damper at unit speed"),
         Key::number("exponent", Rule::Positive, "the power of the damper's speed").or(1.0),
     ];
-    const HISTORY: &[&str] = &["maxwell.force", "maxwell.stretch", "maxwell.time", "maxwell.rate"];
+    const HISTORY: &[&str] = &["maxwell.force", "maxwell.stretch", "maxwell.time"];
     const RELAXES: bool = true;
     const STIFFENS: bool = false;
     const VECTORISES: bool = IS_LINEAR;
@@ -85,14 +100,17 @@ impl<const IS_LINEAR: bool> Law for InSeries<IS_LINEAR> {
 
     #[inline(always)]
     fn tension<V: Real>(coefficients @ [k, ..]: Numbers<V>, at: Deformation<V>) -> V {
-        let [force, before, then, last_rate] = at.history;
+        let [force, before, then, _] = at.history;
         let elapsed = (k.like(at.t) - then).positive_part();
-        // What the spring alone would gain at the mean rate, and how much more at the rate with which the step ends.
         let (rise, time) = (k * (at.stretch - before), elapsed * STAGE);
-        let more = (rise - k * last_rate * elapsed) * 0.5;
-        let first = Self::relaxed(coefficients, force + (rise + more * (2.0 * STAGE - 1.0)) * STAGE, time);
-        let second = force + (first - force) * (1.0 / STAGE - 1.0) + (rise + more) * STAGE;
-        elapsed.if_nonzero(Self::relaxed(coefficients, second, time), force)
+        let first = Self::relaxed(coefficients, force + rise * STAGE, time);
+        let second = force + (first - force) * (1.0 / STAGE - 1.0) + rise * STAGE;
+        let next = Self::relaxed(coefficients, second, time);
+        // The force approaches that of the damper alone, and never passes it.
+        let steady = Self::steady(coefficients, rise, elapsed);
+        let limited =
+            force.if_below(steady, steady.if_below(next, steady, next), next.if_below(steady, steady, next));
+        elapsed.if_nonzero(limited, force)
     }
 
     #[inline(always)]
@@ -102,8 +120,7 @@ impl<const IS_LINEAR: bool> Law for InSeries<IS_LINEAR> {
 
     #[inline(always)]
     fn next_history<V: Real>(coefficients: Numbers<V>, at: Deformation<V>) -> Numbers<V> {
-        let ([_, before, then, _], now) = (at.history, at.stretch.like(at.t));
-        [Self::tension(coefficients, at), at.stretch, now, (at.stretch - before).over(now - then)]
+        [Self::tension(coefficients, at), at.stretch, at.stretch.like(at.t), at.history[3]]
     }
 
     #[inline(always)]

@@ -239,7 +239,7 @@ fn a_lattice_fails_where_the_reference_does() {
 
 #[test]
 fn a_fault_does_not_cross_a_gap_in_a_band() {
-    for method in Method::ALL {
+    for method in Method::ALL.into_iter().filter(|method| !method.properties().is_implicit) {
         let mut block = made_linear(random_lattice([3; 2], [20, 8], 1, method));
         let ends_at_one = [
             Op::Constant(1.007),

@@ -59,16 +59,13 @@ impl Diagram {
         let link = |link: &Link| match link.joint {
             Joint::Spring(spring) => (
                 Some(Parts::of(network, spring)),
-                gauge_words(model, spring)
+                gauge_word(model, spring)
                     .into_iter()
                     .chain(spring_values(network, spring))
                     .filter(|_| values)
                     .collect(),
             ),
-            Joint::Term(spring) => {
-                let name = model.names.spring(spring, &network.springs.ends);
-                (None, Vec::from_iter(values.then(|| format!("in {name}"))))
-            }
+            Joint::Term => (None, Vec::new()),
             Joint::Omitted(count) => (None, vec![format!("{count} more")]),
         };
         Diagram {
@@ -257,25 +254,47 @@ fn body_values(network: &Network, body: usize) -> impl Iterator<Item = String> {
     support.into_iter().chain(written(values.map(|(key, field)| (key, field.get(body))).into()))
 }
 
-/// What a spring measures, unless that is plain. For `across`, its name and its first terms, a line each.
-fn gauge_words(model: &Model, spring: usize) -> Vec<String> {
-    const MOST_TERMS: usize = 4;
-    let terms = match model.network.element(spring).gauge() {
-        Gauge::Sum(terms) => terms,
-        Gauge::Distance => return Vec::new(),
-        Gauge::Shear => return vec!["shear".into()],
+/// What a spring measures, unless that is plain. One with `across` is named, and `weighted_sums` explains it.
+fn gauge_word(model: &Model, spring: usize) -> Option<String> {
+    match model.network.element(spring).gauge() {
+        Gauge::Distance => None,
+        Gauge::Sum(_) => Some(model.names.spring(spring, &model.network.springs.ends)),
+        Gauge::Shear => Some("shear".into()),
         Gauge::Along(direction) => {
-            let parts =
-                Vec::from_iter(direction[..model.network.dimensions].iter().map(|&part| rounded(part, 2)));
-            return vec![format!("along {}", parts.join(", "))];
+            let parts = direction[..model.network.dimensions].iter().map(|&part| rounded(part, 2));
+            Some(format!("along {}", Vec::from_iter(parts).join(", ")))
         }
+    }
+}
+
+/// A sentence for each of the first springs that have `across`.
+pub(crate) fn weighted_sums(model: &Model) -> Vec<String> {
+    const MOST: usize = 4;
+    let springs = &model.network.springs;
+    let sentence = |spring: usize| {
+        let mut text = format!("{}: d =", model.names.spring(spring, &springs.ends));
+        let terms = model.network.element(spring).weighted_bodies();
+        for (n, (body, weight)) in terms.clone().take(MOST).enumerate() {
+            let sign = if weight < 0.0 {
+                " −"
+            } else if n > 0 {
+                " +"
+            } else {
+                ""
+            };
+            let factor =
+                if weight.abs() == 1.0 { String::new() } else { format!(" {}", rounded(weight.abs(), 3)) };
+            text += &format!("{sign}{factor} {}", model.names.body(body));
+        }
+        text + if terms.count() > MOST { " + ..." } else { "." }
     };
-    let term = |&(body, weight): &(u32, f64)| {
-        format!("{} × {}", rounded(weight, 3), model.names.body(body as usize))
-    };
-    let more = (terms.len() > MOST_TERMS).then(|| format!("and {} more", terms.len() - MOST_TERMS));
-    let name = format!("{} across", model.names.spring(spring, &model.network.springs.ends));
-    [name].into_iter().chain(terms.iter().take(MOST_TERMS).map(term)).chain(more).collect()
+    springs
+        .shapes
+        .find(|shape| matches!(shape.gauge, Gauge::Sum(_)))
+        .iter()
+        .take(MOST)
+        .map(sentence)
+        .collect()
 }
 
 fn spring_values(network: &Network, spring: usize) -> impl Iterator<Item = String> {

@@ -21,7 +21,7 @@ pub(super) enum Joint {
     /// A stretch of chain with this many bodies, which are left out.
     Omitted(usize),
     /// Joins one more body to a spring that has `across`.
-    Term(usize),
+    Term,
 }
 
 pub(super) struct Link {
@@ -164,9 +164,12 @@ fn joints(network: &Network, bodies: &[usize]) -> Vec<(Joint, Ends)> {
         let ends: Option<Vec<_>> = network.element(spring).bodies().map(|body| index(body as u32)).collect();
         match ends.as_deref() {
             Some(&[only]) => joints.push((Joint::Spring(spring), [None, only])),
-            Some(&[first, ref others @ .., last]) => {
-                joints.push((Joint::Spring(spring), [first, last]));
-                joints.extend(others.iter().map(|&other| (Joint::Term(spring), [other, last])));
+            Some(all @ &[.., from, to]) => {
+                joints.push((Joint::Spring(spring), [from, to]));
+                for pair in all[..all.len() - 1].windows(2) {
+                    let is_joined = joints.iter().any(|(_, ends)| ends == pair);
+                    joints.extend((!is_joined).then_some((Joint::Term, [pair[0], pair[1]])));
+                }
             }
             _ => {}
         }

@@ -8,7 +8,7 @@ mod support;
 mod symbols;
 mod view;
 
-pub(crate) use diagram::Diagram;
+pub(crate) use diagram::{Diagram, weighted_sums};
 pub(crate) use mesh::Mesh;
 pub(crate) use profile::Profile;
 pub(crate) use view::{Place, View, upright};
