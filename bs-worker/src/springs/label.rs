@@ -50,7 +50,7 @@ pub(super) struct LastLabel(Option<Rc<Label>>);
 /// A case's columns, before it has its label.
 pub(super) enum Listing {
     Known(Rc<Label>),
-    New(Columns, Vec<Diagnostic>),
+    New(Box<Columns>, Vec<Diagnostic>),
 }
 
 impl Listing {
@@ -76,7 +76,7 @@ impl LastLabel {
         let earlier_notes = model.notes.len();
         let mut columns = model.columns(overrides)?;
         let modes = std::mem::take(&mut columns.modes);
-        Ok((Listing::New(columns, model.notes[earlier_notes..].to_vec()), modes))
+        Ok((Listing::New(Box::new(columns), model.notes[earlier_notes..].to_vec()), modes))
     }
 
     /// Columns with modes depend on more than names, and so are not `reusable`.
@@ -89,7 +89,7 @@ impl LastLabel {
     ) -> Rc<Label> {
         let (columns, notes) = match listing {
             Listing::Known(label) => return label,
-            Listing::New(columns, notes) => (columns, notes),
+            Listing::New(columns, notes) => (*columns, notes),
         };
         let ends = network.springs.ends.clone();
         let (header, unwatched) = (columns.header(), columns.layout.unwatched(&columns.columns));

@@ -209,7 +209,9 @@ fn assert_all_levels_agree(block: &Block, steps: u64, case: u64) -> Result<Vec<f
     for level in levels() {
         match (&reference, outcome(block, Some(level), steps)) {
             (Ok(expected), Ok(got)) => {
-                let differs = expected.iter().zip(&got).position(|(a, b)| a != b);
+                // An energy can overflow long before the motion does.
+                let differs =
+                    expected.iter().zip(&got).position(|(a, b)| a != b && !(a.is_nan() && b.is_nan()));
                 assert_eq!((differs, got.len()), (None, expected.len()), "case {case} at {level:?}");
             }
             (expected, got) => assert_eq!(got.err(), expected.clone().err(), "case {case} at {level:?}"),
