@@ -195,6 +195,7 @@ fn what_makes_no_sense_is_refused_by_name() {
             &["\"x2\"", "nothing holds it along y"],
         ),
         (joints("mass = [1, 0, 1]") + "\ntime.method = 'verlet'", &["verlet cannot run a joint", "newmark"]),
+        (joints("mass = [1, 0, 1], friction = 0.1"), &["\"x2\" has mass 0", "[[body]]"]),
         (joints("mass = 1, inertance = 1") + "\ntime.method = 'rk4'", &["rk4 cannot run an inerter"]),
         (joints("mass = 1, motion = 't', acceleration = 1"), &["both acceleration and motion"]),
     ] {

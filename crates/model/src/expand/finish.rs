@@ -83,7 +83,23 @@ impl Draft<'_> {
         for field in [&mut mass, &mut friction, &mut temperature] {
             wholly_held.iter().for_each(|body| field.set(body, 0.0));
         }
+        self.check_dragged_joints(&mass, &friction)?;
         Ok(Bodies { mass, friction, temperature })
+    }
+
+    /// A zero in a chain's list of masses may be a slip. If it is a joint, the chain's friction may not be meant for it.
+    fn check_dragged_joints(&self, mass: &Field, friction: &Field) -> Result<()> {
+        let is_generated = |&body: &usize| {
+            let place = self.body_origins.place(body, FRICTION.key);
+            place
+                .is_some_and(|place| ["chain", "grid"].iter().any(|section| place.key().starts_with(section)))
+        };
+        let joints = mass.find(|mass| mass == 0.0);
+        let dragged =
+            if joints.is_empty() { joints } else { joints.intersection(&friction.find(|it| it > 0.0)) };
+        let Some(body) = dragged.iter().find(is_generated) else { return Ok(()) };
+        let cure = "give it a mass; or, if it is a joint, give it a [[body]] entry with its own friction, which may be 0";
+        Err(self.body_error(body, MASS.key, "has mass 0, but the friction of its chain or grid", cure))
     }
 
     pub(super) fn finish_springs(&mut self, at: &[Field], initial: &Motion) -> Result<Springs> {
