@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bs_diagnostic::Diagnostic;
 use bs_model::{Names, Overrides, Schedule, Setup, Source};
-use bs_physics::{Motion, State, Statistics};
+use bs_physics::{Motion, Spans, State, Statistics};
 use serde::{Deserialize, Serialize};
 
 use crate::cases::{Results, SweepModel};
@@ -95,6 +95,8 @@ pub enum ToServer {
     Save,
     /// Answered by `Motion`: of these bodies, or of all.
     Look { bodies: Option<Vec<usize>> },
+    /// Answered by `Broken`. It shares its snapshot with a `Look` at all bodies.
+    WhichBroken,
     /// Answered by `SweepReady`.
     Sweep(Box<SweepRequest>),
     /// Answered by any number of `Cases`, in any order.
@@ -159,6 +161,8 @@ pub enum FromServer {
     Snapshot(Box<Setup>, Arc<Snapshot>),
     /// Displacements and velocities.
     Motion(Motion),
+    /// The springs that have broken.
+    Broken(Spans),
     /// Cases may follow.
     SweepReady { workers: usize },
     /// With how many cases the client should have out from now on.

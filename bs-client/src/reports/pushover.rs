@@ -3,7 +3,7 @@
 use bs_analysis::{Pushover, Standstill};
 use bs_diagnostic::{Diagnostic, Result, number_text};
 use bs_formats::output::{Cell, Report};
-use bs_model::{Columns, Ending, Overrides, rounded};
+use bs_model::{Columns, Ending, Model, Overrides, rounded};
 use bs_physics::{Force, Signal};
 
 use super::analysis::{Analysis, check_table_size};
@@ -72,7 +72,7 @@ impl Analysis {
         .map_err(|problem| self.explain(problem))?;
         self.note_what_time_changes(sink);
         let mut rows = Vec::new();
-        let failure = push(&mut pushover, options, &columns, &mut rows).err();
+        let failure = push(model, &mut pushover, options, &columns, &mut rows).err();
         if let Some(u) = pushover.unstable_from() {
             sink.note(Diagnostic::warning(
                 format!(
@@ -117,6 +117,7 @@ fn header(columns: &Columns) -> Result<Vec<String>> {
 }
 
 fn push(
+    model: &Model,
     pushover: &mut Pushover,
     options: &PushoverOptions,
     columns: &Columns,
@@ -130,7 +131,7 @@ fn push(
         for done in 1..=options.steps {
             let target = if done == options.steps { to } else { between(from, to, done as f64 / steps) };
             if let Err(standstill) = pushover.push_to(target, step) {
-                return Err(explain(standstill, pushover, &options.control));
+                return Err(explain(standstill, model, pushover, &options.control));
             }
             rows.push(row(pushover, columns)?);
         }
@@ -159,11 +160,15 @@ fn row(pushover: &Pushover, columns: &Columns) -> Result<Vec<Cell>> {
     Ok([u, pushover.factor()].iter().chain(&written[1..]).copied().map(Cell::Number).collect())
 }
 
-fn explain(standstill: Standstill, pushover: &Pushover, control: &str) -> Diagnostic {
+fn explain(standstill: Standstill, model: &Model, pushover: &Pushover, control: &str) -> Diagnostic {
     let (cause, cure) = match standstill {
         Standstill::SnapBack => (
             format!("the structure snaps back there, so it stays in balance only if {control:?} moves back"),
             "control a body next to the spring that softens, or let that spring soften more gently",
+        ),
+        Standstill::Breaks(spring) => (
+            format!("spring {:?} breaks there", model.names.spring(spring, &model.network.springs.ends)),
+            "`run` the model with a slow motion on that body to go on, or let the spring soften, as a `curve` can",
         ),
         Standstill::NoBalance => (
             "the next step will not converge".to_owned(),

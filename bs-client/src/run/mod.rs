@@ -8,7 +8,7 @@ use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::checkpoint::{Header, SavedRun, Settings};
 use bs_formats::output::{Cell, Report, SummaryFigure};
 use bs_model::{Overrides, Setup};
-use bs_physics::{Clock, Motion, Statistics};
+use bs_physics::{Clock, Motion, Spans, Statistics};
 use bs_protocol::{FromServer, Reached, Ready, RunRequest, Snapshot, ToServer, WorkerCount};
 use bs_worker::springs::check_statistics;
 
@@ -141,6 +141,13 @@ impl Run {
         self.connection.send(&ToServer::Look { bodies })?;
         let FromServer::Motion(motion) = self.answer(sink)? else { return Err(out_of_turn()) };
         Ok(motion)
+    }
+
+    /// The springs that have broken so far. It costs a snapshot, as a look at all bodies does.
+    pub fn broken_springs(&mut self, sink: &mut dyn Sink) -> Result<Spans> {
+        self.connection.send(&ToServer::WhichBroken)?;
+        let FromServer::Broken(springs) = self.answer(sink)? else { return Err(out_of_turn()) };
+        Ok(springs)
     }
 
     /// The caller adds what it has written of the rows.

@@ -46,7 +46,7 @@ pub(super) struct Session {
     script: Script,
     rounds: Option<Rounds<SpringPlan>>,
     in_hand: InHand,
-    /// `Save`s, and `Look`s at every body.
+    /// `Save`s, `Look`s at every body, and `WhichBroken`s.
     awaiting_snapshot: Vec<ToServer>,
     /// The step of the last `State`, and when it was posted.
     posted_step: u64,
@@ -87,7 +87,9 @@ impl Session {
             }
             (ToServer::Halt, Some(plan)) => plan.advance_to(plan.step()),
             (ToServer::Look { bodies: Some(bodies) }, Some(plan)) => plan.look_at(bodies),
-            (ask @ (ToServer::Save | ToServer::Look { .. }), Some(_)) => self.awaiting_snapshot.push(ask),
+            (ask @ (ToServer::Save | ToServer::Look { .. } | ToServer::WhichBroken), Some(_)) => {
+                self.awaiting_snapshot.push(ask)
+            }
             (ToServer::Chain(chain), _) => self.start_over(|script| script.set_chain(chain))?,
             (ToServer::Json(text), _) => self.start_over(|script| script.set_system(&text, None))?,
             (ToServer::Init(displacements), _) => self.start_over(|script| script.init(displacements))?,
@@ -212,6 +214,7 @@ impl Session {
         for request in self.awaiting_snapshot.drain(..) {
             self.outbox.post(block_in_place(|| match request {
                 ToServer::Look { .. } => motion_of(&snapshot, model.network.dimensions),
+                ToServer::WhichBroken => FromServer::Broken(snapshot.state.broken_springs()),
                 _ => FromServer::Snapshot(Box::new(model.setup.clone()), snapshot.clone()),
             }));
         }

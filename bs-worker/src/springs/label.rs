@@ -30,6 +30,7 @@ struct Traits {
     dimensions: usize,
     held: Vec<(usize, usize)>,
     bearings: Spans,
+    breakable: Spans,
     ground_parts: usize,
 }
 
@@ -39,6 +40,7 @@ impl Traits {
             dimensions: network.dimensions,
             held: network.held.iter().map(|held| (held.body, held.axis)).collect(),
             bearings: network.springs.shapes.find(|shape| shape.gauge == Gauge::Shear),
+            breakable: network.springs.breakable(),
             ground_parts: network.ground.len(),
         }
     }

@@ -9,7 +9,7 @@ use bs_physics::{Column, Field, Network, Quantity, Tangent, Vector};
 use crate::freedoms::{Freedoms, Name};
 use crate::loaded::LoadedSpring;
 use crate::maxwell::Maxwell;
-use crate::unsuited::refuse_inexact_damping;
+use crate::unsuited::{refuse_breaks, refuse_inexact_damping};
 
 /// In the pattern, the two matrices, and their copies for one frequency.
 const BYTES_FOR_AN_ENTRY: usize = 64;
@@ -88,6 +88,7 @@ impl<'a> Response<'a> {
                 "choose a body that is free in the force's direction, or shake this one with --motion",
             ));
         }
+        refuse_breaks(network, about, "at rest", name)?;
         let mut springs = Vec::with_capacity(network.spring_count());
         for spring in LoadedSpring::vibrating(network, about, name) {
             springs.push(spring?);
@@ -130,7 +131,7 @@ impl<'a> Response<'a> {
 
     /// Whether a column swings in proportion to the input, as energies and heat do not.
     pub fn covers(column: Column) -> bool {
-        !matches!(column, Column::Heat { .. } | Column::ModeEnergy { .. } | Column::Energy(_))
+        column.is_local() && !matches!(column, Column::Heat { .. } | Column::Broken { .. })
     }
 
     /// The columns at a frequency in hertz, or nothing at a resonance that no damping bounds.
@@ -312,6 +313,8 @@ impl<'a> Response<'a> {
             Column::GroundAlong { axis } => (ground * self.direction[axis]).into(),
             // A model with states is refused, and the rest are not covered.
             Column::SpringState { .. }
+            | Column::Broken { .. }
+            | Column::BrokenCount
             | Column::Heat { .. }
             | Column::ModeEnergy { .. }
             | Column::Energy(_) => Complex::ZERO,

@@ -1,7 +1,7 @@
 //! The springs that some solves cannot take, each refused by name.
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::{Network, SpringLaw};
+use bs_physics::{Field, Network, SpringLaw};
 
 use crate::freedoms::Name;
 use crate::maxwell::Maxwell;
@@ -25,6 +25,21 @@ pub(crate) fn refuse_position_feedback(network: &Network, solve: &str, name: Nam
         |law: SpringLaw| law.system().is_some_and(|it| it.sensors.iter().any(|it| !it.reads_velocity));
     let reason = format!("reads a displacement in square brackets, which {solve} cannot allow for");
     refuse(network, name, reads, &reason, RUN_IT)
+}
+
+/// For a solve that has the bodies at `u`, which is `there`. What follows a break depends on the motion.
+pub(crate) fn refuse_breaks(network: &Network, u: &[Field], there: &str, name: Name) -> Result<()> {
+    let u = |body: usize, axis: usize| u[axis].get(body);
+    let Some(&spring) = network.overstretched(u).first() else { return Ok(()) };
+    let (element, limit) = (network.element(spring), network.springs.break_of(spring));
+    Err(Diagnostic::new(
+        format!(
+            "{} would break {there}: its stretch of {:.3e} is past its break of {limit:.3e}",
+            element.describe(name),
+            element.strain(u).stretch
+        ),
+        "raise its break, or load it less; `run` without `settle` follows springs as they break",
+    ))
 }
 
 pub(crate) fn refuse_states(network: &Network, solve: &str, name: Name) -> Result<()> {

@@ -12,7 +12,7 @@ use crate::freedoms::{Freedoms, Name};
 use crate::loaded::LoadedSpring;
 use crate::maxwell::Maxwell;
 use crate::numbers::{extremes, largest};
-use crate::unsuited::refuse_position_feedback;
+use crate::unsuited::{refuse_breaks, refuse_position_feedback};
 
 pub(crate) struct Pair {
     pub(crate) omega_squared: f64,
@@ -56,6 +56,7 @@ pub(crate) struct Vibration<'a> {
 impl<'a> Vibration<'a> {
     pub(crate) fn new(freedoms: Freedoms<'a>, about: &[Field], name: Name) -> Result<Self> {
         refuse_position_feedback(freedoms.network, "normal modes", name)?;
+        refuse_breaks(freedoms.network, about, "at rest", name)?;
         let mut springs = Vec::with_capacity(freedoms.network.spring_count());
         for spring in LoadedSpring::vibrating(freedoms.network, about, name) {
             let spring = spring?;

@@ -269,6 +269,7 @@ impl<'a> Chosen<'a> {
                 [0, 1].map(|axis| (["force_x", "force_y"][axis], Column::ForceAlong { spring, axis })),
             );
         }
+        all.extend(springs.can_break(spring).then_some(("broken", Column::Broken { spring })));
         let states = springs.laws.get(spring).system().into_iter().flat_map(|system| &system.states);
         all.extend(
             states
@@ -281,7 +282,7 @@ impl<'a> Chosen<'a> {
     fn add_springs(&mut self, subject: &str, quantity: &str) -> Result<()> {
         let systems = &self.model.network.springs.laws.tables.systems;
         let states = systems.iter().flat_map(|system| &system.states).map(|(name, _)| name.as_str());
-        if !["force", "stretch", "force_x", "force_y"]
+        if !["force", "stretch", "force_x", "force_y", "broken"]
             .into_iter()
             .chain(states)
             .any(|name| matches(quantity, name))
@@ -351,6 +352,11 @@ impl<'a> Chosen<'a> {
                     }
                 };
                 return Diagnostic::new(cause, cure);
+            }
+            _ if quantity == "broken"
+                && self.search.springs_matching(names, subject, ends).next().is_some() =>
+            {
+                return Diagnostic::new(cause, "only a spring that has break can be broken: give it one");
             }
             _ if !self.search.bodies_matching(names, subject).is_empty() => {
                 self.body_quantities().into_iter().map(|(name, _)| name).collect()

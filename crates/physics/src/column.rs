@@ -39,6 +39,11 @@ pub enum Column {
     GroundAlong {
         axis: usize,
     },
+    Broken {
+        spring: usize,
+    },
+    /// How many springs are broken.
+    BrokenCount,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -72,7 +77,7 @@ pub struct Mode {
 impl Column {
     /// Whether one block can read it. The ground's falls to the block of the first body.
     pub fn is_local(&self) -> bool {
-        !matches!(self, Column::ModeEnergy { .. } | Column::Energy(_))
+        !matches!(self, Column::ModeEnergy { .. } | Column::Energy(_) | Column::BrokenCount)
     }
 
     /// Whether it reads the velocities of a spring's bodies.
@@ -89,6 +94,7 @@ impl Column {
             Column::Heat { body } => Some(Column::Heat { body: part.bodies.rank(body)? }),
             Column::Force { spring } => Some(Column::Force { spring: part.springs.rank(spring)? }),
             Column::Stretch { spring } => Some(Column::Stretch { spring: part.springs.rank(spring)? }),
+            Column::Broken { spring } => Some(Column::Broken { spring: part.springs.rank(spring)? }),
             Column::ForceAlong { spring, axis } => {
                 Some(Column::ForceAlong { spring: part.springs.rank(spring)?, axis })
             }
@@ -98,7 +104,7 @@ impl Column {
             Column::GroundAcceleration | Column::GroundAlong { .. } => {
                 part.bodies.contains(0).then_some(self)
             }
-            Column::ModeEnergy { .. } | Column::Energy(_) => None,
+            Column::ModeEnergy { .. } | Column::Energy(_) | Column::BrokenCount => None,
         }
     }
 
@@ -108,10 +114,11 @@ impl Column {
             Column::Body { body, .. } | Column::Heat { body } => vec![body],
             Column::Force { spring }
             | Column::Stretch { spring }
+            | Column::Broken { spring }
             | Column::ForceAlong { spring, .. }
             | Column::SpringState { spring, .. } => network.element(spring).reached().collect(),
             Column::GroundAcceleration | Column::GroundAlong { .. } => vec![0],
-            Column::ModeEnergy { .. } | Column::Energy(_) => Vec::new(),
+            Column::ModeEnergy { .. } | Column::Energy(_) | Column::BrokenCount => Vec::new(),
         }
     }
 }

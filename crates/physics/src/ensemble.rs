@@ -136,5 +136,7 @@ fn have_one_pattern(a: &Network, b: &Network) -> bool {
             .eq(others.runs_of_one_formula(0..b.spring_count(), theirs))
     };
     (a.dimensions, a.body_count(), &a.springs.ends) == (b.dimensions, b.body_count(), &b.springs.ends)
+        && a.springs.keep_breaks() == b.springs.keep_breaks()
+        && a.springs.breakable() == b.springs.breakable()
         && same_springs()
 }

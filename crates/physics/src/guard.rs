@@ -42,7 +42,8 @@ impl Poles {
         self.springs.ranges().flat_map(|range| network.elements_within(range)).map(move |element| {
             let strain = element.strain(vectors(&state.u));
             let is_clear =
-                clear.next().is_some_and(|&[least, most]| (least..=most).contains(&strain.stretch));
+                clear.next().is_some_and(|&[least, most]| (least..=most).contains(&strain.stretch))
+                    || network.is_broken(element.spring, &state.history);
             (element.spring, [t, strain.stretch, strain.rate(vectors(&state.v))], is_clear)
         })
     }
@@ -114,7 +115,9 @@ impl Guard {
         self.poles.points(network, state, scheme.clock.time(step)).find_map(|(spring, end, ends_clear)| {
             let &(_, start, _) =
                 starts.next().filter(|&&(.., starts_clear)| !(starts_clear && ends_clear))?;
-            network.springs.laws.get(spring).program()?.has_pole_between([start, end]).then_some(spring)
+            let tension = network.springs.laws.get(spring).program()?;
+            (!network.is_broken(spring, &state.history) && tension.has_pole_between([start, end]))
+                .then_some(spring)
         })
     }
 
@@ -155,7 +158,7 @@ fn chatters(network: &Network, element: &Element, scheme: &Scheme, state: &State
     let rate = strain.rate(vectors(&state.v));
     let width = TOLERATED_CHATTER * network.expected.speed.max(rate.abs());
     let acceleration = strain.rate(|body: usize, axis: usize| state.f[axis][body] * inverse_mass(body));
-    if h * acceleration.abs() < 0.5 * width {
+    if h * acceleration.abs() < 0.5 * width || network.is_broken(spring, &state.history) {
         return false;
     }
     let Some(program) = network.springs.laws.get(spring).program() else { return false };
@@ -176,6 +179,7 @@ fn ends_have_crossed(network: &Network, spring: usize, scheme: &Scheme, state: &
     is_squeezed(strain.distance.unwrap_or(f64::INFINITY), length)
         && strain.least_distance(way_back) < 1e-9 * length
         && network.springs.laws.get(spring).sides() != Sides::Pulls
+        && !network.is_broken(spring, &state.history)
 }
 
 #[inline(always)]

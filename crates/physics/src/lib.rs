@@ -6,6 +6,8 @@
 mod aligned;
 mod arrays;
 mod block;
+mod break_losses;
+mod breaking;
 pub mod bulk;
 mod clock;
 mod column;

@@ -55,6 +55,8 @@ pub struct Springs {
     pub dashpot: Field,
     /// It may be empty if no spring has one. Only a spring that cannot turn does.
     pub inertance: Field,
+    /// The stretch past which it breaks, or infinity. It is empty if no spring of the whole model can break.
+    pub breaks_at: Field,
     /// The rest place of `to` less that of `from`: one field an axis, and none in one dimension. Zero beside a `Gauge`.
     pub span: Vec<Field>,
     /// The unstretched length; zero in one dimension. The `norm` of the span gives no stretch at rest.

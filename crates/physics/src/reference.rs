@@ -127,14 +127,17 @@ impl Network {
             trial.moment(),
             |L, element, values| {
                 let strain = element.strain(vectors(trial.u));
-                let at = self.deformation::<L>(&element, &strain, trial.moment());
-                let [_, tension] = self.tensions::<L>(element.spring, values, at);
+                let mut at = self.deformation::<L>(&element, &strain, trial.moment());
+                let [_, mut tension] = self.tensions::<L>(element.spring, values, at);
+                if self.has_broken(&element, trial.u, trial.history, trial.commits) {
+                    [at.stretch, tension] = [0.0; 2];
+                }
                 strain.pull(tension, |body, axis, force| trial.f[axis][body] += force);
                 if trial.commits {
                     commit::<L>(values, at, trial.history, element.spring);
                 }
             },
-            |spring| {
+            |spring| if !self.has_broken(&element, trial.u, trial.history, trial.commits) {
                 element.pull(spring.force(), |body, axis, force| trial.f[axis][body] += force);
                 if trial.commits {
                     spring.commit(trial.history);
@@ -153,12 +156,17 @@ impl Network {
                 let at = self.deformation_in::<L>(&element, state.moment(t));
                 commit::<L>(values, at, &mut state.history, element.spring)
             },
-            |spring| spring.commit(&mut state.history)
+            |spring| if !self.is_broken(element.spring, &state.history) {
+                spring.commit(&mut state.history)
+            }
         );
     }
 
     /// With the dashpot. It comes with the force on its `from`.
     pub(crate) fn tension(&self, element: Element, at: Moment) -> (f64, Vector) {
+        if self.is_broken(element.spring, at.history) {
+            return (0.0, [0.0; 3]);
+        }
         let law = self.springs.laws.get(element.spring);
         if let Some(spring) = self.intricate(element, law, at) {
             return (spring.tension(), spring.force());
@@ -177,6 +185,9 @@ impl Network {
         state: &State,
         mut add: impl FnMut(&Element, f64),
     ) {
+        let mut add = |element: &Element, energy| {
+            add(element, if self.is_broken(element.spring, &state.history) { 0.0 } else { energy })
+        };
         each_spring!(
             self,
             springs,
@@ -243,6 +254,7 @@ impl Network {
 
     /// The first of `springs` that has grown steeper than the step can follow.
     pub(crate) fn first_too_stiff(&self, springs: impl Ranges, state: &State, t: f64) -> Option<usize> {
+        let is_whole = |element: Element| !self.is_broken(element.spring, &state.history);
         each_spring!(
             self,
             springs,
@@ -252,11 +264,11 @@ impl Network {
                     (L::coefficients(values), self.springs.stiffest.get(element.spring));
                 let steepness =
                     L::steepness(coefficients, self.deformation_in::<L>(&element, state.moment(t)));
-                if steepness > L::steepness_at(coefficients, stiffest) {
+                if steepness > L::steepness_at(coefficients, stiffest) && is_whole(element) {
                     return Some(element.spring);
                 }
             },
-            |spring| if spring.steepness() > self.springs.stiffest.get(element.spring) {
+            |spring| if spring.steepness() > self.springs.stiffest.get(element.spring) && is_whole(element) {
                 return Some(element.spring);
             }
         );

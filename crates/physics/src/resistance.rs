@@ -26,6 +26,11 @@ impl Resistance<'_> {
         }
     }
 
+    fn broken(self) -> Self {
+        let nothing = self.stiffness.with(0.0, 0.0);
+        Resistance { force: [0.0; 3], stiffness: nothing, damping: nothing, ..self }
+    }
+
     /// Gives `add` each body and axis, with the spring's force there.
     #[inline(always)]
     pub fn pull(&self, add: impl FnMut(usize, usize, f64)) {
@@ -37,6 +42,13 @@ impl Network {
     /// Gives `visit` every spring in `state`, whose history is that of the last `commit`.
     #[inline]
     pub fn resistances<'a>(&'a self, state: &State, t: f64, mut visit: impl FnMut(Resistance<'a>)) {
+        let mut visit = |spring: Resistance<'a>| {
+            visit(if self.is_broken(spring.element.spring, &state.history) {
+                spring.broken()
+            } else {
+                spring
+            })
+        };
         each_spring!(
             self,
             std::iter::once(0..self.spring_count()),

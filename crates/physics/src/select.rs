@@ -50,6 +50,7 @@ impl Network {
             ends.push(from, to, run.len as usize);
         }
         let of_springs = |field: &Field| field.select(springs);
+        let if_any = |field: &Field| if field.is_empty() { Field::default() } else { of_springs(field) };
         let held = bodies.ranges().flat_map(|range| {
             let first = self.held.partition_point(|held| held.body < range.start);
             self.held[first..].iter().take_while(move |held| held.body < range.end)
@@ -64,10 +65,8 @@ impl Network {
             springs: Springs {
                 ends,
                 shapes: self.springs.shapes.select(bodies, springs),
-                inertance: match self.springs.inertance.is_empty() {
-                    true => Field::default(),
-                    false => of_springs(&self.springs.inertance),
-                },
+                inertance: if_any(&self.springs.inertance),
+                breaks_at: if_any(&self.springs.breaks_at),
                 laws: self.springs.laws.select(springs),
                 dashpot: of_springs(&self.springs.dashpot),
                 span: self.springs.span.iter().map(of_springs).collect(),

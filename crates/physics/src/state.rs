@@ -19,6 +19,8 @@ const MOTION: [&str; 9] = ["u.x", "u.y", "u.z", "v.x", "v.y", "v.z", "f.x", "f.y
 /// An implicit method keeps the acceleration, and the mixture of recent ones by which it steps.
 pub(crate) const ACCELERATION: [&str; 3] = ["a.x", "a.y", "a.z"];
 pub(crate) const MIXED_ACCELERATION: [&str; 3] = ["mixed_a.x", "mixed_a.y", "mixed_a.z"];
+/// One for a spring that has broken, and zero for any other.
+pub(crate) const BROKEN: &str = "broken";
 pub(crate) const HEAT: &str = "heat";
 pub(crate) const INPUT: &str = "input";
 pub(crate) const FRICTION_LOSS: &str = "friction_loss";
@@ -120,6 +122,7 @@ impl State {
         let solved = if method.properties().is_implicit { network.dimensions } else { 0 };
         let accelerations = ACCELERATION[..solved].iter().chain(&MIXED_ACCELERATION[..solved]);
         let history = network.springs.laws.history(network.springs.shapes.has_bearings);
+        let history = history.chain(network.springs.keep_breaks().then_some(BROKEN));
         let history =
             history.map(|name| (name, Per::Spring)).chain(accelerations.map(|&name| (name, Per::Body)));
         let zeros = |(name, per): (&str, Per)| Array {

@@ -1,6 +1,7 @@
 //! The running sums of work put in and of energy lost, by the trapezoidal rule.
 
 use crate::arrays::Arrays;
+use crate::break_losses::BreakLosses;
 use crate::intricate::Moment;
 use crate::law::{Law, MOST_NUMBERS, with_dashpot};
 use crate::laws::with_law;
@@ -25,6 +26,7 @@ pub(crate) struct Work {
     points_before: Vec<LoopPoint>,
     spares: Vec<Row>,
     history_before: Arrays,
+    breaks: Option<BreakLosses>,
     /// The displacement of each held axis, and the force on it.
     held_before: Vec<[f64; 2]>,
 }
@@ -50,6 +52,7 @@ impl Work {
             work.dragging = SpringRows::new(network, &damped.without(&own), in_rows);
             work.dragging.rest = work.dragging.rest.union(&own);
             work.hysteretic = SpringRows::new(network, &hysteretic, in_rows);
+            work.breaks = springs.keep_breaks().then(BreakLosses::default);
             work.spares = vec![[0.0; CHUNK]; if in_rows { 1 + MOST_NUMBERS } else { 0 }];
         }
         work
@@ -58,6 +61,7 @@ impl Work {
     /// Before the step that follows step `count`.
     pub(crate) fn open_step(&mut self, network: &Network, scheme: &Scheme, state: &mut State, count: u64) {
         self.history_before.copy_from(&state.history);
+        self.breaks.iter_mut().for_each(|breaks| breaks.open_step(state));
         self.points_before.clear();
         let moment = state.moment(scheme.clock.time(count));
         network.loop_points(self.traced.ranges(), moment, |_, point| self.points_before.push(point));
@@ -97,6 +101,9 @@ impl Work {
                     *loss += L::hysteretic_loss(row.values::<L>(n), before(n), after(n));
                 }
             });
+        }
+        if let Some(breaks) = &self.breaks {
+            breaks.close_step(network, scheme, state, &self.history_before, count);
         }
     }
 

@@ -115,9 +115,11 @@ impl<'a> Pushover<'a> {
                 let amplitude = self.weighted_displacement(weights.iter()).iter().sum::<f64>() - centre;
                 0.5 * omega_squared * amplitude * amplitude
             }
-            // Nothing has any speed, and a model with states is refused.
+            // Nothing has any speed or is broken, and a model with states is refused.
             Column::Body { .. }
             | Column::Energy(Energy::Kinetic)
+            | Column::Broken { .. }
+            | Column::BrokenCount
             | Column::Heat { .. }
             | Column::SpringState { .. }
             | Column::GroundAcceleration

@@ -28,6 +28,8 @@ pub enum Standstill {
     /// The path goes on only with the control moving back.
     SnapBack,
     NoBalance,
+    /// This spring would break.
+    Breaks(usize),
 }
 
 pub(super) struct Path<'a> {
@@ -123,7 +125,11 @@ impl<'a> Path<'a> {
         let is_resolved =
             length <= FINE * step || (point.factor - predicted.factor).abs() <= MOST_FACTOR_CORRECTION * peak;
         match jump {
-            _ if jump <= allowed && is_resolved => Ok(point),
+            _ if jump <= allowed && is_resolved => {
+                let u = |body: usize, axis: usize| self.state.u[axis][body];
+                let breaking = self.equations.freedoms.network.overstretched(u);
+                breaking.first().map_or(Ok(point), |&spring| Err(Standstill::Breaks(spring)))
+            }
             // A mechanism that runs away is no branch of the path.
             _ if jump > RUNAWAY * allowed => Err(Standstill::NoBalance),
             _ => Err(Standstill::SnapBack),

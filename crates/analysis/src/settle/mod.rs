@@ -16,11 +16,17 @@ use self::structure::Structure;
 pub(crate) use self::structure::first_forces;
 use crate::freedoms::Name;
 use crate::numbers::{largest, place_of_largest};
-use crate::unsuited::refuse_position_feedback;
+use crate::unsuited::{refuse_breaks, refuse_position_feedback};
 
 /// The displacements, one field an axis, of a stable equilibrium under the loads at t = 0.
 pub fn settle(network: &Network, guess: &[Field], name: Name) -> Result<Vec<Field>> {
     refuse_position_feedback(network, "`settle`", name)?;
+    let settled = unbroken_equilibrium(network, guess, name)?;
+    refuse_breaks(network, &settled, "at the equilibrium", name)?;
+    Ok(settled)
+}
+
+fn unbroken_equilibrium(network: &Network, guess: &[Field], name: Name) -> Result<Vec<Field>> {
     let structure = Structure::new(network, guess, name)?;
     let freedoms = &structure.freedoms;
     let start = freedoms.gather(guess);

@@ -92,8 +92,9 @@ impl<'a> Tree<'a> {
                         (side, -side * strain.stretch)
                     }
                 };
-                // A spring that yields can stretch without storing more.
-                if !law.has_history() && farthest(law, side, f64::MIN_POSITIVE).is_finite() {
+                // A spring that yields or breaks can stretch without storing more.
+                let holds = !law.has_history() && !network.springs.can_break(element.spring);
+                if holds && farthest(law, side, f64::MIN_POSITIVE).is_finite() {
                     hanging[from.unwrap_or(count)].push(Support { body, from, law, side, play });
                 }
             }

@@ -118,6 +118,11 @@ impl Compiler<'_> {
             let cause = format!("calls are nested past the limit of depth {MOST_NESTED_CALLS}");
             return Err(Diagnostic::new(cause, "give parts of it names of their own under [output.define]"));
         }
+        if let (Reduction::Sum, [tokens @ [Token::Word("[*.broken]")]]) = (&reduction, given)
+            && !self.model.network.springs.breakable().is_empty()
+        {
+            return Ok(Formula { reduction, arguments: vec![self.broken_count(tokens)?] });
+        }
         let mut arguments = Vec::new();
         for tokens in given {
             let (argument, pattern) = self.argument(owner, tokens, depth + 1)?;
@@ -127,6 +132,14 @@ impl Compiler<'_> {
             arguments.push(argument);
         }
         Ok(Formula { reduction, arguments })
+    }
+
+    /// The workers count these themselves, which spares a column for each spring. `tokens` are the pattern.
+    fn broken_count(&mut self, tokens: &[Token]) -> Result<Argument> {
+        let expression = parse_tokens(tokens.to_vec(), &|_| Ok(Op::Variable(0)))?;
+        let variables = vec![vec![Operand::Measured(self.measured.len())]];
+        self.measured.push(("sum([*.broken])".into(), Column::BrokenCount));
+        Ok(Argument { expression, variables, count: 1 })
     }
 
     /// `variables` are the words that stand for them, in order.

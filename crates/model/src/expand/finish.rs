@@ -6,7 +6,7 @@ use bs_physics::{Bodies, Field, GROUND, Gauge, Held, Laws, Motion, Signal, Spans
 use super::draft::Draft;
 use super::laws;
 use super::slots::{
-    AT, C, FIXED, FRICTION, LENGTH, MASS, MOTION, Slot, TEMPERATURE, U0, UNSET, V0, Values, or,
+    AT, BREAK, C, FIXED, FRICTION, LENGTH, MASS, MOTION, Slot, TEMPERATURE, U0, UNSET, V0, Values, or,
 };
 use crate::words::quoted;
 
@@ -119,8 +119,13 @@ impl Draft<'_> {
             let at_rest = (0..len).map(|spring| distance(span.iter().map(|span| span.get(spring)))).collect();
             length = stated.combine(&at_rest, or);
         }
+        let breaks_at = self
+            .springs
+            .first_given(BREAK)
+            .map(|_| self.springs.take(BREAK, f64::INFINITY))
+            .unwrap_or_default();
         let (ends, stiffest) = (std::mem::take(&mut self.ends), Field::same(f64::INFINITY, len));
-        Ok(Springs { ends, shapes, laws, dashpot, inertance, span, length, stiffest })
+        Ok(Springs { ends, shapes, laws, dashpot, inertance, breaks_at, span, length, stiffest })
     }
 
     /// The ground has no place, so in 2D and 3D only the `gauged` springs, which measure no distance, can reach it.

@@ -67,7 +67,8 @@ pub fn memory_to_list_columns(source: &Source, patterns: Option<&[String]>) -> R
     let in_brackets = |text: String| {
         text.split('[').skip(1).map(|rest| count(rest.split(']').next().unwrap_or(""))).sum::<usize>()
     };
-    let wildcards = wildcards + source.column_texts(Some(&[])).map(in_brackets).sum::<usize>();
+    let listed = source.column_texts(Some(&[])).map(|text| text.replace("sum([*.broken])", ""));
+    let wildcards = wildcards + listed.map(in_brackets).sum::<usize>();
     if wildcards == 0 {
         return Ok(0);
     }

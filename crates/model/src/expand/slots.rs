@@ -53,6 +53,7 @@ pub(super) const LAW: Slot = Slot { key: "law", axis: None, content: Content::La
 pub(super) const K: Slot = named("k");
 pub(super) const C: Slot = number("c", Rule::NotNegative);
 pub(super) const INERTANCE: Slot = number("inertance", Rule::NotNegative);
+pub(super) const BREAK: Slot = number("break", Rule::Positive);
 pub(super) const SHEAR: Slot = number("shear", Rule::Flag);
 pub(super) const DIRECTION: Slot = number("direction", Rule::Any);
 pub(super) const LENGTH: Slot = number("length", Rule::NotNegative);
@@ -77,7 +78,7 @@ pub(super) fn spring_slots(dimensions: usize) -> &'static [Slot] {
         [
             &[LAW],
             &LAW_SLOTS[..],
-            &[C, LENGTH, RAYLEIGH, INERTANCE, SHEAR],
+            &[C, LENGTH, RAYLEIGH, INERTANCE, BREAK, SHEAR],
             &[0, 1, 2].map(|axis| DIRECTION.on(axis)),
         ]
         .concat()

@@ -149,6 +149,7 @@ const SPRING: &[Key] = &[
     key("", KeysOfLaws, ""),
     key("c", Numbers, "A dashpot in parallel"),
     key("length", Numbers, "The unstretched length, in 2D and 3D; default the distance at rest"),
+    key("break", Numbers, "The stretch past which the spring breaks, and carries nothing from then on"),
     key("inertance", Numbers, "An inerter in parallel: adds this times the acceleration of d"),
     key("direction", Numbers, "In 2D and 3D, makes d the relative displacement along this vector"),
     key(

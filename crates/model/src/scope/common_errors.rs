@@ -5,7 +5,7 @@ use bs_diagnostic::Diagnostic;
 use crate::words::{number, quoted, rounded};
 
 /// What follows the dot in a column's name, less any axis.
-const STATES: [&str; 6] = ["u", "v", "a", "a_abs", "force", "stretch"];
+const STATES: [&str; 7] = ["u", "v", "a", "a_abs", "force", "stretch", "broken"];
 
 /// Words that other programs take as a setting. A model that has no parameter of that name means them so.
 const SETTINGS: [&str; 8] = ["all", "auto", "both", "default", "every", "first", "lowest", "none"];

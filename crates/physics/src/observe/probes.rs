@@ -26,7 +26,7 @@ impl Probes {
         let carried = move |spring: usize| {
             let (element, inertance) = (network.element(spring), network.springs.inertance_of(spring));
             let (tension, force) = network.tension(element, state.moment(t));
-            if inertance == 0.0 {
+            if inertance == 0.0 || network.is_broken(spring, &state.history) {
                 return (tension, force);
             }
             let strain = element.strain(vectors(&state.u));
@@ -46,6 +46,7 @@ impl Probes {
             },
             Column::Heat { body } => state.sums.get(HEAT)[body],
             Column::Stretch { spring } => network.element(spring).strain(vectors(&state.u)).stretch,
+            Column::Broken { spring } => f64::from(network.is_broken(spring, &state.history)),
             Column::Force { spring } => carried(spring).0,
             Column::ForceAlong { spring, axis } => carried(spring).1[axis],
             Column::SpringState { spring, state: number } => {
@@ -53,7 +54,7 @@ impl Probes {
             }
             Column::GroundAcceleration => network.ground_acceleration(t),
             Column::GroundAlong { axis } => network.ground_vector(t)[axis],
-            Column::ModeEnergy { .. } | Column::Energy(_) => {
+            Column::ModeEnergy { .. } | Column::Energy(_) | Column::BrokenCount => {
                 unreachable!("not local")
             }
         })

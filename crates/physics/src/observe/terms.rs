@@ -58,7 +58,8 @@ impl Terms {
 
     /// Adds what `springs` store.
     pub(super) fn add_stored(&mut self, network: &Network, springs: &Spans, state: &State) {
-        let SpringRows { rows, rest } = SpringRows::new(network, springs, self.level.is_some());
+        let whole = springs.without(&state.broken_springs());
+        let SpringRows { rows, rest } = SpringRows::new(network, &whole, self.level.is_some());
         for ((form, run), level) in rows.into_iter().zip(self.level.into_iter().cycle()) {
             with_law!(form, L => dispatch!(level, simd => self.add_stored_row::<_, L>(simd, network, run, state)));
         }

@@ -4,7 +4,7 @@ use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
 use super::terms::Terms;
-use crate::state::{FRICTION_LOSS, HEAT, INPUT, SPRING_LOSS, vectors};
+use crate::state::{BROKEN, FRICTION_LOSS, HEAT, INPUT, SPRING_LOSS, vectors};
 use crate::{Column, Energy, ExactSum, Field, Mode, Network, Selection, Spans, State};
 
 /// A sum to which each block gives the share of what it owns.
@@ -16,6 +16,7 @@ enum Total {
     Dissipated,
     ModeDisplacement(usize),
     ModeVelocity(usize),
+    Broken,
 }
 
 impl Total {
@@ -27,6 +28,7 @@ impl Total {
             Column::Energy(Energy::Input) => vec![Total::Input],
             Column::Energy(Energy::Dissipated) => vec![Total::Dissipated],
             Column::ModeEnergy { mode } => vec![Total::ModeDisplacement(mode), Total::ModeVelocity(mode)],
+            Column::BrokenCount => vec![Total::Broken],
             _ => Vec::new(),
         }
     }
@@ -87,6 +89,10 @@ impl Totals {
                     add_up(bodies, FRICTION_LOSS);
                     add_up(&owned.springs, SPRING_LOSS);
                 }
+                Total::Broken => {
+                    let flags = state.history.get(BROKEN);
+                    terms.add(&owned.springs, &Field::same(0.0, flags.len()), flags, |_, flag| flag);
+                }
                 Total::Kinetic => {
                     for axis in axes.clone() {
                         let held = network.held.iter().filter(|held| held.axis == axis).map(|held| held.body);
@@ -94,7 +100,8 @@ impl Totals {
                             0.5 * mass * v * v
                         });
                     }
-                    for spring in network.inerters().intersection(&owned.springs).iter() {
+                    let is_whole = |&spring: &usize| !network.is_broken(spring, &state.history);
+                    for spring in network.inerters().intersection(&owned.springs).iter().filter(is_whole) {
                         let rate = network.element(spring).strain(vectors(&state.u)).rate(vectors(&state.v));
                         terms.sum.add(0.5 * network.springs.inertance.get(spring) * rate * rate);
                     }

@@ -42,7 +42,12 @@ fn programs(numbers: &mut Dice) -> Vec<Program> {
 }
 
 /// Blocks that share `pattern` are alike, whatever their `numbers`.
-fn random_lattice([pattern, numbers]: [u64; 2], size: [u32; 2], dimensions: usize, method: Method) -> Block {
+pub(super) fn random_lattice(
+    [pattern, numbers]: [u64; 2],
+    size: [u32; 2],
+    dimensions: usize,
+    method: Method,
+) -> Block {
     let (pattern, numbers) = (&mut Dice(pattern, 1 << 20), &mut Dice(numbers, 0));
     let (ends, count) = random_ends(pattern, size, dimensions);
     let (mut laws, usual, alternates) = (Vec::new(), pattern.below(LAWS.len()), pattern.one_in(4));
@@ -158,7 +163,7 @@ fn random_lattice([pattern, numbers]: [u64; 2], size: [u32; 2], dimensions: usiz
 }
 
 /// Compares every level with the reference, and returns whether the bands did all the work.
-fn stays_in_bands(block: &Block, steps: u64, case: u64) -> bool {
+pub(super) fn stays_in_bands(block: &Block, steps: u64, case: u64) -> bool {
     let mut simulation = Simulation::new(block.clone());
     let is_tame = outcome_of(&mut simulation, steps).is_ok();
     assert_eq!(assert_all_levels_agree(block, steps, case).is_ok(), is_tame);
@@ -262,6 +267,30 @@ fn a_fault_does_not_cross_a_gap_in_a_band() {
     }
 }
 
+/// Returns how many of them fail.
+pub(super) fn assert_cases_are_as_alone(blocks: &[Block], level: Level, steps: u64, pattern: u64) -> usize {
+    let mut failures = 0;
+    assert!(blocks.iter().all(|block| Ensemble::are_alike(&blocks[0], block)));
+    let rows = RowSteps { first: 0, every: blocks[0].usual_interval, last: steps };
+    let (mut ensemble, mut got) =
+        (Ensemble::with_level(blocks.to_vec(), level), vec![Ok(Vec::new()); blocks.len()]);
+    for steps in [0, 13, steps - 13] {
+        for (case, readings) in ensemble.advance(steps, rows).into_iter().enumerate() {
+            match (&mut got[case], readings.fault) {
+                (Ok(numbers), None) => numbers.extend(numbers_of(readings, &ensemble.statistics(case))),
+                (slot, fault) => *slot = Err(fault.expect("a fault stays")),
+            }
+        }
+    }
+    assert!(ensemble.is_in_lanes());
+    for (case, (block, got)) in blocks.iter().zip(got).enumerate() {
+        failures += usize::from(got.is_err());
+        let got = got.map(|numbers| [numbers, ensemble.owned(case)].concat());
+        assert!(got == outcome(block, None, steps), "case {case} of pattern {pattern}");
+    }
+    failures
+}
+
 #[test]
 fn each_case_of_an_ensemble_has_the_bits_that_it_has_alone() {
     let (steps, mut failures) = (330, 0);
@@ -282,24 +311,7 @@ fn each_case_of_an_ensemble_has_the_bits_that_it_has_alone() {
         if pattern % 7 == 0 {
             blocks[1].network.bodies.mass.set(1, 1e-6);
         }
-        assert!(blocks.iter().all(|block| Ensemble::are_alike(&blocks[0], block)));
-        let rows = RowSteps { first: 0, every: blocks[0].usual_interval, last: steps };
-        let (mut ensemble, mut got) =
-            (Ensemble::with_level(blocks.clone(), level), vec![Ok(Vec::new()); blocks.len()]);
-        for steps in [0, 13, steps - 13] {
-            for (case, readings) in ensemble.advance(steps, rows).into_iter().enumerate() {
-                match (&mut got[case], readings.fault) {
-                    (Ok(numbers), None) => numbers.extend(numbers_of(readings, &ensemble.statistics(case))),
-                    (slot, fault) => *slot = Err(fault.expect("a fault stays")),
-                }
-            }
-        }
-        assert!(ensemble.is_in_lanes());
-        for (case, (block, got)) in blocks.iter().zip(got).enumerate() {
-            failures += usize::from(got.is_err());
-            let got = got.map(|numbers| [numbers, ensemble.owned(case)].concat());
-            assert!(got == outcome(block, None, steps), "case {case} of pattern {pattern}");
-        }
+        failures += assert_cases_are_as_alone(&blocks, level, steps, pattern);
     }
     assert!((4..100).contains(&failures), "{failures}");
 }

@@ -77,6 +77,9 @@ pub(crate) fn open(network: &Network, scheme: &Scheme, state: &mut State) -> Res
         network.hold_accelerations(scheme, 0.0, &mut a);
     } else {
         balance(network, scheme, state, &mut a)?;
+        while !network.break_overstretched(&state.u, &mut state.history).is_empty() {
+            balance(network, scheme, state, &mut a)?;
+        }
     }
     for (axis, a) in a.iter().enumerate().take(network.dimensions) {
         [ACCELERATION[axis], MIXED_ACCELERATION[axis]]

@@ -111,7 +111,7 @@ impl Newmark {
         network.hold(scheme, t, u, v);
         network.hold_accelerations(scheme, t, a);
         let acceleration = to_mixed * (1.0 - alpha_m) / (1.0 - alpha_f);
-        newton.solve(
+        newton.solve_and_break(
             network,
             &mut state.history,
             Stage { t, loads, velocity: gamma / (beta * h), acceleration },

@@ -3,7 +3,7 @@
 use super::matrix::Matrix;
 use crate::arrays::Arrays;
 use crate::loads::Interval;
-use crate::state::{Axes, flushed, vectors};
+use crate::state::{Axes, BROKEN, flushed, vectors};
 use crate::{Cause, Network, Scheme, State, dot};
 
 /// A body is in balance when what is left is this share of the forces on it, or `FLOOR` of the largest on any body.
@@ -86,6 +86,27 @@ impl Newton {
         })
         .then_some(())
         .ok_or_else(|| Cause::Unbalanced { body: self.least_balanced() / network.dimensions })
+    }
+
+    /// `solve`, and again whenever the balance breaks springs. They stay whole if it fails.
+    pub(super) fn solve_and_break(
+        &mut self,
+        network: &Network,
+        history: &mut Arrays,
+        stage: Stage,
+    ) -> Result<(), Cause> {
+        let mut broken = Vec::new();
+        loop {
+            if let Err(cause) = self.solve(network, history, stage) {
+                broken.into_iter().for_each(|spring: usize| history.get_mut(BROKEN)[spring] = 0.0);
+                return Err(cause);
+            }
+            let more = network.break_overstretched(&self.trial.u, history);
+            if more.is_empty() {
+                return Ok(());
+            }
+            broken.extend(more);
+        }
     }
 
     /// Leaves the guess itself in `trial` and `a`, with its forces.
@@ -223,7 +244,7 @@ impl Newton {
             let (stiffness, damping) = (spring.stiffness, spring.damping);
             let mut along = stiffness.along + stage.velocity * damping.along;
             let inertance = network.springs.inertance_of(spring.element.spring);
-            if inertance != 0.0 {
+            if inertance != 0.0 && !network.is_broken(spring.element.spring, &trial.history) {
                 stiffness.gradient(-inertance * stiffness.stretch(vectors(a)), &mut add);
                 along += stage.acceleration * inertance;
             }

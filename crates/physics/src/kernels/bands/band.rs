@@ -9,6 +9,7 @@ use std::ops::Range;
 use fearless_simd::{Level, dispatch};
 
 use super::bodies::Bodies;
+use super::breaks;
 use super::cells::{Layout, WIDTH};
 use super::chain::{self, Chain, Repeats};
 use super::expressions::{ANYWHERE, Expressions};
@@ -21,6 +22,7 @@ use crate::aligned::Aligned;
 use crate::law::{Law, Sides};
 use crate::laws::{Form, with_law};
 use crate::program::Registers;
+use crate::state::BROKEN;
 use crate::{Curve, Network, Program, Spans, Tables};
 
 /// The network of one case. Only its `owned` springs can be in doubt.
@@ -75,6 +77,7 @@ pub(super) struct Pass {
     carried: Option<usize>,
     laws: Section,
     geometry: Section,
+    limits: Section,
 }
 
 pub(super) struct Band {
@@ -86,10 +89,13 @@ pub(super) struct Band {
     formula: Option<Expressions>,
     laws: Table,
     geometry: Table,
+    /// The stretches past which its springs break, if any can.
+    limits: Option<Table>,
     /// The curves of all the members, after one for the cells that have no spring.
     tables: Tables,
-    /// An array for each of the law's, from the cell `first_cell` on.
+    /// The law's arrays and then any `BROKEN`, each from the cell `first_cell` on.
     pub(super) history: Vec<Aligned>,
+    pub(super) history_names: Vec<&'static str>,
     pub(super) first_cell: usize,
     /// The cells that a slot carries over, the slots in a ring, and whether a step goes round it more than once.
     pub(super) carry: usize,
@@ -132,6 +138,10 @@ impl Band {
         let curves = members.iter().filter(|_| plan.kind.form.has_curve());
         let curves = curves.flat_map(|member| member.network.springs.laws.tables.curves.iter().cloned());
         let curves = plan.kind.form.has_curve().then(Curve::zero).into_iter().chain(curves).collect();
+        let can_break = network.springs.keep_breaks()
+            && springs().flatten().any(|spring| network.springs.can_break(spring));
+        let history_names =
+            Vec::from_iter(plan.kind.form.history().iter().copied().chain(can_break.then_some(BROKEN)));
         Band {
             axes: network.dimensions,
             shifts: plan.kind.shifts.map(|shift| Some(shift? * layout.lanes)),
@@ -140,7 +150,9 @@ impl Band {
             laws: Table::new(blank),
             geometry: Table::new(geometry::row(&network.springs, None, true).collect()),
             tables: Tables { curves, ..Tables::default() },
-            history: plan.kind.form.history().iter().map(|_| Aligned::zeros(end - first_cell)).collect(),
+            limits: can_break.then(|| Table::new(vec![f64::INFINITY])),
+            history: history_names.iter().map(|_| Aligned::zeros(end - first_cell)).collect(),
+            history_names,
             first_cell,
             carry,
             slots,
@@ -149,6 +161,10 @@ impl Band {
             pulls: Aligned::for_axes(network.dimensions, rings * ring_len),
             plan,
         }
+    }
+
+    pub(super) fn can_break(&self) -> bool {
+        self.limits.is_some()
     }
 
     /// None if it has nothing to do there. `before` is the pass of the chunk before.
@@ -177,6 +193,7 @@ impl Band {
         let cells = cells.start..cells.end + if lacks_last_unit { WIDTH } else { 0 };
         self.laws.open(cells.len());
         self.geometry.open(if self.axes > 1 { cells.len() } else { 0 });
+        self.limits.iter_mut().for_each(|limits| limits.open(cells.len()));
         let mut first_curve = 1;
         for (case, member) in members.iter().enumerate() {
             for piece in &pieces {
@@ -195,6 +212,7 @@ impl Band {
             carried,
             laws: self.laws.close(),
             geometry: self.geometry.close(),
+            limits: self.limits.as_mut().map(Table::close).unwrap_or_default(),
         })
     }
 
@@ -224,6 +242,9 @@ impl Band {
                     }
                     self.laws.set(cell, spring_row::row::<L>(values, stiffest, dashpot));
                 }
+            }
+            if let Some(limits) = &mut self.limits {
+                limits.set(cell, [all.break_of(spring)]);
             }
             if self.axes > 1 {
                 self.geometry
@@ -293,22 +314,26 @@ impl Band {
             formula,
             laws,
             geometry,
+            limits,
             history,
             first_cell,
             pulls,
             tables,
             ..
         } = self;
-        let ends = |values| ends(values, *shifts, &pass.cells);
+        if len == 0 {
+            return false;
+        }
+        let (ends, first) = (|values| ends(values, *shifts, &pass.cells), pass.cells.start - *first_cell);
+        let (history, breaking) = match (limits, &mut history[..]) {
+            (Some(limits), [history @ .., broken]) => {
+                (history, Some((limits.rows(&pass.limits), &mut broken[first..first + len])))
+            }
+            (_, history) => (history, None),
+        };
         let mut find_tensions = |u, v: Option<Ends>, tensions: &mut [f64]| {
             let springs = Springs { rows: laws.rows(&pass.laws), u, v, tensions };
-            let history = Kept {
-                arrays: history,
-                first: pass.cells.start.saturating_sub(*first_cell),
-                commits: at.commits,
-                t: at.t,
-                tables,
-            };
+            let history = Kept { arrays: history, first, commits: at.commits, t: at.t, tables };
             match formula {
                 Some(formula) => formula.run(at.level, springs, registers, at.t),
                 None => with_law!(plan.kind.form, L => if const { L::USES_RATE } {
@@ -319,10 +344,14 @@ impl Band {
             }
         };
         let own = ring + pass.first_pull..ring + pass.first_pull + len;
-        if len == 0 {
-            return false;
-        } else if *axes == 1 {
-            return find_tensions(ends(&at.u[0]), reads_rate.then(|| ends(&at.v[0])), &mut pulls[0][own]);
+        if *axes == 1 {
+            let (u, v, tensions) = (ends(&at.u[0]), reads_rate.then(|| ends(&at.v[0])), &mut pulls[0][own]);
+            let Some((limits, broken)) = breaking else { return find_tensions(u, v, tensions) };
+            breaks::measure_line(at.level, u, &mut measures.stretches[..len]);
+            breaks::release(at.level, limits, &mut measures.stretches[..len], broken, at.commits);
+            let in_doubt = find_tensions([&[], &measures.stretches], v, tensions);
+            breaks::clear(at.level, tensions, broken);
+            return in_doubt;
         }
         macro_rules! in_space {
             ($function:ident $(::<$law:ty>)? ($($before:expr,)*; $measures:expr)) => {{
@@ -337,17 +366,28 @@ impl Band {
                 }
             }};
         }
-        let squeezed =
-            in_space!(measure(geometry.rows(&pass.geometry), at.u.each_ref().map(ends),; measures));
+        let at_rest = geometry.rows(&pass.geometry);
+        let mut squeezed = in_space!(measure(at_rest, at.u.each_ref().map(ends),; measures));
+        let broken = breaking.map(|(limits, broken)| {
+            breaks::release(at.level, limits, &mut measures.stretches[..len], broken, at.commits);
+            let (lengths, broken) = (&measures.lengths[..len], &*broken);
+            squeezed = squeezed
+                && dispatch!(at.level, simd => geometry::is_any_whole_squeezed(simd, at_rest, lengths, broken));
+            broken
+        });
         if *reads_rate {
             in_space!(measure_rates(at.v.each_ref().map(ends),; measures));
         } else {
+            // These laws have no tension without a stretch, which serves for a broken spring.
             with_law!(plan.kind.form, L => if const { L::IS_CHEAP } {
                 return squeezed | in_space!(pull_by_law::<L>(laws.rows(&pass.laws),; measures));
             });
         }
         let rates = reads_rate.then(|| [&[][..], &measures.rates[..]]);
         let in_doubt = find_tensions([&[], &measures.stretches], rates, &mut measures.tensions[..len]);
+        if let Some(broken) = broken {
+            breaks::clear(at.level, &mut measures.tensions[..len], broken);
+        }
         in_space!(pull(; measures));
         squeezed | in_doubt
     }

@@ -69,6 +69,23 @@ pub(super) fn measure<S: Simd, const AXES: usize>(
     squeezed.any_true()
 }
 
+/// Whether any spring that is not `broken` is squeezed. Broken ones may pass through each other.
+#[inline(always)]
+pub(super) fn is_any_whole_squeezed<S: Simd>(simd: S, rows: Rows, lengths: &[f64], broken: &[f64]) -> bool {
+    let (zero, count) = (Lanes::splat(simd, 0.0), lengths.len() / WIDTH);
+    let (lengths, broken, mut squeezed) =
+        (units(lengths, count), units(broken, count), zero.0.simd_lt(zero.0));
+    for (row, served) in rows.each(SHORTEST + 1, count) {
+        for n in served {
+            for lane in vectors::<S>() {
+                squeezed |= zero.load(&lengths[n], lane).0.simd_lt(zero.load(&row[SHORTEST].0, lane).0)
+                    & zero.load(&broken[n], lane).0.simd_eq(zero.0);
+            }
+        }
+    }
+    squeezed.any_true()
+}
+
 #[inline(always)]
 pub(super) fn measure_rates<S: Simd, const AXES: usize>(
     simd: S,

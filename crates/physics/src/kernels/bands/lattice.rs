@@ -65,7 +65,8 @@ impl Lattice {
             chunks[n].sources = plan.terms.iter().filter_map(source).collect();
         }
         let row = || Aligned::zeros(if members[0].network.dimensions > 1 { layout.chunk } else { 0 });
-        let measures = Measures { lengths: row(), stretches: row(), rates: row(), tensions: row() };
+        let stretches = if bands.iter().any(Band::can_break) { Aligned::zeros(layout.chunk) } else { row() };
+        let measures = Measures { lengths: row(), stretches, rates: row(), tensions: row() };
         Lattice { layout, bands, chunks, measures, registers: Registers::NONE }
     }
 
@@ -95,7 +96,7 @@ impl Lattice {
             let (place, band) =
                 (passes.iter().position(|(band, _)| *band == source.band)?, &self.bands[source.band]);
             let own = &passes[place].1.cells;
-            (!band.reads_rate && own.start <= cells.start && own.end == cells.end)
+            (!band.reads_rate && !band.can_break() && own.start <= cells.start && own.end == cells.end)
                 .then_some((place, band.plan.kind))
         };
         let ((chain, kind), on_site) = match &sources[..] {
@@ -194,8 +195,8 @@ impl Lattice {
         history: &mut Arrays,
         visit: impl Fn(&mut f64, &mut f64),
     ) {
-        for Band { plan, history: arrays, first_cell, .. } in &mut self.bands {
-            for (name, ours) in plan.kind.form.history().iter().zip(arrays) {
+        for Band { plan, history: arrays, history_names, first_cell, .. } in &mut self.bands {
+            for (name, ours) in history_names.iter().zip(arrays) {
                 let theirs = history.get_mut(name);
                 for piece in &plan.pieces {
                     let ours = &mut ours[self.layout.start_of(piece.place) + case - *first_cell..];

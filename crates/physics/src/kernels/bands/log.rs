@@ -21,7 +21,7 @@ enum Array {
     V(usize),
     F(usize),
     Heat,
-    /// A band, and a place among its law's arrays.
+    /// A band, and a place among its arrays.
     History(usize, usize),
 }
 
@@ -173,9 +173,7 @@ impl Log {
                     Array::V(axis) => &mut state.v[axis],
                     Array::F(axis) => &mut state.f[axis],
                     Array::Heat => state.sums.get_mut(HEAT),
-                    Array::History(band, n) => {
-                        state.history.get_mut(lattice.bands[band].plan.kind.form.history()[n])
-                    }
+                    Array::History(band, n) => state.history.get_mut(lattice.bands[band].history_names[n]),
                 };
                 values[index] = self.values[entry * stride + n * self.lanes + case];
             }
@@ -194,6 +192,7 @@ fn taps(column: Column, Block { network, .. }: &Block, lattice: &Lattice, pieces
         Column::Body { axis, .. } => (vec![Array::V(axis), Array::F(axis)], None),
         Column::Heat { .. } => (vec![Array::Heat], None),
         Column::Stretch { .. } => (all(Array::U).collect(), None),
+        Column::Broken { spring } => (Vec::new(), Some(spring)),
         Column::Force { spring } | Column::ForceAlong { spring, .. } => {
             (all(Array::U).chain(all(Array::V)).collect(), Some(spring))
         }
@@ -202,7 +201,9 @@ fn taps(column: Column, Block { network, .. }: &Block, lattice: &Lattice, pieces
     let of_body =
         |body| arrays.iter().map(move |&array| Tap { cell: layout.cell(body, 0), array, index: body });
     let mut taps = Vec::from_iter(column.bodies(network).into_iter().flat_map(of_body));
-    if let Some(index) = spring.filter(|&spring| network.springs.laws.get(spring).has_history())
+    let remembers =
+        |&spring: &usize| network.springs.laws.get(spring).has_history() || network.springs.can_break(spring);
+    if let Some(index) = spring.filter(remembers)
         && let Some(&[first, band, place]) =
             pieces[..pieces.partition_point(|piece| piece[0] <= index)].last()
     {

@@ -6,6 +6,7 @@
 mod band;
 mod baths;
 mod bodies;
+mod breaks;
 mod cells;
 mod chain;
 mod chunks;
@@ -90,6 +91,8 @@ fn extra_bytes(network @ Network { bodies, springs, dimensions: axes, .. }: &Net
     let varies = |fields: &[&Field]| fields.iter().any(|field| matches!(field, Field::Each(_)));
     let of_body = 40 * axes + 64 * usize::from(varies(&[&bodies.mass, &bodies.friction]));
     let of_spring = 48 * usize::from(springs.laws.vary() || varies(&[&springs.dashpot, &springs.stiffest]));
+    let of_spring =
+        of_spring + usize::from(springs.keep_breaks()) * if varies(&[&springs.breaks_at]) { 32 } else { 16 };
     of_body * network.body_count() + of_spring * network.spring_count() + 48 * axes * network.baths().len()
 }
 

@@ -93,7 +93,10 @@ impl Plan {
             let (first_place, shifts) = position(run, network);
             for (springs, form, shape) in laws.runs_of_one_formula(run.springs(), &shapes) {
                 let place = first_place + springs.start - run.springs().start;
-                let is_mirrored = shifts[1].is_none() && with_law!(form, L => L::IS_CHEAP);
+                // A spring breaks on one side only.
+                let is_mirrored = shifts[1].is_none()
+                    && with_law!(form, L => L::IS_CHEAP)
+                    && !network.springs.keep_breaks();
                 let shifts = if is_mirrored { [None, Some(0)] } else { shifts };
                 let piece = Piece { spring: springs.start, place, len: springs.len(), is_mirrored };
                 add(&mut bands, &mut order, Kind { form, shape, shifts }, piece)?;

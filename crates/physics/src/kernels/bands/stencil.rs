@@ -57,6 +57,7 @@ impl Stencil {
             && own.iter().all(|&(band, _)| suits(&plan.bands[band]))
             && network.dimensions == 1
             && network.springs.dashpot.is_zero()
+            && !network.springs.keep_breaks()
     }
 
     /// Takes those bands out of `plan`.

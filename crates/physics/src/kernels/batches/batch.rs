@@ -2,6 +2,7 @@
 
 use fearless_simd::Simd;
 
+use super::breaks;
 use super::fused::Geometry;
 use super::members::Members;
 use super::rest::Rest;
@@ -11,7 +12,7 @@ use crate::elements::inverse;
 use crate::guard::is_squeezed;
 use crate::law::{Law, Sides, is_plain};
 use crate::laws::with_law;
-use crate::pool::{CHUNK, Pool, Row};
+use crate::pool::{CHUNK, Pool, Row, Slot};
 use crate::program::Registers;
 use crate::reference::Trial;
 
@@ -19,6 +20,8 @@ pub(super) struct Batch {
     members: Members,
     rest: Rest,
     parts: Vec<LawPart>,
+    /// The stretches past which its springs break, if any can.
+    limits: Option<Slot>,
     /// Whether it takes the two loops of `fused`.
     is_fused: bool,
     /// Slack cables may be as short as they like.
@@ -34,6 +37,7 @@ pub(super) struct Scratch {
     span: [Row; 3],
     length: Row,
     inverse_length: Row,
+    broken: Row,
     columns: Columns,
     /// The columns of one part, where a batch has several.
     part: Columns,
@@ -48,6 +52,7 @@ impl Scratch {
         span: [[0.0; CHUNK]; 3],
         length: [0.0; CHUNK],
         inverse_length: [0.0; CHUNK],
+        broken: [0.0; CHUNK],
         columns: Columns::ZERO,
         part: Columns::ZERO,
         squeezed: Vec::new(),
@@ -59,7 +64,10 @@ impl Batch {
     pub(super) fn new(network: &Network, members: Members, shapes: &[usize], pool: &mut Pool) -> Batch {
         let parts = LawPart::all(&network.springs, &Vec::from_iter(members.springs()), shapes, pool);
         let needs_rate = parts.iter().any(LawPart::needs_rate);
+        let limits = || members.springs().map(|spring| network.springs.break_of(spring));
+        let limits = limits().any(f64::is_finite).then(|| pool.add(limits()));
         let is_fused = network.dimensions > 1
+            && limits.is_none()
             && members.has_separate_ends()
             && !needs_rate
             && matches!(&parts[..], [part] if part.form.is_plain());
@@ -68,6 +76,7 @@ impl Batch {
             rest: Rest::new(&network.springs, &members, pool),
             members,
             parts,
+            limits,
             is_fused,
             only_pulls,
             needs_rate,
@@ -106,6 +115,10 @@ impl Batch {
         if let Some(may_be_too_stiff) = fused {
             return may_be_too_stiff;
         }
+        if let Some(limits) = self.limits {
+            let (stretches, broken) = (&mut scratch.columns.stretch[..len], &mut scratch.broken[..len]);
+            breaks::release(&self.members, pool.get(limits, len), trial, stretches, broken);
+        }
         let mut may_be_too_stiff = false;
         for part in &self.parts {
             let machine = (simd.level(), &mut scratch.registers);
@@ -118,6 +131,9 @@ impl Batch {
             );
         }
         let tensions = &mut scratch.columns.tension[..len];
+        if self.limits.is_some() {
+            breaks::clear(tensions, &scratch.broken);
+        }
         if network.dimensions == 1 {
             self.members.scatter(&mut trial.f[0], tensions.iter().copied());
             return may_be_too_stiff;

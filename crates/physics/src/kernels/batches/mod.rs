@@ -3,6 +3,7 @@
 //! A batch measures its springs, finds their tensions law by law, and adds them to the bodies in the model's order.
 
 mod batch;
+mod breaks;
 mod fused;
 mod locality;
 mod members;

@@ -85,7 +85,7 @@ pub(super) fn strands(network: &Network) -> Result<Vec<Strand>, Refusal> {
 pub(super) fn odd_bodies(
     &Job { network, tallies, ref observed, .. }: &Job,
     strands: &[Strand],
-) -> [(Spans, Refusal); 6] {
+) -> [(Spans, Refusal); 7] {
     let plain_springs = strands.iter().flat_map(|strand| {
         let inner = network.springs.laws.runs_within(strand.springs_within(&strand.bodies));
         let walls = strand.walls.into_iter().flatten().map(|wall| wall..wall + 1);
@@ -106,6 +106,7 @@ pub(super) fn odd_bodies(
     [
         (outside, "some of its bodies are not in a long chain"),
         (at(&odd_springs), "it has other springs than those of a chain of one law"),
+        (at(&network.springs.breakable()), "its springs can break"),
         (network.baths(), "it has baths"),
         (
             network.forces.iter().flat_map(|force| force.bodies.ranges()).chain(held).collect(),
