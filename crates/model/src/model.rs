@@ -4,11 +4,12 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::sync::Arc;
 
-use bs_diagnostic::Diagnostic;
+use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Field, Method, ModalDamping, Mode, Motion, Network, Program, Spans};
 use serde::{Deserialize, Serialize};
 
 use crate::document::Node;
+use crate::geometry::{Lattice, Periods};
 use crate::names::Names;
 use crate::scope::Scope;
 use crate::source::Source;
@@ -57,6 +58,12 @@ pub struct Model {
     /// The springs that close a period, each with the way from its `to` to the image of that body which it joins.
     pub images: BTreeMap<usize, [f64; 3]>,
     pub names: Names,
+    /// The chains, grids and lattices, whose bodies come first.
+    pub lattices: Vec<Lattice>,
+    /// Its `box`, or else the periods of its chains, grids and lattices. Some of those may conflict, and still run.
+    pub(crate) periods: Result<Periods>,
+    /// The springs that chains, grids, lattices and `among` gave their images. The others were given by their ends.
+    pub(crate) laid_out: Spans,
     pub setup: Setup,
     /// What the user should be told.
     pub notes: Vec<Diagnostic>,
@@ -73,6 +80,11 @@ impl Model {
     pub fn equilibrium(&self) -> Vec<Field> {
         let zero = || vec![Field::same(0.0, self.network.body_count()); self.network.dimensions];
         self.setup.settled.clone().unwrap_or_else(zero)
+    }
+
+    /// Up to three vectors under which it repeats. In one dimension they are in the units of `Lattice::site`.
+    pub fn periods(&self) -> &[[f64; 3]] {
+        self.periods.as_ref().map_or(&[], Periods::vectors)
     }
 
     pub(crate) fn setting(&self, section: &str, key: &str) -> Option<Node<'_>> {

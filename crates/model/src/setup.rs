@@ -5,7 +5,7 @@ use bs_diagnostic::{Diagnostic, Place, Result};
 use bs_physics::{Field, Mode, Rule};
 
 use crate::document::Node;
-use crate::expand::{Damped, expand};
+use crate::expand::{Damped, Purpose, expand};
 use crate::model::{Model, Overrides, Setup};
 use crate::source::Source;
 use crate::words::quoted;
@@ -13,9 +13,30 @@ use crate::words::quoted;
 impl Model {
     /// `known` comes from a checkpoint, and takes the place of the set-up solves.
     pub fn build(source: &Source, overrides: &Overrides, known: Option<Setup>) -> Result<Model> {
-        let (mut model, damped) = expand(source, source.scope(overrides.seed)?)?;
+        let purpose = if known.is_some() { Purpose::Again } else { Purpose::Whole };
+        let (mut model, damped) = expand(source, source.scope(overrides.seed)?, purpose)?;
         model.set_up(known.unwrap_or_default(), damped)?;
         Ok(model)
+    }
+
+    /// As one cell of an endless lattice, for its bands. It is settled if it asks to be, and has no `[damping]`.
+    pub fn build_cell(source: &Source) -> Result<Model> {
+        let (mut model, _) = expand(source, source.scope(None)?, Purpose::Cell)?;
+        model.check_joints()?;
+        model.settle_if_asked()?;
+        Ok(model)
+    }
+
+    fn settle_if_asked(&mut self) -> Result<()> {
+        if !self.scope.flag(&self.source.root(), "settle")? {
+            return Ok(());
+        }
+        if self.setup.settled.is_none() {
+            let settled = bs_analysis::settle(&self.network, &self.initial.u, &|body| self.names.body(body));
+            self.setup.settled = Some(settled.map_err(|error| error.at(Place::of(&["settle"])))?);
+        }
+        self.initial.u = self.equilibrium();
+        Ok(())
     }
 
     fn set_up(&mut self, known: Setup, damped: Damped) -> Result<()> {
@@ -25,14 +46,7 @@ impl Model {
         let source = self.source.clone();
         let damping = source.root().get("damping");
         let ratios = damping.as_ref().map_or(Ok(None), |damping| self.modal_ratios(damping, &damped))?;
-        if self.scope.flag(&source.root(), "settle")? {
-            if self.setup.settled.is_none() {
-                let settled =
-                    bs_analysis::settle(&self.network, &self.initial.u, &|body| self.names.body(body));
-                self.setup.settled = Some(settled.map_err(|error| error.at(Place::of(&["settle"])))?);
-            }
-            self.initial.u = self.equilibrium();
-        }
+        self.settle_if_asked()?;
         if let Some(damping) = damping {
             let (alpha, beta) = self.setup.rayleigh.map_or_else(|| self.rayleigh_factors(&damping), Ok)?;
             self.setup.rayleigh = Some((alpha, beta));

@@ -2,14 +2,18 @@
 
 use bs_diagnostic::{Diagnostic, Result};
 
+use super::blueprint::Blueprint;
+use super::cells::read_box;
+use super::limits::{MOST_BODIES, MOST_FORCES, MOST_SPRINGS};
 use crate::document::Node;
-use crate::expression::Space;
+use crate::expression::{PLACE_WORDS, Space};
 use crate::scope::Scope;
 use crate::source::Source;
 
-const MOST_BODIES: u64 = 100_000_000;
-const MOST_SPRINGS: u64 = 1_000_000_000;
-const MOST_FORCES: u64 = 10_000_000;
+/// The springs that `among` is taken to give each body, until a search has told.
+pub(super) const AMONG_EACH: u64 = 4;
+/// What a spring across a periodic face costs beyond the others.
+const IMAGE_BYTES: u64 = 100;
 
 /// What a row of a repeat or a table costs in names, and a held axis or a program in bookkeeping.
 const LISTED_BYTES: u64 = 200;
@@ -63,6 +67,14 @@ impl Census {
             let springs_each = (counts.len() as u64).pow(if diagonals { 2 } else { 1 });
             census.add(&grid, [bodies, bodies.saturating_mul(springs_each), 0])?;
         }
+        for lattice in root.entries("lattice") {
+            let dimensions = dimensions(&root, scope)?;
+            let blueprint =
+                Blueprint::read(&lattice, scope, dimensions, &read_box(&root, scope, dimensions)?)?;
+            let [springs, closing] = blueprint.spring_counts();
+            census.add(&lattice, [blueprint.lattice.bodies().len() as u64, springs, 0])?;
+            census.extra_bytes += closing * IMAGE_BYTES;
+        }
         for (kind, section) in ["body", "spring", "force"].into_iter().enumerate() {
             let mut counts = [0; 3];
             for entry in root.entries(section) {
@@ -75,6 +87,9 @@ impl Census {
                     * LISTED_BYTES
                     * entry.value["across"].as_object().map_or(0, |it| it.len() as u64);
             }
+        }
+        if let Some(entry) = root.entries("spring").find(|entry| entry.get("among").is_some()) {
+            census.add(&entry, [0, AMONG_EACH * census.bodies, 0])?;
         }
         for key in ["body_table", "spring_table"] {
             census.extra_bytes +=
@@ -124,17 +139,21 @@ fn program_bytes(entry: &Node) -> u64 {
     let nodes = keys.into_iter().filter_map(|key| entry.get(key)).chain(diagonals);
     let texts = nodes.flat_map(|node| node.one_or_many()).filter_map(|node| node.value.as_str()).take(5);
     let programs =
-        texts.filter(|text| varies(text)).map(|text| LISTED_BYTES + 32 * text.len().min(4096) as u64);
+        texts.filter(|text| varies(entry, text)).map(|text| LISTED_BYTES + 32 * text.len().min(4096) as u64);
     let lists =
         ["states", "points"].into_iter().filter_map(|key| entry.value.get(key).map(|list| list.to_string()));
-    let lists = lists.filter(|text| varies(text)).map(|text| 2 * LISTED_BYTES + 32 * text.len() as u64);
+    let lists =
+        lists.filter(|text| varies(entry, text)).map(|text| 2 * LISTED_BYTES + 32 * text.len() as u64);
     let is_shaped =
         entry.get("shear").is_some() || (entry.get("direction").is_some() && entry.get("on").is_none());
     programs.chain(lists).sum::<u64>() + LISTED_BYTES * u64::from(is_shaped)
 }
 
-/// Whether an expression differs from row to row.
-pub(super) fn varies(expression: &str) -> bool {
+/// Whether an expression of `entry` differs from row to row.
+pub(super) fn varies(entry: &Node, expression: &str) -> bool {
+    let has_places = entry.get("cell").or(entry.get("among")).is_some();
     let mut words = expression.split(|c: char| !c.is_alphanumeric() && c != '_');
-    words.any(|word| matches!(word, "i" | "j" | "l" | "rand" | "randn"))
+    words.any(|word| {
+        matches!(word, "i" | "j" | "l" | "rand" | "randn") || has_places && PLACE_WORDS.contains(&word)
+    })
 }

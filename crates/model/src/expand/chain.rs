@@ -3,23 +3,24 @@
 use bs_diagnostic::Result;
 use bs_physics::{Field, GROUND};
 
-use super::draft::Draft;
+use super::cells::periodic_counts;
+use super::draft::{Draft, Purpose};
 use super::reader::needs_dimensions;
 use super::slots::{AT, FIXED, Origin, Values, body_slots, or, spring_slots};
 use super::{census, laws};
 use crate::document::Node;
 use crate::expression::Space;
+use crate::geometry::{Lattice, along};
 use crate::schema::keys::CHAIN_ENDS;
 
 impl Draft<'_> {
     pub(super) fn add_chain(&mut self, chain: &Node) -> Result<()> {
         let (n, first) = (census::chain_count(chain, self.reader.scope)?, self.bodies.len());
-        let periodic = self.reader.scope.flag(chain, "periodic")?;
+        let periodic = periodic_counts(chain, self.reader.scope, 1)?[0];
         let fixed = [is_fixed(chain, "left", periodic)?, is_fixed(chain, "right", periodic)?];
-        if periodic && n == 1 {
-            return Err(
-                chain.error("a periodic chain needs two bodies or more", "raise count, or remove periodic")
-            );
+        if periodic && n == 1 && self.purpose != Purpose::Cell {
+            let cure = "raise count, or remove periodic; only `bands` takes so small a cell";
+            return Err(chain.error("a periodic chain needs two bodies or more", cure));
         }
 
         let mut bodies = self.lattice_bodies(chain, &[n], &Space::Line { len: n, n })?;
@@ -36,6 +37,9 @@ impl Draft<'_> {
             }
         }
         self.append_bodies(bodies, Origin::Entry(chain.place()));
+        let step = if self.reader.dimensions > 1 { spacing } else { along(0, 1.0) };
+        let is_straight = step != [0.0; 3];
+        self.add_layout(chain, Lattice::simple(first, vec![step], vec![n], vec![periodic && is_straight]))?;
 
         let (first, last, springs_before) = (first as u32, (first + n - 1) as u32, self.ends.len());
         let grounded = fixed.map(|fixed| usize::from(fixed && self.reader.dimensions == 1));
@@ -43,9 +47,10 @@ impl Draft<'_> {
         self.ends.push(first, first + 1, n - 1);
         self.ends.push(last, GROUND, grounded[1]);
         self.ends.push(last, first, usize::from(periodic));
-        if periodic && spacing != [0.0; 3] {
-            self.images.insert(self.ends.len() - 1, spacing.map(|spacing| n as f64 * spacing));
+        if periodic && is_straight {
+            self.images.insert(self.ends.len() - 1, step.map(|step| n as f64 * step));
         }
+        self.laid_out.extend(is_straight.then(|| springs_before..self.ends.len()));
         let springs = self.reader.values(
             chain,
             spring_slots(self.reader.dimensions),
@@ -56,7 +61,7 @@ impl Draft<'_> {
         Ok(())
     }
 
-    /// Names the bodies of a chain or a grid, and reads their keys.
+    /// Names the bodies of a chain, a grid or a lattice, and reads their keys.
     pub(super) fn lattice_bodies(&mut self, entry: &Node, counts: &[usize], space: &Space) -> Result<Values> {
         if let (Some(spacing), 1) = (entry.get("spacing"), self.reader.dimensions) {
             return Err(needs_dimensions("spacing").at(spacing.place()));

@@ -2,16 +2,29 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::ops::Range;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::Ends;
 
 use super::reader::Reader;
 use super::slots::{Origin, Origins, Values, body_slots, spring_slots};
+use crate::geometry::{Bundle, Lattice, Periods};
 use crate::names::{Names, Search};
 use crate::words::quoted;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Purpose {
+    /// To run the model, or to solve it.
+    Whole,
+    /// The same, once a server has expanded it, and so has shown that it fits in memory.
+    Again,
+    /// To take it as one cell of an endless lattice. A spring may then join a body to its own image.
+    Cell,
+}
+
 pub(super) struct Draft<'a> {
+    pub(super) purpose: Purpose,
     pub(super) reader: Reader<'a>,
     pub(super) names: Names,
     pub(super) search: Search,
@@ -20,6 +33,16 @@ pub(super) struct Draft<'a> {
     pub(super) ends: Ends,
     /// See `Model::images`.
     pub(super) images: BTreeMap<usize, [f64; 3]>,
+    pub(super) lattices: Vec<Lattice>,
+    pub(super) model_box: Periods,
+    /// See `Model::periods`.
+    pub(super) periods: Result<Periods>,
+    /// Whether a spring that is given by its ends joins the nearest images.
+    pub(super) joins_images: bool,
+    /// See `Model::laid_out`.
+    pub(super) laid_out: Vec<Range<usize>>,
+    /// The springs that are meant to have equal spans.
+    pub(super) bundles: Vec<Bundle>,
     /// The terms of each spring that has `across`.
     pub(super) sums: BTreeMap<usize, Vec<(u32, f64)>>,
     pub(super) body_origins: Origins<'a>,
@@ -28,14 +51,21 @@ pub(super) struct Draft<'a> {
 }
 
 impl<'a> Draft<'a> {
-    pub(super) fn new(reader: Reader<'a>) -> Self {
+    pub(super) fn new(reader: Reader<'a>, model_box: Periods, purpose: Purpose) -> Self {
         Draft {
+            purpose,
             names: Names::default(),
             search: Search::default(),
             bodies: Values::empty(&body_slots(reader.dimensions)),
             springs: Values::empty(spring_slots(reader.dimensions)),
             ends: Ends::default(),
             images: BTreeMap::new(),
+            lattices: Vec::new(),
+            periods: Ok(model_box.clone()),
+            joins_images: !model_box.is_empty(),
+            model_box,
+            laid_out: Vec::new(),
+            bundles: Vec::new(),
             sums: BTreeMap::new(),
             body_origins: Origins::default(),
             spring_origins: Origins::default(),

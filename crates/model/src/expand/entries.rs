@@ -144,6 +144,10 @@ impl Draft<'_> {
     pub(super) fn add_springs(&mut self, root: &Node) -> Result<()> {
         let mut written = Written::default();
         for entry in root.entries("spring") {
+            if ["among", "within", "keep"].iter().any(|key| entry.get(key).is_some()) {
+                self.add_among(&entry)?;
+                continue;
+            }
             let space = census::repeat(&entry, self.reader.scope)?;
             let values = self.reader.values(&entry, spring_slots(self.reader.dimensions), &space)?;
             if entry.get("across").is_some() {

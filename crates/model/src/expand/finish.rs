@@ -91,8 +91,9 @@ impl Draft<'_> {
     fn check_dragged_joints(&self, mass: &Field, friction: &Field) -> Result<()> {
         let is_generated = |&body: &usize| {
             let place = self.body_origins.place(body, FRICTION.key);
-            place
-                .is_some_and(|place| ["chain", "grid"].iter().any(|section| place.key().starts_with(section)))
+            place.is_some_and(|place| {
+                ["chain", "grid", "lattice"].iter().any(|section| place.key().starts_with(section))
+            })
         };
         let joints = mass.find(|mass| mass == 0.0);
         let dragged =
@@ -163,7 +164,14 @@ impl Draft<'_> {
         }
         // A closing spring follows the other springs of its chain.
         for (&spring, period) in &self.images {
-            spans[spring] = span(self.ends.get(spring), period[axis], spans[spring - 1]);
+            spans[spring] = span(self.ends.get(spring), period[axis], spans[spring.saturating_sub(1)]);
+        }
+        for bundle in &self.bundles {
+            let is_meant = |span: &&mut f64| (**span - bundle.span[axis]).abs() <= bundle.rounding;
+            spans[bundle.springs.clone()]
+                .iter_mut()
+                .filter(is_meant)
+                .for_each(|span| *span = bundle.span[axis]);
         }
         gauged.ranges().for_each(|springs| spans[springs].fill(0.0));
         spans.into()

@@ -3,14 +3,16 @@
 use std::ops::Range;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::{Ends, Rule};
+use bs_physics::{Ends, Rule, Spans};
 
+use super::cells::periodic_counts;
 use super::chain::shift;
 use super::draft::Draft;
-use super::slots::{AT, Origin, Values, spring_slots};
+use super::slots::{AT, Origin, Values, or, spring_slots};
 use super::{census, laws};
 use crate::document::Node;
 use crate::expression::Space;
+use crate::geometry::{Lattice, Way, along};
 
 /// The ways from a body to its higher-numbered neighbours: three edges, then two diagonals of each face.
 const WAYS: [[isize; 3]; 9] =
@@ -27,13 +29,20 @@ impl Draft<'_> {
                 .at(grid.place_of("count")));
         }
         let mut bodies = self.lattice_bodies(grid, &counts, &Space::GridBodies { shape })?;
+        let mut cell = Vec::from_iter((0..counts.len()).map(|axis| along(axis, 1.0)));
+        let mut offset = 0.0;
         if self.reader.dimensions > 1 {
             for (axis, spacing) in self.spacings(grid, counts.len())?.into_iter().enumerate() {
+                cell[axis] = along(axis, spacing);
+                offset += or(bodies.get(AT.on(axis)).get(0), 0.0).abs();
                 let stride: usize = shape[..axis].iter().product();
                 shift(bodies.get_mut(AT.on(axis)), |body| (body / stride % shape[axis]) as f64 * spacing);
             }
         }
         self.append_bodies(bodies, Origin::Entry(grid.place()));
+        let periodic = periodic_counts(grid, self.reader.scope, counts.len())?;
+        let lattice = Lattice::simple(first, cell, counts, periodic);
+        self.add_layout(grid, lattice.clone())?;
 
         let own_keys = grid.get("diagonals").filter(|diagonals| diagonals.value.is_object());
         let ways = if own_keys.is_some() || self.reader.scope.flag(grid, "diagonals")? {
@@ -41,15 +50,55 @@ impl Draft<'_> {
         } else {
             &WAYS[..EDGES]
         };
+        if lattice.periodic.contains(&true) {
+            let (edges, diagonals) = ways.split_at(if own_keys.is_some() { EDGES } else { ways.len() });
+            self.add_periodic_springs(grid, None, &lattice, edges, offset)?;
+            return self.add_periodic_springs(grid, own_keys.as_ref(), &lattice, diagonals, offset);
+        }
         let springs = match own_keys {
-            None => self.grid_springs(grid, shape, ways)?,
+            None => self.grid_springs(grid, None, shape, ways)?,
             Some(diagonals) => self.mixed_springs(grid, &diagonals, shape)?,
         };
         for (_, from, to) in runs(shape, ways) {
             self.ends.push((first + from.start) as u32, (first + to) as u32, from.len());
         }
+        self.laid_out.push(self.springs.len()..self.ends.len());
         self.append_springs(springs, Origin::Entry(grid.place()));
         Ok(())
+    }
+
+    /// A periodic grid's springs lie as a lattice's do.
+    fn add_periodic_springs(
+        &mut self,
+        grid: &Node,
+        own_keys: Option<&Node>,
+        lattice: &Lattice,
+        shifts: &[[isize; 3]],
+        offset: f64,
+    ) -> Result<()> {
+        let bonds =
+            lattice.bonds(&Vec::from_iter(shifts.iter().map(|&shift| Way { from: 0, to: 0, shift })), offset);
+        self.check_own_images(grid, &bonds)?;
+        let space =
+            Space::Bonds { bonds: &bonds, places: &[], first: lattice.first, shape: Some(lattice.shape()) };
+        let springs = self.springs_with(grid, own_keys, &space)?;
+        self.append_bonds(grid, &bonds, &Spans::all(space.len()), &springs);
+        Ok(())
+    }
+
+    /// The diagonals take from the grid whatever keys they do not give themselves.
+    fn springs_with(&mut self, grid: &Node, own_keys: Option<&Node>, space: &Space) -> Result<Values> {
+        let slots = spring_slots(self.reader.dimensions);
+        let mut springs = self.reader.values(grid, slots, space)?;
+        if let Some(own_keys) = own_keys {
+            for (slot, field) in self.reader.values(own_keys, slots, space)?.0 {
+                if own_keys.get(slot.key).is_some() {
+                    *springs.get_mut(slot) = field;
+                }
+            }
+        }
+        laws::check_new(own_keys.unwrap_or(grid), &springs)?;
+        Ok(springs)
     }
 
     fn spacings(&self, grid: &Node, counts: usize) -> Result<Vec<f64>> {
@@ -64,32 +113,21 @@ impl Draft<'_> {
         spacings.iter().map(|spacing| self.reader.scope.checked(spacing, Rule::Positive)).collect()
     }
 
-    fn grid_springs(&mut self, grid: &Node, shape: [usize; 3], ways: &[[isize; 3]]) -> Result<Values> {
-        let springs = self.read_springs(grid, shape, ways)?;
-        laws::check_new(grid, &springs)?;
-        Ok(springs)
-    }
-
-    fn read_springs(&mut self, entry: &Node, shape: [usize; 3], ways: &[[isize; 3]]) -> Result<Values> {
+    fn grid_springs(
+        &mut self,
+        grid: &Node,
+        own_keys: Option<&Node>,
+        shape: [usize; 3],
+        ways: &[[isize; 3]],
+    ) -> Result<Values> {
         let mut ends = Ends::default();
         runs(shape, ways).for_each(|(_, from, to)| ends.push(from.start as u32, to as u32, from.len()));
-        self.reader.values(
-            entry,
-            spring_slots(self.reader.dimensions),
-            &Space::GridSprings { shape, ends: &ends },
-        )
+        self.springs_with(grid, own_keys, &Space::GridSprings { shape, ends: &ends })
     }
 
-    /// The diagonals take from the grid whatever keys they do not give themselves.
     fn mixed_springs(&mut self, grid: &Node, own_keys: &Node, shape: [usize; 3]) -> Result<Values> {
-        let edges = self.grid_springs(grid, shape, &WAYS[..EDGES])?;
-        let mut diagonals = self.read_springs(grid, shape, &WAYS[EDGES..])?;
-        for (slot, field) in self.read_springs(own_keys, shape, &WAYS[EDGES..])?.0 {
-            if own_keys.get(slot.key).is_some() {
-                *diagonals.get_mut(slot) = field;
-            }
-        }
-        laws::check_new(own_keys, &diagonals)?;
+        let edges = self.grid_springs(grid, None, shape, &WAYS[..EDGES])?;
+        let diagonals = self.grid_springs(grid, Some(own_keys), shape, &WAYS[EDGES..])?;
 
         let (mut springs, mut unused) =
             (Values::empty(spring_slots(self.reader.dimensions)), [(edges, 0), (diagonals, 0)]);

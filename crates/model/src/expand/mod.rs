@@ -1,14 +1,20 @@
-//! From a source to bodies, springs and loads: chains, grids, tables, then single entries.
+//! From a source to bodies, springs and loads: chains, grids, lattices, tables, then single entries.
 
+mod among;
+mod blueprint;
+mod cells;
 mod census;
 mod chain;
 mod draft;
 mod entries;
 mod finish;
 mod grid;
+mod lattice;
 mod laws;
+mod limits;
 mod loads;
 mod need;
+mod periodic;
 mod points;
 mod reader;
 mod record_scale;
@@ -25,6 +31,7 @@ use bs_physics::{Field, Network, Spans};
 pub use need::{Need, memory_needed, memory_to_list_columns, need_of_run};
 
 use self::draft::Draft;
+pub(crate) use self::draft::Purpose;
 use self::reader::Reader;
 use self::slots::RAYLEIGH;
 use crate::model::{Model, Overrides, Setup};
@@ -38,17 +45,19 @@ pub(crate) struct Damped {
 }
 
 /// The model before its set-up solves, and without Rayleigh's terms.
-pub(crate) fn expand(source: &Source, scope: Arc<Scope>) -> Result<(Model, Damped)> {
+pub(crate) fn expand(source: &Source, scope: Arc<Scope>, purpose: Purpose) -> Result<(Model, Damped)> {
     census::Census::take(source, &scope)?;
     let root = source.root();
     let dimensions = census::dimensions(&root, &scope)?;
-    let mut draft = Draft::new(Reader::new(source, &scope, dimensions));
+    let model_box = cells::read_box(&root, &scope, dimensions)?;
+    let mut draft = Draft::new(Reader::new(source, &scope, dimensions), model_box, purpose);
     draft.gather()?;
 
     let damped =
         Damped { bodies: draft.bodies.take(RAYLEIGH, 1.0), springs: draft.springs.take(RAYLEIGH, 1.0) };
     let (initial, held, wholly_held) = draft.finish_motion()?;
     let at = draft.take_places();
+    draft.join_nearest_images(&at)?;
     let mut forces = Vec::new();
     root.entries("force").try_for_each(|entry| draft.add_forces(&entry, &wholly_held, &mut forces))?;
     let network = Network {
@@ -63,7 +72,7 @@ pub(crate) fn expand(source: &Source, scope: Arc<Scope>) -> Result<(Model, Dampe
         ..Network::default()
     };
     let title = root.get("title").map(|title| title.text().map(String::from)).transpose()?;
-    let Draft { names, images, mut notes, reader, .. } = draft;
+    let Draft { names, images, lattices, periods, laid_out, mut notes, reader, .. } = draft;
     notes.extend(reader.frozen_noise.into_inner());
     Ok((
         Model {
@@ -73,6 +82,9 @@ pub(crate) fn expand(source: &Source, scope: Arc<Scope>) -> Result<(Model, Dampe
             at,
             images,
             names,
+            lattices,
+            periods,
+            laid_out: laid_out.into_iter().collect(),
             setup: Setup::default(),
             notes,
             dragged: Spans::default(),
@@ -104,12 +116,13 @@ impl Draft<'_> {
         let root = source.root();
         root.entries("chain").try_for_each(|chain| self.add_chain(&chain))?;
         root.entries("grid").try_for_each(|grid| self.add_grid(&grid))?;
+        root.entries("lattice").try_for_each(|lattice| self.add_lattice(&lattice))?;
         source.table("body_table")?.map_or(Ok(()), |sheet| self.add_body_table(sheet))?;
         let singles = self.add_bodies(&root)?;
         if self.names.body_count() == 0 {
             return Err(root.error(
                 "the model has no bodies",
-                "add a [[chain]], a [[grid]], a [[body]] or a body_table",
+                "add a [[chain]], a [[grid]], a [[lattice]], a [[body]] or a body_table",
             ));
         }
         source.table("spring_table")?.map_or(Ok(()), |sheet| self.add_spring_table(sheet))?;

@@ -99,12 +99,16 @@ pub fn need_of_run(network: &Network, scheme: &Scheme, row: &RowLayout, modes: u
 
 /// The keys whose values are stored for each body or spring, with their number of axes. One that differs is enough.
 fn varying_keys<'a>(root: &Node<'a>) -> BTreeMap<&'a str, u64> {
-    let differs = |value: &Value| value.is_array() || value.as_str().is_some_and(varies);
-    let bulk = Vec::from_iter(root.entries("chain").chain(root.entries("grid")));
+    let bulk =
+        Vec::from_iter(["chain", "grid", "lattice"].into_iter().flat_map(|section| root.entries(section)));
     let mut keys = BTreeMap::new();
-    for entry in ["chain", "grid", "body", "spring"].into_iter().flat_map(|section| root.entries(section)) {
+    for entry in bulk.iter().cloned().chain(root.entries("body")).chain(root.entries("spring")) {
+        let differs =
+            |value: &Value| value.is_array() || value.as_str().is_some_and(|text| varies(&entry, text));
         for (key, value) in entry.value.as_object().into_iter().flatten() {
-            if ["name", "from", "to", "count"].contains(&key.as_str()) {
+            if ["name", "from", "to", "count", "cell", "basis", "periodic", "among", "within"]
+                .contains(&key.as_str())
+            {
                 continue;
             }
             let is_usual = [bulk.first(), bulk.last()]

@@ -84,8 +84,7 @@ impl<'a> Reader<'a> {
     fn component<'n>(&self, node: Node<'n>, slot: Slot, space: &Space) -> Result<Node<'n>> {
         let Some(axis) = slot.axis.filter(|_| self.dimensions > 1) else { return Ok(node) };
         let listed = node.value.as_array().map(Vec::len);
-        let for_all_axes =
-            listed.is_none_or(|len| len != self.dimensions && space.takes_lists() && len == space.len());
+        let for_all_axes = listed.is_none_or(|len| len != self.dimensions && space.takes_list_of(len));
         if slot.content == Content::Number(Rule::Flag) && for_all_axes {
             return Ok(node);
         }

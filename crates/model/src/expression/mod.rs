@@ -12,5 +12,5 @@ mod tests;
 pub(crate) use compiled::Expression;
 pub(crate) use lexer::{Token, is_word, tokens};
 pub(crate) use parser::{limited_tokens, parse, parse_tokens};
-pub(crate) use space::Space;
+pub(crate) use space::{PLACE_WORDS, Space};
 pub(crate) use stream::RandomStream;

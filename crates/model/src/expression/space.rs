@@ -1,9 +1,14 @@
-//! The rows over which an entry's expressions range, and the indices `i`, `j`, `l` and `n` of each.
+//! The rows over which an entry's expressions range, and the indices and the place of each.
 
-use bs_physics::{Ends, Op};
+use bs_physics::{Ends, Field, Op, Vector, norm};
 
-/// The variable that holds `i`; `j` and `l` follow. Those before it are the ones of a run.
-pub(super) const FIRST_INDEX: u8 = u8::MAX - 2;
+use crate::geometry::Bonds;
+
+/// The variable that holds `i`; `j`, `l` and the `PLACE_WORDS` follow. Those before it are the ones of a run.
+pub(super) const FIRST_INDEX: u8 = u8::MAX - 6;
+
+/// The rest place of a body or of a spring's middle, and the distance between a spring's ends there.
+pub(crate) const PLACE_WORDS: [&str; 4] = ["x", "y", "z", "r0"];
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Space<'a> {
@@ -30,26 +35,62 @@ pub(crate) enum Space<'a> {
         shape: [usize; 3],
         ends: &'a Ends,
     },
+    /// So many of a lattice's bodies, from its `first` on. `places` has those of them all.
+    Sites {
+        shape: [usize; 3],
+        places: &'a [Field],
+        first: usize,
+        len: usize,
+    },
+    /// `places` starts at the body `first`, as does the lattice, if they are of one that has a `shape`.
+    Bonds {
+        bonds: &'a Bonds,
+        places: &'a [Field],
+        first: usize,
+        shape: Option<[usize; 3]>,
+    },
 }
 
 impl Space<'_> {
     pub(crate) fn len(&self) -> usize {
         match self {
             Space::Single | Space::Row { .. } => 1,
-            Space::Line { len, .. } | Space::Matches { len } => *len,
+            Space::Line { len, .. } | Space::Matches { len } | Space::Sites { len, .. } => *len,
+            Space::Bonds { bonds, .. } => bonds.ends.len(),
             Space::GridBodies { shape } => shape.iter().product(),
             Space::GridSprings { ends, .. } => ends.len(),
         }
     }
 
     pub(crate) fn takes_lists(&self) -> bool {
-        matches!(self, Space::Line { .. } | Space::GridBodies { .. })
+        matches!(self, Space::Line { .. } | Space::GridBodies { .. } | Space::Sites { .. })
+    }
+
+    pub(crate) fn takes_list_of(&self, len: usize) -> bool {
+        self.takes_lists() && (len == self.len() || len == self.sublattices().len())
+    }
+
+    /// The bodies at each place of a lattice's cell.
+    pub(crate) fn sublattices(&self) -> Vec<Self> {
+        let &Space::Sites { shape, places, first, len: all } = self else { return Vec::new() };
+        let len = shape.iter().product();
+        (first..first + all).step_by(len).map(|first| Space::Sites { shape, places, first, len }).collect()
+    }
+
+    /// Unlike an index, such a word gives way to a parameter of its name.
+    pub(crate) fn lookup_place(&self, name: &str) -> Option<Op> {
+        let words = match self {
+            Space::Sites { .. } => &PLACE_WORDS[..3],
+            Space::Bonds { places: [_, ..], .. } => &PLACE_WORDS[..],
+            _ => &[],
+        };
+        words.iter().position(|&word| word == name).map(|word| Op::Variable(FIRST_INDEX + 3 + word as u8))
     }
 
     pub(crate) fn lookup(&self, name: &str) -> Option<Op> {
-        let grid = matches!(self, Space::GridBodies { .. } | Space::GridSprings { .. });
+        let grid = !matches!(self, Space::Line { .. } | Space::Row { .. });
         match (name, self) {
-            (_, Space::Single | Space::Matches { .. }) => None,
+            (_, Space::Single | Space::Matches { .. } | Space::Bonds { shape: None, .. }) => None,
             ("n", Space::Line { n, .. } | Space::Row { n, .. }) => Some(Op::Constant(*n as f64)),
             ("i", Space::Row { row, .. }) => Some(Op::Constant(*row as f64 + 1.0)),
             ("i", _) => Some(Op::Variable(FIRST_INDEX)),
@@ -64,8 +105,11 @@ impl Space<'_> {
         if let Space::Row { row, .. } = self { *row } else { row }
     }
 
-    /// Writes the index along `axis`, from 1, of the rows from `first` on.
+    /// Writes the index along `axis`, from 1, of the rows from `first` on. The `PLACE_WORDS` follow the third axis.
     pub(crate) fn indices(&self, axis: usize, first: usize, indices: &mut [f64]) {
+        if let Some(word) = axis.checked_sub(3) {
+            return self.write_places(word, first, indices);
+        }
         let along =
             |shape: &[usize; 3], body: usize| body / shape[..axis].iter().product::<usize>() % shape[axis];
         let rows = first..first + indices.len();
@@ -75,7 +119,31 @@ impl Space<'_> {
                 let bodies = ends.runs_within(rows).flat_map(|run| run.from..run.from + run.len);
                 write(indices, bodies.map(|body| along(shape, body as usize)));
             }
+            Space::Sites { shape, first, .. } => write(indices, rows.map(|row| along(shape, first + row))),
+            Space::Bonds { bonds, first, shape: Some(shape), .. } => {
+                write(indices, bonds.starts_and_spans(rows).map(|(body, _)| along(shape, body - first)));
+            }
             _ => write(indices, rows),
+        }
+    }
+
+    fn write_places(&self, word: usize, first_row: usize, values: &mut [f64]) {
+        let rows = first_row..first_row + values.len();
+        match *self {
+            Space::Sites { places, first, .. } => {
+                values.iter_mut().zip(rows).for_each(|(value, row)| *value = places[word].get(first + row));
+            }
+            Space::Bonds { bonds, places, first, .. } => {
+                let of = |(body, span): (usize, Vector)| match span.get(word) {
+                    Some(part) => places.get(word).map_or(0.0, |field| field.get(body - first)) + 0.5 * part,
+                    None => norm(&span),
+                };
+                values
+                    .iter_mut()
+                    .zip(bonds.starts_and_spans(rows))
+                    .for_each(|(value, bond)| *value = of(bond));
+            }
+            _ => {}
         }
     }
 
@@ -89,6 +157,9 @@ impl Space<'_> {
         match self {
             Space::Single | Space::Row { .. } | Space::Matches { .. } => String::new(),
             Space::Line { .. } => format!(" at i = {}", index(0)),
+            Space::Bonds { shape: None, .. } => {
+                format!(" at x = {}, y = {}, z = {}", index(3), index(4), index(5))
+            }
             _ => format!(" at i = {}, j = {}, l = {}", index(0), index(1), index(2)),
         }
     }

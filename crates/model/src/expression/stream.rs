@@ -21,6 +21,11 @@ impl RandomStream {
         RandomStream { seed, stream: digest(key.bytes()) }
     }
 
+    /// Uniform from 0 to 1, and apart from the numbers of the key's own expression.
+    pub(crate) fn chance(self, row: usize) -> f64 {
+        self.draw(Distribution::Uniform, 0, row)
+    }
+
     pub(super) fn draw(self, distribution: Distribution, call: usize, row: usize) -> f64 {
         // The top bit keeps these counters apart from the baths'.
         let counter = [self.stream.wrapping_add(call as u64) | 1 << 63, row as u64];

@@ -52,6 +52,7 @@ pub(crate) const TOP: Keys = &[&[
     key("title", Text, "The title of pictures"),
     key("dimensions", Number, "1 (the default), 2 or 3"),
     key("gravity", Numbers, "The acceleration of free fall, with its sign; in 2D and 3D, one entry an axis"),
+    key("box", Numbers, "A periodic boundary: the periods along the axes, or a list of cell vectors"),
     key("seed", Number, "Picks the random numbers of baths, rand() and randn(); default 0"),
     key("length_unit", Choice(LENGTH_UNITS), "The unit to which records are converted; default m"),
     key("settle", Flag, "Start from static equilibrium, with u0 as the first guess"),
@@ -70,10 +71,15 @@ pub(crate) const TOP: Keys = &[&[
         Entries(&[GRID, BODY, SHAKEN, SPRING, STATES, RAYLEIGH]),
         "Bodies in a sheet or a block, joined by springs",
     ),
+    key(
+        "lattice",
+        Entries(&[LATTICE, NEAR, BODY, SHAKEN, SPRING, STATES, RAYLEIGH]),
+        "Bodies at the same places in each of many cells, joined by springs",
+    ),
     key("body", Entries(&[NAME, REPEAT, BODY, SHAKEN, RAYLEIGH]), "A body, or a change to a generated one"),
     key(
         "spring",
-        Entries(&[NAME, REPEAT, ENDS, ACROSS, SPRING, STATES, RAYLEIGH]),
+        Entries(&[NAME, REPEAT, ENDS, ACROSS, AMONG, NEAR, SPRING, STATES, RAYLEIGH]),
         "A spring, or a change to a generated one",
     ),
     key("force", Entries(&[FORCE, REPEAT]), "A force on one or more bodies"),
@@ -164,7 +170,7 @@ const CHAIN: &[Key] = &[
     key("count", Number, "The number of bodies"),
     key("left", Choice(CHAIN_ENDS), "Default fixed: a spring to the ground in 1D, a pinned body otherwise"),
     key("right", Choice(CHAIN_ENDS), "Default fixed: a spring to the ground in 1D, a pinned body otherwise"),
-    key("periodic", Flag, "Joins the last body to the first; with spacing, to its image one period on"),
+    key("periodic", Numbers, "Joins the last body to the first; with spacing, to its image one period on"),
     key("spacing", Numbers, "In 2D and 3D, the way from one body to the next: along x, or one entry an axis"),
 ];
 
@@ -172,11 +178,35 @@ const GRID: &[Key] = &[
     key("name", Label, "\"g\" gives the bodies g1_1, g2_1, ..."),
     key("count", Numbers, "[nx, ny] or [nx, ny, nz]"),
     key("spacing", Numbers, "The distance between neighbours: one number, or one for each count"),
+    key("periodic", Numbers, "true, or one entry for each count: springs close it, and join images"),
     key(
         "diagonals",
         FlagOrSection(&[SPRING, STATES, RAYLEIGH]),
         "Both diagonals of each face: true, or their own keys",
     ),
+];
+
+const LATTICE: &[Key] = &[
+    key(
+        "name",
+        Label,
+        "\"n\" gives the bodies n1_1, n2_1, ..., with the place's number last if there are several",
+    ),
+    key("cell", Numbers, "The vectors from one cell to the next"),
+    key("basis", Numbers, "The places in each cell, as lengths from its corner; default the corner"),
+    key("count", Numbers, "The number of cells along each vector; default one"),
+    key("periodic", Numbers, "true, or one entry for each count: springs close it, and join images"),
+];
+
+const AMONG: &[Key] = &[key(
+    "among",
+    Labels,
+    "In place of from and to: the bodies that within joins; * matches any part of a name",
+)];
+
+const NEAR: &[Key] = &[
+    key("within", Number, "A spring joins each two bodies that are so near at rest"),
+    key("keep", Numbers, "The chance that each of those springs is kept, by the seed; default 1"),
 ];
 
 const FORCE: &[Key] = &[

@@ -46,7 +46,10 @@ impl Scope {
     ) -> Result<Expression> {
         let lookup = |name: &str| match run.iter().find(|(variable, _)| *variable == name) {
             Some(&(_, variable)) => Ok(Op::Variable(variable)),
-            None => space.lookup(name).map_or_else(|| self.constant(name).map(Op::Constant), Ok),
+            None => {
+                let place = || space.lookup_place(name).filter(|_| !self.parameters.contains_key(name));
+                space.lookup(name).or_else(place).map_or_else(|| self.constant(name).map(Op::Constant), Ok)
+            }
         };
         parse(text, &lookup).map_err(|error| match error.place {
             Some(_) => error,
@@ -78,9 +81,9 @@ impl Scope {
         let home = match name {
             "pi" | "π" => return Ok(std::f64::consts::PI),
             "true" | "false" => return Ok(f64::from(name == "true")),
-            "i" => "in a chain, a grid, a table, or an entry with a count",
+            "i" => "in a chain, a grid, a lattice, a table, or an entry with a count",
             "n" => "in a chain, a table, or an entry with a count",
-            "j" | "l" => "in a grid",
+            "j" | "l" => "in a grid or a lattice",
             "t" => {
                 "in a force's value, a motion, the ground's acceleration, a tension, [output.define] and stop_when"
             }
@@ -124,6 +127,9 @@ impl Scope {
                 let random = expression.is_random().then(|| self.random_stream(node));
                 expression.field(space, random.unwrap_or_default())
             }
+            Value::Array(items) if items.len() != space.len() && matches!(space, Space::Sites { .. }) => {
+                self.list_by_place(node, &space.sublattices(), rule)?
+            }
             Value::Array(items) if space.takes_lists() => self.list(node, items, space.len(), rule)?,
             _ if rule == Rule::Flag => {
                 return Err(node.mismatch("true or false", "write one, or an expression in quotes"));
@@ -131,6 +137,18 @@ impl Scope {
             _ => return Err(node.mismatch("a number", "write one number, or an expression in quotes")),
         };
         check_all(rule, node.key(), values, space).map_err(placed)
+    }
+
+    fn list_by_place(&self, node: &Node, sublattices: &[Space], rule: Rule) -> Result<Field> {
+        if node.items().count() != sublattices.len() {
+            let cure = "give one value for each place of the basis, or a single value for all";
+            return Err(node.mismatch(&format!("a list of {}", sublattices.len()), cure));
+        }
+        let mut values = Field::default();
+        for (item, space) in node.items().zip(sublattices) {
+            values.append(self.field(&item, space, rule)?);
+        }
+        Ok(values)
     }
 
     fn list(&self, node: &Node, items: &[Value], len: usize, rule: Rule) -> Result<Field> {

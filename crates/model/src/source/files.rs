@@ -130,7 +130,8 @@ fn not_attached(node: &Node) -> Diagnostic {
 }
 
 fn table_nodes<'a>(root: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
-    let entries = ["chain", "grid", "spring"].map(|section| root.entries(section)).into_iter().flatten();
+    let entries =
+        ["chain", "grid", "lattice", "spring"].map(|section| root.entries(section)).into_iter().flatten();
     let springs = entries.flat_map(|entry| entry.get("diagonals").into_iter().chain([entry]));
     let points = springs.filter_map(|entry| entry.get(Key::POINTS)).filter(|points| points.value.is_string());
     ["body_table", "spring_table"].map(|key| root.get(key)).into_iter().flatten().chain(points)
@@ -138,8 +139,9 @@ fn table_nodes<'a>(root: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> 
 
 fn record_nodes<'a>(root: &Node<'a>) -> impl Iterator<Item = (Node<'a>, Measure)> + use<'a> {
     let forces = root.entries("force").filter_map(|force| force.get("value"));
-    let bodies =
-        Vec::from_iter(["chain", "grid", "body"].map(|section| root.entries(section)).into_iter().flatten());
+    let bodies = Vec::from_iter(
+        ["chain", "grid", "lattice", "body"].map(|section| root.entries(section)).into_iter().flatten(),
+    );
     let shaking =
         root.get("ground").into_iter().chain(bodies.clone()).filter_map(|shaken| shaken.get("acceleration"));
     let motions =

@@ -23,6 +23,9 @@ const NAMING_KEYS: [&str; 13] = [
     "columns",
 ];
 
+/// With `within`, these decide it too.
+const PLACING_KEYS: [&str; 8] = ["within", "among", "box", "cell", "basis", "at", "spacing", "keep"];
+
 impl Source {
     /// Each parameter's name, and whether it is written as a number.
     pub fn parameters(&self) -> impl Iterator<Item = (&str, bool)> {
@@ -54,6 +57,20 @@ impl Source {
             columns.filter(|(heading, _)| Sheet::holds_names(heading)).flat_map(|(_, cells)| cells);
         names.any(|cell| matches!(cell, Cell::Text(text) if mentions(text, |word| changing.contains(word))))
             || naming_key_mentions(&self.document, &changing)
+            || self.neighbours_may_change(&changing)
+    }
+
+    fn neighbours_may_change(&self, changing: &HashSet<&str>) -> bool {
+        let root = self.root();
+        let lists = self.document.as_object().into_iter().flatten().filter_map(|(_, list)| list.as_array());
+        let entries = || lists.clone().flatten().chain([root.value]);
+        let changes = |text: &str| mentions(text, |word| changing.contains(word));
+        let has = |key: &str| entries().any(|entry| entry.get(key).is_some());
+        let mut placing = entries().flat_map(|entry| PLACING_KEYS.iter().filter_map(|key| entry.get(key)));
+        let mut cells = self.tables.values().flat_map(|sheet| &sheet.columns).flat_map(|(_, cells)| cells);
+        has("keep") && changing.contains("rand")
+            || has("within") && placing.any(|value| changes(&value.to_string()))
+            || has("among") && cells.any(|cell| matches!(cell, Cell::Text(text) if changes(text)))
     }
 
     /// Whether any case might need a settled state, or modes. `patterns` are those of `--columns`.
