@@ -14,6 +14,7 @@ mod implicit;
 mod laws;
 mod loads;
 mod memory_laws;
+mod meshes;
 mod methods;
 mod networks;
 mod output;

@@ -74,6 +74,10 @@ impl ModelFile {
             let record = self.files.record(request, sink);
             source.attach_record(request, record.map_err(|error| document.named_at(&request.place, error))?);
         }
+        for request in &source.wanted_meshes().map_err(|error| document.explain(error))? {
+            let mesh = self.files.mesh(request, sink);
+            source.attach_mesh(request, mesh.map_err(|error| document.named_at(&request.place, error))?);
+        }
         Ok(source)
     }
 
@@ -82,9 +86,10 @@ impl ModelFile {
         let mut source = self.written.clone();
         source.set(&[self.settings(), case].concat())?;
         let (tables, records) = source.wanted_files()?;
+        let meshes = source.wanted_meshes()?;
         let names = tables.iter().map(|table| &table.file).chain(records.iter().map(|record| &record.file));
-        names.for_each(|name| drop(self.files.path(name)));
-        Ok(tables.len() + records.len())
+        names.chain(meshes.iter().map(|mesh| &mesh.file)).for_each(|name| drop(self.files.path(name)));
+        Ok(tables.len() + records.len() + meshes.len())
     }
 
     /// Whether any file has been read or listed for it.

@@ -1,13 +1,13 @@
-//! The tables and records that a model names, each read once.
+//! The tables, records and meshes that a model names, each read once.
 
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bs_diagnostic::{Diagnostic, Result, number_text};
-use bs_formats::read_sheet;
 use bs_formats::records::{self, LoadedRecord, Quantity, RecordInfo, RecordOptions};
-use bs_model::{Attachment, Measure, RecordRequest, Sheet, TableRequest};
+use bs_formats::{read_mesh, read_sheet};
+use bs_model::{Attachment, Measure, Mesh, MeshRequest, RecordRequest, Sheet, TableRequest};
 use bs_physics::Record;
 
 use crate::sink::Sink;
@@ -18,6 +18,7 @@ pub(crate) struct Files {
     /// Those that could not be read too: no output may take their place either.
     pub(super) paths: BTreeSet<PathBuf>,
     tables: Vec<(PathBuf, Arc<Sheet>)>,
+    meshes: Vec<(PathBuf, Arc<Mesh>)>,
     pub(crate) records: Vec<KnownRecord>,
     /// Of some of those, by address.
     fingerprints: HashMap<usize, String>,
@@ -42,11 +43,13 @@ impl Files {
         const MOST_NUMBERS: usize = 1 << 22;
         let cells = self.tables.iter().map(|(_, sheet)| sheet.lines.len() * sheet.columns.len());
         let samples = self.records.iter().map(|known| 2 * known.record.values.len());
-        if cells.chain(samples).sum::<usize>() > MOST_NUMBERS {
-            let count = self.tables.len() + self.records.len();
+        let vertices = self.meshes.iter().map(|(_, mesh)| 3 * mesh.vertices.len() + 2 * mesh.edges.len());
+        if cells.chain(samples).chain(vertices).sum::<usize>() > MOST_NUMBERS {
+            let count = self.tables.len() + self.records.len() + self.meshes.len();
+            self.meshes.retain(|(_, mesh)| Arc::strong_count(mesh) > 1);
             self.tables.retain(|(_, sheet)| Arc::strong_count(sheet) > 1);
             self.records.retain(|known| Arc::strong_count(&known.record) > 1);
-            if self.tables.len() + self.records.len() < count {
+            if self.tables.len() + self.records.len() + self.meshes.len() < count {
                 self.fingerprints.clear();
             }
         }
@@ -78,6 +81,18 @@ impl Files {
         let sheet = Arc::new(read?);
         self.tables.push((path, sheet.clone()));
         Ok(sheet)
+    }
+
+    pub(super) fn mesh(&mut self, request: &MeshRequest, sink: &mut dyn Sink) -> Result<Arc<Mesh>> {
+        let path = self.path(&request.file);
+        if let Some((_, mesh)) = self.meshes.iter().find(|(known, _)| *known == path) {
+            return Ok(mesh.clone());
+        }
+        let mut notes = Vec::new();
+        let mesh = Arc::new(read_mesh(&path, &mut notes)?);
+        sink.notes(notes);
+        self.meshes.push((path, mesh.clone()));
+        Ok(mesh)
     }
 
     pub(super) fn record(&mut self, request: &RecordRequest, sink: &mut dyn Sink) -> Result<Arc<Record>> {

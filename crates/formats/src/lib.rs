@@ -7,6 +7,7 @@ mod cases;
 pub mod checkpoint;
 mod message;
 mod npy;
+mod obj;
 pub mod output;
 pub mod records;
 mod sheet;
@@ -15,4 +16,5 @@ pub mod text;
 mod vtu;
 
 pub use cases::CaseTable;
+pub use obj::read_mesh;
 pub use sheet::read_sheet;

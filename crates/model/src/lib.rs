@@ -25,12 +25,13 @@ pub use columns::Columns;
 pub use defined::{Ending, RowLayout};
 pub use document::parse_json;
 pub use expand::{Need, memory_needed, memory_to_list_columns, need_of_run};
-pub use geometry::{Lattice, Periods};
+pub use geometry::{Lattice, Mesh, Periods, PlacedMesh};
 pub use model::{Model, Overrides, Setup};
 pub use names::{Names, matches};
 pub use schema::json_schema;
 pub use source::{
-    Attachment, Attachments, Cell, Likeness, Measure, Part, RecordRequest, Sheet, Source, TableRequest,
+    Attachment, Attachments, Cell, Likeness, Measure, MeshRequest, Part, RecordRequest, Sheet, Source,
+    TableRequest,
 };
 pub use step::Schedule;
 pub use words::rounded;

@@ -9,7 +9,7 @@ use bs_physics::{Field, Method, ModalDamping, Mode, Motion, Network, Program, Sp
 use serde::{Deserialize, Serialize};
 
 use crate::document::Node;
-use crate::geometry::{Lattice, Periods};
+use crate::geometry::{Lattice, Periods, PlacedMesh, sites};
 use crate::names::Names;
 use crate::scope::Scope;
 use crate::source::Source;
@@ -60,6 +60,8 @@ pub struct Model {
     pub names: Names,
     /// The chains, grids and lattices, whose bodies come first.
     pub lattices: Vec<Lattice>,
+    /// Their bodies come next.
+    pub meshes: Vec<PlacedMesh>,
     /// Its `box`, or else the periods of its chains, grids and lattices. Some of those may conflict, and still run.
     pub(crate) periods: Result<Periods>,
     /// The springs that chains, grids, lattices and `among` gave their images. The others were given by their ends.
@@ -85,6 +87,11 @@ impl Model {
     /// Up to three vectors under which it repeats. In one dimension they are in the units of `Lattice::site`.
     pub fn periods(&self) -> &[[f64; 3]] {
         self.periods.as_ref().map_or(&[], Periods::vectors)
+    }
+
+    /// The places that the bodies of `lattices` and `meshes` have in one dimension, on three axes.
+    pub fn sites(&self) -> Vec<Field> {
+        sites(&self.lattices, &self.meshes)
     }
 
     pub(crate) fn setting(&self, section: &str, key: &str) -> Option<Node<'_>> {

@@ -9,7 +9,7 @@ use super::limits::{MOST_SPRINGS, too_far};
 use super::slots::{AT, with_default};
 use crate::document::Node;
 use crate::expression::Space;
-use crate::geometry::{Bonds, Neighbours, place_of};
+use crate::geometry::{Bonds, Neighbours, place_of, sites};
 use crate::words::{number, quoted};
 
 /// What one spring takes, from the search to the finished model.
@@ -39,7 +39,7 @@ impl Draft<'_> {
         if let Some(body) = bodies.within(places[0].len()..self.bodies.len()).next() {
             return Err(among.error(
                 format!("body {} has no place in one dimension", quoted(&self.names.body(body.start))),
-                "name only bodies of chains, grids and lattices in among, or set dimensions = 2 or 3",
+                "name only bodies of chains, grids, lattices and meshes in among, or set dimensions = 2 or 3",
             ));
         }
         let each = Vec::from_iter(bodies.iter().map(|body| place_of(&places, body)));
@@ -54,17 +54,13 @@ impl Draft<'_> {
         self.add_bonds(entry, &bonds, &Space::Bonds { bonds: &bonds, places: &places, first: 0, shape: None })
     }
 
-    /// One field an axis. In one dimension they cover only the chains, grids and lattices, which come first.
+    /// One field an axis. In one dimension they cover only the chains, grids, lattices and meshes, which come first.
     fn rest_places(&self) -> Vec<Field> {
         if self.reader.dimensions > 1 {
             let given = |axis| with_default(self.bodies.get(AT.on(axis)).clone(), 0.0);
             return (0..self.reader.dimensions).map(given).collect();
         }
-        let mut places = vec![Field::default(); 3];
-        for lattice in &self.lattices {
-            places.iter_mut().zip(lattice.sites()).for_each(|(all, more)| all.append(more));
-        }
-        places
+        sites(&self.lattices, &self.meshes)
     }
 
     /// `places` has one for each of the `bodies`.

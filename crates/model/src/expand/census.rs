@@ -18,6 +18,9 @@ const IMAGE_BYTES: u64 = 100;
 /// What a row of a repeat or a table costs in names, and a held axis or a program in bookkeeping.
 const LISTED_BYTES: u64 = 200;
 
+/// What a vertex or an edge costs beyond a grid's body or spring: its file, its ends, and values that differ by place.
+const MESH_BYTES: u64 = 80;
+
 pub(super) fn dimensions(root: &Node, scope: &Scope) -> Result<usize> {
     root.get("dimensions").map_or(Ok(1), |node| scope.whole(&node, 1..=3).map(|whole| whole as usize))
 }
@@ -74,6 +77,12 @@ impl Census {
             let [springs, closing] = blueprint.spring_counts();
             census.add(&lattice, [blueprint.lattice.bodies().len() as u64, springs, 0])?;
             census.extra_bytes += closing * IMAGE_BYTES;
+        }
+        for entry in root.entries("mesh") {
+            let mesh = source.mesh(&entry)?;
+            let [bodies, springs] = [mesh.vertices.len(), mesh.edges.len()].map(|count| count as u64);
+            census.add(&entry, [bodies, springs, 0])?;
+            census.extra_bytes += (bodies + springs) * MESH_BYTES;
         }
         for (kind, section) in ["body", "spring", "force"].into_iter().enumerate() {
             let mut counts = [0; 3];
@@ -151,7 +160,7 @@ fn program_bytes(entry: &Node) -> u64 {
 
 /// Whether an expression of `entry` differs from row to row.
 pub(super) fn varies(entry: &Node, expression: &str) -> bool {
-    let has_places = entry.get("cell").or(entry.get("among")).is_some();
+    let has_places = ["cell", "among", "file"].iter().any(|key| entry.get(key).is_some());
     let mut words = expression.split(|c: char| !c.is_alphanumeric() && c != '_');
     words.any(|word| {
         matches!(word, "i" | "j" | "l" | "rand" | "randn") || has_places && PLACE_WORDS.contains(&word)

@@ -9,7 +9,7 @@ use bs_physics::Ends;
 
 use super::reader::Reader;
 use super::slots::{Origin, Origins, Values, body_slots, spring_slots};
-use crate::geometry::{Bundle, Lattice, Periods};
+use crate::geometry::{Bundle, Lattice, Periods, PlacedMesh};
 use crate::names::{Names, Search};
 use crate::words::quoted;
 
@@ -34,6 +34,7 @@ pub(super) struct Draft<'a> {
     /// See `Model::images`.
     pub(super) images: BTreeMap<usize, [f64; 3]>,
     pub(super) lattices: Vec<Lattice>,
+    pub(super) meshes: Vec<PlacedMesh>,
     pub(super) model_box: Periods,
     /// See `Model::periods`.
     pub(super) periods: Result<Periods>,
@@ -61,6 +62,7 @@ impl<'a> Draft<'a> {
             ends: Ends::default(),
             images: BTreeMap::new(),
             lattices: Vec::new(),
+            meshes: Vec::new(),
             periods: Ok(model_box.clone()),
             joins_images: !model_box.is_empty(),
             model_box,

@@ -8,6 +8,7 @@ use super::laws;
 use super::slots::{
     AT, BREAK, C, FIXED, FRICTION, LENGTH, MASS, MOTION, Slot, TEMPERATURE, U0, UNSET, V0, Values, or,
 };
+use crate::schema::keys::GENERATORS;
 use crate::words::quoted;
 
 impl Draft<'_> {
@@ -91,9 +92,7 @@ impl Draft<'_> {
     fn check_dragged_joints(&self, mass: &Field, friction: &Field) -> Result<()> {
         let is_generated = |&body: &usize| {
             let place = self.body_origins.place(body, FRICTION.key);
-            place.is_some_and(|place| {
-                ["chain", "grid", "lattice"].iter().any(|section| place.key().starts_with(section))
-            })
+            place.is_some_and(|place| GENERATORS.iter().any(|section| place.key().starts_with(section)))
         };
         let joints = mass.find(|mass| mass == 0.0);
         let dragged =

@@ -44,22 +44,35 @@ impl Draft<'_> {
         self.add_bonds(entry, &bonds, &space)
     }
 
-    /// Returns their places, and how far at most `at` moves one.
     fn add_lattice_bodies(&mut self, entry: &Node, lattice: &Lattice) -> Result<(Vec<Field>, f64)> {
-        let (mut places, mut offset) = (lattice.sites(), 0.0);
         let (shape, len) = (lattice.shape(), lattice.bodies().len());
+        let several = Some(lattice.basis.len()).filter(|&places| places > 1);
+        let counts = Vec::from_iter(lattice.counts.iter().copied().chain(several));
+        self.add_placed_bodies(entry, &counts, lattice.sites(), |places| Space::Sites {
+            shape,
+            places,
+            first: 0,
+            len,
+        })
+    }
+
+    /// Adds bodies at `places`, which `at` moves. Returns where they then are, and how far at most one has moved.
+    pub(super) fn add_placed_bodies(
+        &mut self,
+        entry: &Node,
+        counts: &[usize],
+        mut places: Vec<Field>,
+        space: impl Fn(&[Field]) -> Space,
+    ) -> Result<(Vec<Field>, f64)> {
         let axes = if self.reader.dimensions > 1 { self.reader.dimensions } else { 0 };
         let slots = Vec::from_iter((0..axes).map(|axis| AT.on(axis)));
-        let shifts =
-            self.reader.values(entry, &slots, &Space::Sites { shape, places: &places, first: 0, len })?;
+        let shifts = self.reader.values(entry, &slots, &space(&places))?;
+        let mut offset = 0.0;
         for (place, (_, shifts)) in places.iter_mut().zip(shifts.0) {
             offset += shifts.iter().map(|shift| or(shift, 0.0).abs()).fold(0.0, f64::max);
             *place = std::mem::take(place).combine(&shifts, |site, shift| site + or(shift, 0.0));
         }
-        let several = Some(lattice.basis.len()).filter(|&places| places > 1);
-        let counts = Vec::from_iter(lattice.counts.iter().copied().chain(several));
-        let mut bodies =
-            self.lattice_bodies(entry, &counts, &Space::Sites { shape, places: &places, first: 0, len })?;
+        let mut bodies = self.lattice_bodies(entry, counts, &space(&places))?;
         slots.into_iter().zip(&places).for_each(|(slot, places)| *bodies.get_mut(slot) = places.clone());
         self.append_bodies(bodies, Origin::Entry(entry.place()));
         Ok((places, offset))

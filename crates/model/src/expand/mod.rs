@@ -13,6 +13,7 @@ mod lattice;
 mod laws;
 mod limits;
 mod loads;
+mod mesh;
 mod need;
 mod periodic;
 mod points;
@@ -72,7 +73,7 @@ pub(crate) fn expand(source: &Source, scope: Arc<Scope>, purpose: Purpose) -> Re
         ..Network::default()
     };
     let title = root.get("title").map(|title| title.text().map(String::from)).transpose()?;
-    let Draft { names, images, lattices, periods, laid_out, mut notes, reader, .. } = draft;
+    let Draft { names, images, lattices, meshes, periods, laid_out, mut notes, reader, .. } = draft;
     notes.extend(reader.frozen_noise.into_inner());
     Ok((
         Model {
@@ -83,6 +84,7 @@ pub(crate) fn expand(source: &Source, scope: Arc<Scope>, purpose: Purpose) -> Re
             images,
             names,
             lattices,
+            meshes,
             periods,
             laid_out: laid_out.into_iter().collect(),
             setup: Setup::default(),
@@ -117,6 +119,7 @@ impl Draft<'_> {
         root.entries("chain").try_for_each(|chain| self.add_chain(&chain))?;
         root.entries("grid").try_for_each(|grid| self.add_grid(&grid))?;
         root.entries("lattice").try_for_each(|lattice| self.add_lattice(&lattice))?;
+        root.entries("mesh").try_for_each(|mesh| self.add_mesh(&mesh))?;
         source.table("body_table")?.map_or(Ok(()), |sheet| self.add_body_table(sheet))?;
         let singles = self.add_bodies(&root)?;
         if self.names.body_count() == 0 {

@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::census::{Census, dimensions, varies};
 use crate::defined::RowLayout;
 use crate::document::Node;
+use crate::schema::keys::GENERATORS;
 use crate::source::Source;
 
 const OF_BODIES: [&str; 8] = ["mass", "u0", "v0", "at", "friction", "temperature", "fixed", "motion"];
@@ -99,14 +100,13 @@ pub fn need_of_run(network: &Network, scheme: &Scheme, row: &RowLayout, modes: u
 
 /// The keys whose values are stored for each body or spring, with their number of axes. One that differs is enough.
 fn varying_keys<'a>(root: &Node<'a>) -> BTreeMap<&'a str, u64> {
-    let bulk =
-        Vec::from_iter(["chain", "grid", "lattice"].into_iter().flat_map(|section| root.entries(section)));
+    let bulk = Vec::from_iter(GENERATORS.into_iter().flat_map(|section| root.entries(section)));
     let mut keys = BTreeMap::new();
     for entry in bulk.iter().cloned().chain(root.entries("body")).chain(root.entries("spring")) {
         let differs =
             |value: &Value| value.is_array() || value.as_str().is_some_and(|text| varies(&entry, text));
         for (key, value) in entry.value.as_object().into_iter().flatten() {
-            if ["name", "from", "to", "count", "cell", "basis", "periodic", "among", "within"]
+            if ["name", "from", "to", "count", "file", "cell", "basis", "periodic", "among", "within"]
                 .contains(&key.as_str())
             {
                 continue;

@@ -2,7 +2,7 @@
 
 use bs_physics::{Ends, Field, Op, Vector, norm};
 
-use crate::geometry::Bonds;
+use crate::geometry::{Bonds, minus, place_of};
 
 /// The variable that holds `i`; `j`, `l` and the `PLACE_WORDS` follow. Those before it are the ones of a run.
 pub(super) const FIRST_INDEX: u8 = u8::MAX - 6;
@@ -49,6 +49,14 @@ pub(crate) enum Space<'a> {
         first: usize,
         shape: Option<[usize; 3]>,
     },
+    /// The bodies of a mesh.
+    Vertices {
+        places: &'a [Field],
+    },
+    Edges {
+        ends: &'a [[u32; 2]],
+        places: &'a [Field],
+    },
 }
 
 impl Space<'_> {
@@ -59,11 +67,16 @@ impl Space<'_> {
             Space::Bonds { bonds, .. } => bonds.ends.len(),
             Space::GridBodies { shape } => shape.iter().product(),
             Space::GridSprings { ends, .. } => ends.len(),
+            Space::Vertices { places } => places[0].len(),
+            Space::Edges { ends, .. } => ends.len(),
         }
     }
 
     pub(crate) fn takes_lists(&self) -> bool {
-        matches!(self, Space::Line { .. } | Space::GridBodies { .. } | Space::Sites { .. })
+        matches!(
+            self,
+            Space::Line { .. } | Space::GridBodies { .. } | Space::Sites { .. } | Space::Vertices { .. }
+        )
     }
 
     pub(crate) fn takes_list_of(&self, len: usize) -> bool {
@@ -80,18 +93,24 @@ impl Space<'_> {
     /// Unlike an index, such a word gives way to a parameter of its name.
     pub(crate) fn lookup_place(&self, name: &str) -> Option<Op> {
         let words = match self {
-            Space::Sites { .. } => &PLACE_WORDS[..3],
-            Space::Bonds { places: [_, ..], .. } => &PLACE_WORDS[..],
+            Space::Sites { .. } | Space::Vertices { .. } => &PLACE_WORDS[..3],
+            Space::Bonds { places: [_, ..], .. } | Space::Edges { .. } => &PLACE_WORDS[..],
             _ => &[],
         };
         words.iter().position(|&word| word == name).map(|word| Op::Variable(FIRST_INDEX + 3 + word as u8))
     }
 
     pub(crate) fn lookup(&self, name: &str) -> Option<Op> {
-        let grid = !matches!(self, Space::Line { .. } | Space::Row { .. });
+        let grid = !matches!(
+            self,
+            Space::Line { .. } | Space::Row { .. } | Space::Vertices { .. } | Space::Edges { .. }
+        );
         match (name, self) {
             (_, Space::Single | Space::Matches { .. } | Space::Bonds { shape: None, .. }) => None,
             ("n", Space::Line { n, .. } | Space::Row { n, .. }) => Some(Op::Constant(*n as f64)),
+            ("n", Space::Vertices { places } | Space::Edges { places, .. }) => {
+                Some(Op::Constant(places[0].len() as f64))
+            }
             ("i", Space::Row { row, .. }) => Some(Op::Constant(*row as f64 + 1.0)),
             ("i", _) => Some(Op::Variable(FIRST_INDEX)),
             ("j", _) if grid => Some(Op::Variable(FIRST_INDEX + 1)),
@@ -129,19 +148,23 @@ impl Space<'_> {
 
     fn write_places(&self, word: usize, first_row: usize, values: &mut [f64]) {
         let rows = first_row..first_row + values.len();
+        let of_spring = |places: &[Field], from: usize, span: Vector| match span.get(word) {
+            Some(part) => places.get(word).map_or(0.0, |field| field.get(from)) + 0.5 * part,
+            None => norm(&span),
+        };
         match *self {
-            Space::Sites { places, first, .. } => {
-                values.iter_mut().zip(rows).for_each(|(value, row)| *value = places[word].get(first + row));
-            }
+            Space::Sites { places, first, .. } => fill(values, rows.map(|row| places[word].get(first + row))),
+            Space::Vertices { places } => fill(values, rows.map(|row| places[word].get(row))),
             Space::Bonds { bonds, places, first, .. } => {
-                let of = |(body, span): (usize, Vector)| match span.get(word) {
-                    Some(part) => places.get(word).map_or(0.0, |field| field.get(body - first)) + 0.5 * part,
-                    None => norm(&span),
-                };
-                values
-                    .iter_mut()
-                    .zip(bonds.starts_and_spans(rows))
-                    .for_each(|(value, bond)| *value = of(bond));
+                fill(
+                    values,
+                    bonds.starts_and_spans(rows).map(|(from, span)| of_spring(places, from - first, span)),
+                );
+            }
+            Space::Edges { ends, places } => {
+                let span = |from, to| minus(place_of(places, to), place_of(places, from));
+                let ends = ends[rows].iter().map(|ends| ends.map(|end| end as usize));
+                fill(values, ends.map(|[from, to]| of_spring(places, from, span(from, to))));
             }
             _ => {}
         }
@@ -156,7 +179,9 @@ impl Space<'_> {
         };
         match self {
             Space::Single | Space::Row { .. } | Space::Matches { .. } => String::new(),
-            Space::Line { .. } => format!(" at i = {}", index(0)),
+            Space::Line { .. } | Space::Vertices { .. } | Space::Edges { .. } => {
+                format!(" at i = {}", index(0))
+            }
             Space::Bonds { shape: None, .. } => {
                 format!(" at x = {}, y = {}, z = {}", index(3), index(4), index(5))
             }
@@ -166,5 +191,9 @@ impl Space<'_> {
 }
 
 fn write(indices: &mut [f64], from_zero: impl Iterator<Item = usize>) {
-    indices.iter_mut().zip(from_zero).for_each(|(index, value)| *index = f64::from(value as u32 + 1));
+    fill(indices, from_zero.map(|value| f64::from(value as u32 + 1)));
+}
+
+fn fill(slots: &mut [f64], values: impl Iterator<Item = f64>) {
+    slots.iter_mut().zip(values).for_each(|(slot, value)| *slot = value);
 }

@@ -1,9 +1,11 @@
-//! Periods, lattices and the search for neighbours, in numbers only.
+//! Periods, lattices, meshes and the search for neighbours, in numbers only.
 
 mod bonds;
 mod lattice;
+mod mesh;
 mod neighbours;
 mod periods;
+mod sites;
 #[cfg(test)]
 mod tests;
 mod vectors;
@@ -11,6 +13,9 @@ mod vectors;
 pub(crate) use bonds::{Bonds, Bundle};
 pub use lattice::Lattice;
 pub(crate) use lattice::Way;
+pub use mesh::Mesh;
 pub(crate) use neighbours::Neighbours;
 pub use periods::Periods;
+pub use sites::PlacedMesh;
+pub(crate) use sites::sites;
 pub(crate) use vectors::{along, minus, place_of, spelt};

@@ -47,6 +47,9 @@ const fn key(name: &'static str, kind: Kind, help: &'static str) -> Key {
 pub(crate) const LENGTH_UNITS: &[&str] = &["m", "cm", "mm", "in", "ft"];
 pub(crate) const CHAIN_ENDS: &[&str] = &["fixed", "free"];
 
+/// The sections that make many bodies and the springs between them, in the order in which they are numbered.
+pub(crate) const GENERATORS: [&str; 4] = ["chain", "grid", "lattice", "mesh"];
+
 pub(crate) const TOP: Keys = &[&[
     key("$schema", Text, "Where an editor finds this schema"),
     key("title", Text, "The title of pictures"),
@@ -75,6 +78,11 @@ pub(crate) const TOP: Keys = &[&[
         "lattice",
         Entries(&[LATTICE, NEAR, BODY, SHAKEN, SPRING, STATES, RAYLEIGH]),
         "Bodies at the same places in each of many cells, joined by springs",
+    ),
+    key(
+        "mesh",
+        Entries(&[MESH, BODY, SHAKEN, SPRING, STATES, RAYLEIGH]),
+        "A body for each vertex of an OBJ file, and a spring for each edge",
     ),
     key("body", Entries(&[NAME, REPEAT, BODY, SHAKEN, RAYLEIGH]), "A body, or a change to a generated one"),
     key(
@@ -207,6 +215,11 @@ const AMONG: &[Key] = &[key(
 const NEAR: &[Key] = &[
     key("within", Number, "A spring joins each two bodies that are so near at rest"),
     key("keep", Numbers, "The chance that each of those springs is kept, by the seed; default 1"),
+];
+
+const MESH: &[Key] = &[
+    key("name", Label, "\"c\" gives the bodies c1, c2, ..., numbered as the file's vertices"),
+    key("file", Text, "An OBJ file, relative to the model file; {name} stands for a parameter"),
 ];
 
 const FORCE: &[Key] = &[

@@ -81,8 +81,8 @@ impl Scope {
         let home = match name {
             "pi" | "π" => return Ok(std::f64::consts::PI),
             "true" | "false" => return Ok(f64::from(name == "true")),
-            "i" => "in a chain, a grid, a lattice, a table, or an entry with a count",
-            "n" => "in a chain, a table, or an entry with a count",
+            "i" => "in a chain, a grid, a lattice, a mesh, a table, or an entry with a count",
+            "n" => "in a chain, a mesh, a table, or an entry with a count",
             "j" | "l" => "in a grid or a lattice",
             "t" => {
                 "in a force's value, a motion, the ground's acceleration, a tension, [output.define] and stop_when"

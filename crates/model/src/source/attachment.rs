@@ -7,11 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::document::Source;
 use super::sheet::{Cell, Sheet};
+use crate::geometry::Mesh;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Attachment {
     Table(Arc<Sheet>),
     Record(Arc<Record>),
+    Mesh(Arc<Mesh>),
 }
 
 /// Each with the key of the place that names it, in the order of those keys.
@@ -23,6 +25,7 @@ impl Attachment {
         match self {
             Attachment::Table(sheet) => Arc::as_ptr(sheet).addr(),
             Attachment::Record(record) => Arc::as_ptr(record).addr(),
+            Attachment::Mesh(mesh) => Arc::as_ptr(mesh).addr(),
         }
     }
 
@@ -33,6 +36,9 @@ impl Attachment {
             + match self {
                 Attachment::Table(sheet) => sheet.lines.len() * sheet.columns.len() * size_of::<Cell>(),
                 Attachment::Record(record) => 2 * record.values.len() * size_of::<f64>(),
+                Attachment::Mesh(mesh) => {
+                    size_of_val(&*mesh.vertices) + size_of_val(&*mesh.edges) + size_of_val(&*mesh.triangles)
+                }
             }
     }
 }
@@ -42,7 +48,8 @@ impl Source {
         let tables = self.tables.iter().map(|(key, sheet)| (key.clone(), Attachment::Table(sheet.clone())));
         let records =
             self.records.iter().map(|(key, record)| (key.clone(), Attachment::Record(record.clone())));
-        let mut all = Vec::from_iter(tables.chain(records));
+        let meshes = self.meshes.iter().map(|(key, mesh)| (key.clone(), Attachment::Mesh(mesh.clone())));
+        let mut all = Vec::from_iter(tables.chain(records).chain(meshes));
         all.sort_by(|a, b| a.0.cmp(&b.0));
         all
     }
@@ -52,6 +59,7 @@ impl Source {
             match attachment {
                 Attachment::Table(sheet) => drop(self.tables.insert(key.clone(), sheet.clone())),
                 Attachment::Record(record) => drop(self.records.insert(key.clone(), record.clone())),
+                Attachment::Mesh(mesh) => drop(self.meshes.insert(key.clone(), mesh.clone())),
             }
         }
     }

@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::sheet::Sheet;
 use crate::document::Node;
+use crate::geometry::Mesh;
 use crate::schema::{self, keys};
 use crate::scope::Scope;
 use crate::words::{listed, quoted, suggest};
@@ -23,6 +24,8 @@ pub struct Source {
     /// By the place that asks for each.
     #[serde(serialize_with = "each_once", deserialize_with = "shared_again")]
     pub(super) records: BTreeMap<String, Arc<Record>>,
+    /// By the key that names each.
+    pub(super) meshes: BTreeMap<String, Arc<Mesh>>,
     /// The parameters' values, where `set` has had to work them out.
     #[serde(skip)]
     scope: Option<Arc<Scope>>,
@@ -30,7 +33,10 @@ pub struct Source {
 
 impl PartialEq for Source {
     fn eq(&self, other: &Source) -> bool {
-        self.document == other.document && self.tables == other.tables && self.records == other.records
+        self.document == other.document
+            && self.tables == other.tables
+            && self.records == other.records
+            && self.meshes == other.meshes
     }
 }
 
@@ -58,6 +64,7 @@ impl Source {
             document: Arc::new(document),
             tables: BTreeMap::new(),
             records: BTreeMap::new(),
+            meshes: BTreeMap::new(),
             scope: None,
         })
     }

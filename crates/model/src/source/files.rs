@@ -8,7 +8,8 @@ use bs_physics::{Key, Record, Rule};
 use super::document::Source;
 use super::sheet::Sheet;
 use crate::document::{Node, parse_json};
-use crate::schema::keys::LENGTH_UNITS;
+use crate::geometry::Mesh;
+use crate::schema::keys::{GENERATORS, LENGTH_UNITS};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TableRequest {
@@ -16,6 +17,12 @@ pub struct TableRequest {
     pub file: String,
     /// A table of points does not.
     pub needs_header: bool,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct MeshRequest {
+    pub place: Place,
+    pub file: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +52,10 @@ impl Source {
     pub fn from_json(text: &str) -> Result<Source> {
         let source = Source::new(parse_json(text)?)?;
         let root = source.root();
-        let file = table_nodes(&root).chain(record_nodes(&root).map(|(node, _)| node)).next();
+        let file = table_nodes(&root)
+            .chain(mesh_nodes(&root))
+            .chain(record_nodes(&root).map(|(node, _)| node))
+            .next();
         file.map(|node| not_attached(&node)).map_or(Ok(source), Err)
     }
 
@@ -82,6 +92,12 @@ impl Source {
         Ok((tables.collect::<Result<_>>()?, records.collect::<Result<_>>()?))
     }
 
+    pub fn wanted_meshes(&self) -> Result<Vec<MeshRequest>> {
+        let scope = self.scope(None)?;
+        let request = |node: Node| Ok(MeshRequest { place: node.place(), file: scope.file_name(&node)? });
+        mesh_nodes(&self.root()).map(request).collect()
+    }
+
     /// Whether any of the values that decide which files are read, and how, passes `test`.
     pub(super) fn any_file_key(&self, test: impl Fn(&Node) -> bool) -> bool {
         let root = self.root();
@@ -93,7 +109,7 @@ impl Source {
                     .any(|node| test(&node))
             })
         };
-        table_nodes(&root).any(|node| test(&node)) || record_nodes(&root).any(keys)
+        table_nodes(&root).chain(mesh_nodes(&root)).any(|node| test(&node)) || record_nodes(&root).any(keys)
     }
 
     pub fn attach_table(&mut self, request: &TableRequest, sheet: Arc<Sheet>) {
@@ -103,6 +119,16 @@ impl Source {
     /// `record` is in the model's units.
     pub fn attach_record(&mut self, request: &RecordRequest, record: Arc<Record>) {
         self.records.insert(request.place.key(), record);
+    }
+
+    pub fn attach_mesh(&mut self, request: &MeshRequest, mesh: Arc<Mesh>) {
+        self.meshes.insert(request.place.key(), mesh);
+    }
+
+    /// The file of a `[[mesh]]`.
+    pub(crate) fn mesh(&self, entry: &Node) -> Result<&Arc<Mesh>> {
+        let node = entry.require("file", "\"cloth.obj\"")?;
+        self.meshes.get(&node.place().key()).filter(|mesh| mesh.is_whole()).ok_or_else(|| not_attached(&node))
     }
 
     pub(crate) fn table(&self, key: &str) -> Result<Option<&Sheet>> {
@@ -129,9 +155,16 @@ fn not_attached(node: &Node) -> Diagnostic {
     )
 }
 
+pub(super) fn mesh_nodes<'a>(root: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    root.entries("mesh").filter_map(|mesh| mesh.get("file"))
+}
+
+fn generators_and<'a>(root: &Node<'a>, section: &'static str) -> impl Iterator<Item = Node<'a>> + use<'a> {
+    GENERATORS.map(|section| root.entries(section)).into_iter().flatten().chain(root.entries(section))
+}
+
 fn table_nodes<'a>(root: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
-    let entries =
-        ["chain", "grid", "lattice", "spring"].map(|section| root.entries(section)).into_iter().flatten();
+    let entries = generators_and(root, "spring");
     let springs = entries.flat_map(|entry| entry.get("diagonals").into_iter().chain([entry]));
     let points = springs.filter_map(|entry| entry.get(Key::POINTS)).filter(|points| points.value.is_string());
     ["body_table", "spring_table"].map(|key| root.get(key)).into_iter().flatten().chain(points)
@@ -139,9 +172,7 @@ fn table_nodes<'a>(root: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> 
 
 fn record_nodes<'a>(root: &Node<'a>) -> impl Iterator<Item = (Node<'a>, Measure)> + use<'a> {
     let forces = root.entries("force").filter_map(|force| force.get("value"));
-    let bodies = Vec::from_iter(
-        ["chain", "grid", "lattice", "body"].map(|section| root.entries(section)).into_iter().flatten(),
-    );
+    let bodies = Vec::from_iter(generators_and(root, "body"));
     let shaking =
         root.get("ground").into_iter().chain(bodies.clone()).filter_map(|shaken| shaken.get("acceleration"));
     let motions =

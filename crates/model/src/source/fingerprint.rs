@@ -6,6 +6,7 @@ use bs_physics::Record;
 use serde_json::Value;
 
 use super::{Attachment, Cell, Sheet, Source};
+use crate::geometry::Mesh;
 use crate::words::digest;
 
 /// Keys that change no number. A file counts by what it holds, wherever it lies.
@@ -66,10 +67,14 @@ impl Source {
             let key = record.place.key();
             Some((Attachment::Record(self.records.get(&key)?.clone()), key, record.file))
         });
+        let meshes = self.wanted_meshes().unwrap_or_default().into_iter().filter_map(|mesh| {
+            let key = mesh.place.key();
+            Some((Attachment::Mesh(self.meshes.get(&key)?.clone()), key, mesh.file))
+        });
         let part = |(held, key, file): (Attachment, _, _)| {
             (key, Part { text: held.fingerprint(), file: Some(file) })
         };
-        tables.chain(records).map(part).collect()
+        tables.chain(records).chain(meshes).map(part).collect()
     }
 }
 
@@ -79,6 +84,7 @@ impl Attachment {
         let digest = match self {
             Attachment::Table(sheet) => sheet_digest(sheet),
             Attachment::Record(record) => record_digest(record),
+            Attachment::Mesh(mesh) => mesh_digest(mesh),
         };
         format!("{digest:016x}")
     }
@@ -112,6 +118,13 @@ fn sheet_digest(sheet: &Sheet) -> u64 {
         digest(heading.to_lowercase().bytes().chain(cells.iter().flat_map(|each| cell(each).to_le_bytes())))
     };
     sheet.columns.iter().map(column).fold(0, u64::wrapping_add)
+}
+
+/// The faces only change pictures.
+fn mesh_digest(mesh: &Mesh) -> u64 {
+    let places = mesh.vertices.as_flattened().iter().flat_map(|value| value.to_le_bytes());
+    let edges = mesh.edges.as_flattened().iter().flat_map(|vertex| vertex.to_le_bytes());
+    digest(digest(places).to_le_bytes().into_iter().chain(edges))
 }
 
 fn record_digest(record: &Record) -> u64 {

@@ -10,7 +10,7 @@ mod varying;
 
 pub use attachment::{Attachment, Attachments};
 pub use document::Source;
-pub use files::{Measure, RecordRequest, TableRequest};
+pub use files::{Measure, MeshRequest, RecordRequest, TableRequest};
 pub use fingerprint::Part;
 pub use likeness::Likeness;
 pub use sheet::{Cell, Sheet};

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::Value;
 
+use super::files::mesh_nodes;
 use super::{Cell, Sheet, Source};
 
 /// The keys that decide which bodies, springs and modes there are, and what they are called.
@@ -56,6 +57,8 @@ impl Source {
         let mut names =
             columns.filter(|(heading, _)| Sheet::holds_names(heading)).flat_map(|(_, cells)| cells);
         names.any(|cell| matches!(cell, Cell::Text(text) if mentions(text, |word| changing.contains(word))))
+            || mesh_nodes(&self.root())
+                .any(|file| mentions(&file.value.to_string(), |word| changing.contains(word)))
             || naming_key_mentions(&self.document, &changing)
             || self.neighbours_may_change(&changing)
     }
