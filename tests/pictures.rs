@@ -514,6 +514,37 @@ fn a_profile_has_the_size_of_each_storeys_peak() {
 }
 
 #[test]
+fn averaged_energies_are_a_curve_along_their_chain() {
+    // Body i has the kinetic energy 10 i, give or take 2.
+    let model = r#"parameters.shift = 0
+        time = { step = 1, stop = 2 }
+        output.columns = ["b*.kinetic"]
+        body = [{ name = "b{i}", count = 9, mass = 2, v0 = "sqrt(10*i + shift)" }]"#;
+    let options = ["--vary", "shift=-2,2", "--keep", "mean", "--average", "shift"];
+    for chart in [&[][..], &["--chart", "profile"]] {
+        let svg = drawn("sweep", model, &[&options, chart].concat());
+        let curve = svg.shows(&["mean kinetic energy", "mean ± sem"]).curve(["2", "8"], ["20", "80"]);
+        let points = Vec::from_iter(curve.iter().map(|point| point.map(f64::round)));
+        assert_eq!([points[0], points[points.len() - 1]], [[1.0, 10.0], [9.0, 90.0]]);
+    }
+}
+
+#[test]
+fn rows_by_decade_get_a_logarithmic_time_axis() {
+    let model = "time = { step = 0.01, stop = 2000 }\noutput.every = { per_decade = 4 }
+        body = [{ name = 'b', mass = 1, v0 = 1 }]";
+    let scratch = Scratch::new();
+    scratch.run(model, &["--out", "run.csv", "--plot", "run.svg"]);
+    scratch.run(model, &["--out", "run.npy"]);
+    for (table, picture) in [("run.csv", "csv.svg"), ("run.npy", "npy.svg")] {
+        scratch.client(&["plot", table, "--out", picture]).expect(0);
+    }
+    for picture in ["run.svg", "csv.svg", "npy.svg"] {
+        Svg(scratch.read(picture)).shows(&["0.1", "1", "10", "100"]);
+    }
+}
+
+#[test]
 fn a_saved_pushover_is_its_curve_with_its_peak() {
     let saved = "u,factor,f1.u,ground-f1.force\n0,0,0,0\n20,6,1,1\n40,8,2,2\n60,8,3,3\n80,2,4,4\n";
     let svg = drawn("plot", saved, &[]);

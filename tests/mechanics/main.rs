@@ -5,6 +5,7 @@ mod common;
 
 mod averages;
 mod baths;
+mod by_decade;
 mod defined;
 mod elements;
 mod energy;
@@ -13,6 +14,7 @@ mod guards;
 mod implicit;
 mod laws;
 mod loads;
+mod local_energies;
 mod memory_laws;
 mod meshes;
 mod methods;

@@ -74,7 +74,7 @@ pub(super) struct OverrideArgs {
 impl OverrideArgs {
     pub(super) fn overrides(&self) -> Overrides {
         let OverrideArgs { step, stop, method, every, columns, seed } = self.clone();
-        Overrides { step, stop, method, every, columns, seed, without_rows: false }
+        Overrides { step, stop, method, every, columns, seed, ..Overrides::default() }
     }
 }
 

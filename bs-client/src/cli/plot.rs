@@ -7,7 +7,7 @@ use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::output::check_targets;
 use bs_formats::records;
 use bs_formats::table::Table;
-use bs_plot::{ChartKind, SavedReport};
+use bs_plot::{ChartKind, SavedReport, Style};
 
 use super::console::Console;
 use super::style::{StyleArgs, chart_among};
@@ -77,7 +77,11 @@ pub(crate) fn run(args: Args) -> Result<()> {
     let report = report.filter(|report| !args.points && (args.chart.is_none() || !report.has_states()));
     match (report, args.chart) {
         (Some(report), chart) => report.draw(out, chart, style),
-        (None, None) => bs_plot::table(out, &table, x, &columns, args.points, style),
+        (None, None) => {
+            let style =
+                Style { log_x: style.log_x || x.is_some_and(|x| is_by_decade(&table, x)), ..style.clone() };
+            bs_plot::table(out, &table, x, &columns, args.points, &style)
+        }
         (None, Some(chart @ ChartKind::Ida)) => Err(chart.refuse(
             "these columns",
             "give the CSV file of a sweep, with figures as --columns and a parameter as --x",
@@ -95,6 +99,12 @@ fn time_column(table: &Table) -> Option<usize> {
         .iter()
         .zip(&table.header)
         .position(|(key, name)| key == "time" || (key == "t" && name.starts_with('t')))
+}
+
+/// An `.npy` file has no names, and its first column is the time.
+fn is_by_decade(table: &Table, x: usize) -> bool {
+    let is_time = time_column(table) == Some(x) || table.header.is_empty() && x == 0;
+    is_time && bs_plot::is_by_decade((0..table.row_count()).map(|row| table.get(row, x).unwrap_or(f64::NAN)))
 }
 
 /// All but the horizontal axis, and but time, which nobody wants against a displacement.

@@ -99,14 +99,16 @@ pub(crate) fn run(args: Args) -> Result<()> {
     drop(progress);
     if let Some((path, rows)) = args.targets.plot.as_ref().zip(plotted).filter(|_| sweep.tally.has_results())
     {
+        // The table has given the notes.
+        let reports = table.columns.reports(rows, &mut Vec::new());
+        let is_of_a_chain = bs_plot::is_along_a_chain(reports.cases.header.iter().map(String::as_str));
         let subject = match args.chart {
             Some(ChartKind::Ida) => "incremental dynamic analysis",
+            Some(ChartKind::Profile) if is_of_a_chain => "profile along the chain",
             Some(ChartKind::Profile) => "response up the height",
             _ => "sweep",
         };
         let (title, style) = (title(&sweep.study.file, subject), args.targets.style.style());
-        // The table has given the notes.
-        let reports = table.columns.reports(rows, &mut Vec::new());
         bs_plot::sweep(path, &reports, args.chart, &title, &style)?;
     }
     if ran.is_err() && interrupt.is_asked() {

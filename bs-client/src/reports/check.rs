@@ -3,7 +3,7 @@
 use bs_diagnostic::{Result, number_text};
 use bs_formats::output::{Cell, Report};
 use bs_model::{Model, Overrides, Schedule, rounded};
-use bs_physics::Choice;
+use bs_physics::{Choice, Every};
 
 use super::analysis::Analysis;
 use crate::model::KnownRecord;
@@ -48,7 +48,7 @@ fn facts(model: &mut Model) -> Result<Vec<(&'static str, String)>> {
     lines.push(("method", method.name().into()));
     lines.push(("stable step", model.stable_step(method)?));
     lines.push(("run", schedule.map_or("no stop is given under [time]".into(), describe)));
-    let interval = schedule.map_or(u64::MAX, |schedule| schedule.every);
+    let interval = schedule.map_or(u64::MAX, |schedule| schedule.every.usual(schedule.steps));
     lines.push(("kernel", Choice::new(&model.network, method, &columns.columns, interval).to_string()));
     Ok(lines)
 }
@@ -62,8 +62,12 @@ fn counted(total: usize, kinds: &[(usize, &str)]) -> String {
 
 fn describe(Schedule { step, automatic, steps, every, .. }: Schedule) -> String {
     let automatic = if automatic { " (automatic)" } else { "" };
-    let rows = if every == 1 { "step".into() } else { format!("{every} steps") };
-    format!("{steps} steps of {}{automatic}, with a row every {rows}", number_text(step))
+    let rows = match every {
+        Every::Steps(1) => "a row every step".into(),
+        Every::Steps(steps) => format!("a row every {steps} steps"),
+        Every::PerDecade { count, .. } => format!("{count} rows a decade"),
+    };
+    format!("{steps} steps of {}{automatic}, with {rows}", number_text(step))
 }
 
 /// As its file has it and, where that differs, as the model feels it.

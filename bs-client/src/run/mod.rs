@@ -247,7 +247,7 @@ fn settings(Ready { schedule, seed, columns, .. }: &Ready) -> Settings {
     Settings {
         method: schedule.method.name().into(),
         step: schedule.step,
-        every: schedule.every,
+        every: schedule.every.into(),
         start: schedule.start,
         seed: *seed,
         columns: columns.clone(),

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use bs_diagnostic::{Diagnostic, Result, number_text};
-use bs_formats::checkpoint::{Header, Settings};
+use bs_formats::checkpoint::{Header, Settings, Spacing};
 use bs_model::{Overrides, Part, Source};
 use bs_physics::Clock;
 use ring::digest::{SHA256, digest};
@@ -44,7 +44,7 @@ pub(super) fn fill_in(
     overrides.seed.get_or_insert(settings.seed);
     overrides.step.take_if(|step| step == "auto");
     overrides.step.get_or_insert(number_text(settings.step));
-    overrides.every.get_or_insert(interval(settings));
+    overrides.every = overrides.every.take().or(interval(settings.every, settings.step));
     overrides.stop = overrides.stop.take().or(stop.clone());
     overrides.columns = overrides.columns.take().or(patterns.clone());
     Ok(())
@@ -58,7 +58,7 @@ pub(super) fn check_settings(then: &Settings, now: &Settings) -> Result<()> {
     } else if then.step != now.step {
         change("the step", |settings| number_text(settings.step))
     } else if then.every != now.every {
-        change("--every", interval)
+        change("--every", |settings| spacing_text(settings.every, settings.step))
     } else if then.seed != now.seed {
         change("the seed", |settings| settings.seed.to_string())
     } else if then.start != now.start {
@@ -71,6 +71,12 @@ pub(super) fn check_settings(then: &Settings, now: &Settings) -> Result<()> {
     Err(Diagnostic::new(format!("cannot resume: {difference}"), SAME_RUN))
 }
 
-fn interval(settings: &Settings) -> String {
-    number_text(Clock::new(settings.step).time(settings.every))
+/// The time between rows or frames. Only the model can space them by decade.
+fn interval(spacing: Spacing, step: f64) -> Option<String> {
+    let Spacing::Steps(steps) = spacing else { return None };
+    Some(number_text(Clock::new(step).time(steps)))
+}
+
+fn spacing_text(spacing: Spacing, step: f64) -> String {
+    interval(spacing, step).unwrap_or("by decade".into())
 }

@@ -65,7 +65,7 @@ impl Job {
             columns,
             column_names: names,
             layout,
-            rows: RowSteps { first: 0, every: 1, last: 0 },
+            rows: RowSteps::evenly(0, 1, 0),
             watch_from: None,
         })
     }
@@ -80,6 +80,9 @@ impl Job {
         let (mut model, columns, footprint) = build(source, overrides, known)?;
         let schedule = model.schedule(overrides).map_err(in_model)?;
         model.note_sums(&columns);
+        if watch {
+            model.note_uneven_means(&columns, schedule.every);
+        }
         let Schedule { method, step, start, .. } = schedule;
         let job = Job::new(model, footprint, method, step, columns)?;
         Ok((Job { rows: schedule.rows(), watch_from: watch.then_some(start), ..job }, schedule))
@@ -141,7 +144,7 @@ impl Job {
             columns: piece.columns.iter().filter_map(|&place| self.columns[place].inside(whole)).collect(),
             watch: self.watch_from.map(watch).filter(|watch| !watch.statistics.is_empty()),
             totals: self.totals.select(&whole.bodies),
-            usual_interval: self.rows.every,
+            usual_interval: self.rows.every.usual(self.rows.last),
         }
     }
 }

@@ -167,7 +167,7 @@ impl SpringPlan {
             return Err(Diagnostic::new("that would pass the limit of 2^53 steps", ""));
         }
         self.target = self.step + steps;
-        self.job.rows = RowSteps { first: self.step + every, every, last: self.target };
+        self.job.rows = RowSteps::evenly(self.step + every, every, self.target);
         self.odd_row.clear();
         // With no step to take, a round of none reads the state, as a last row off the interval.
         self.needs_opening |= steps == 0;
@@ -349,7 +349,7 @@ impl Plan for SpringPlan {
         let Job { model, scheme, columns, layout, totals, rows, .. } = &self.job;
         let width = 1 + columns.len().max(layout.width());
         let most_rows = (MOST_VALUES / (width + 16 * totals.len() * self.parts()) as u64).max(1);
-        let limit = self.split.steps_per_round.min(most_rows.saturating_mul(rows.every));
+        let limit = self.split.steps_per_round.min(most_rows.saturating_mul(rows.every.shortest(self.step)));
         let remaining = if self.needs_opening { 0 } else { self.target - self.step };
         let (steps, rewind) = match self.stop {
             Stop::Passed => (rows.last - self.step, Rewind::Now),

@@ -54,18 +54,18 @@ impl Case {
             && Ensemble::are_alike(&self.block, &other.block)
     }
 
-    /// For `cases` like this one. A power of two, as the kernels' own stretches of steps are.
-    fn steps_at_once(&self, cases: usize) -> u64 {
+    /// For `cases` like this one.
+    fn rows_at_once(&self, cases: usize) -> u64 {
         let width = cases * self.label.columns.columns.len() + self.label.header.len();
-        let rows = (VALUES_AT_ONCE / width).max(1) as u64;
-        1 << rows.saturating_mul(self.rows.every).min(STEPS_AT_ONCE).ilog2()
+        (VALUES_AT_ONCE / width).max(1) as u64
     }
 }
 
 /// One case or more, which are alike but may end at different steps. Each comes with its place.
 fn run(cases: Vec<(usize, Case)>) -> Vec<(usize, Result<Outcome>)> {
     let first = &cases[0].1;
-    let (mut rows, clock, at_once) = (first.rows, first.block.scheme.clock, first.steps_at_once(cases.len()));
+    let (mut rows, clock, most_rows) =
+        (first.rows, first.block.scheme.clock, first.rows_at_once(cases.len()));
     let member = |(place, Case { block, rows, label }): (usize, Case)| {
         let may_rewind = label.columns.layout.has_stop() && block.watch.is_some();
         (Member { place, last_step: rows.last, may_rewind, outcome: Ok(Outcome::new(label, &block)) }, block)
@@ -112,6 +112,8 @@ fn run(cases: Vec<(usize, Case)>) -> Vec<(usize, Result<Outcome>)> {
                 member.outcome.and_then(|outcome| outcome.finish(simulation.statistics())),
             ));
         }
+        // A power of two, as the kernels' own stretches of steps are.
+        let at_once = 1 << most_rows.saturating_mul(rows.every.shortest(end)).min(STEPS_AT_ONCE).ilog2();
         (start, end) = (end, (end + 1).next_multiple_of(at_once));
     }
     outcomes

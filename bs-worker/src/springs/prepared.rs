@@ -33,6 +33,7 @@ impl Prepared {
         let (listing, modes) = last.columns_of(&mut model, overrides)?;
         let schedule @ Schedule { method, step, start, every, steps, .. } = model.schedule(overrides)?;
         model.note_sums(listing.columns());
+        model.note_uneven_means(listing.columns(), every);
         let scheme = model.scheme(method, step, &listing.columns().columns)?;
         let Model { network, initial, names, notes, .. } = model;
         let label = last.label(listing, names, &network, modes.is_empty());
@@ -45,11 +46,7 @@ impl Prepared {
         let watched = vec![Statistics::default(); label.header.len() - label.unwatched.len()];
         // Rows are read only for what the block does not watch.
         let needs_rows = !label.unwatched.is_empty() || layout.has_stop();
-        let rows = if needs_rows {
-            schedule.rows()
-        } else {
-            RowSteps { first: u64::MAX, every: u64::MAX, last: steps }
-        };
+        let rows = if needs_rows { schedule.rows() } else { RowSteps::evenly(u64::MAX, u64::MAX, steps) };
         let block = Block {
             network,
             ids: whole.bodies.clone(),
@@ -60,7 +57,7 @@ impl Prepared {
             watch: (!watched.is_empty()).then_some(Watch { first_step: start, statistics: watched }),
             columns: local,
             totals: Totals::for_columns(columns, modes),
-            usual_interval: every,
+            usual_interval: every.usual(steps),
         };
         Ok(Prepared {
             case: Case { block, rows, label },

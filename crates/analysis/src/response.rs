@@ -131,7 +131,15 @@ impl<'a> Response<'a> {
 
     /// Whether a column swings in proportion to the input, as energies and heat do not.
     pub fn covers(column: Column) -> bool {
-        column.is_local() && !matches!(column, Column::Heat { .. } | Column::Broken { .. })
+        column.is_local()
+            && !matches!(
+                column,
+                Column::Heat { .. }
+                    | Column::Broken { .. }
+                    | Column::Kinetic { .. }
+                    | Column::Stored { .. }
+                    | Column::Flux { .. }
+            )
     }
 
     /// The columns at a frequency in hertz, or nothing at a resonance that no damping bounds.
@@ -316,6 +324,9 @@ impl<'a> Response<'a> {
             | Column::Broken { .. }
             | Column::BrokenCount
             | Column::Heat { .. }
+            | Column::Kinetic { .. }
+            | Column::Stored { .. }
+            | Column::Flux { .. }
             | Column::ModeEnergy { .. }
             | Column::Energy(_) => Complex::ZERO,
         }

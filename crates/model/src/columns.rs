@@ -46,11 +46,12 @@ impl Model {
         let definitions = Definitions::of(self)?;
         let mut chosen = Chosen::new(self, &definitions.names);
         match (&overrides.columns, &node) {
-            (Some(patterns), _) => patterns.iter().try_for_each(|pattern| chosen.add(pattern))?,
+            (Some(patterns), _) => {
+                split_patterns(&patterns.join(",")).try_for_each(|pattern| chosen.add(pattern))?
+            }
             (_, Some(node)) => {
                 for item in node.one_or_many() {
-                    item.text()?
-                        .split(',')
+                    split_patterns(item.text()?)
                         .try_for_each(|pattern| chosen.add(pattern))
                         .map_err(|error| error.at(item.place()))?;
                 }
@@ -60,7 +61,8 @@ impl Model {
                 chosen.add_defined("*");
             }
         }
-        let (Chosen { mut names, mut columns, defined, .. }, place) = (chosen, node.map(|node| node.place()));
+        let (Chosen { mut names, mut columns, defined, mut notes, .. }, place) =
+            (chosen, node.map(|node| node.place()));
         if columns.is_empty() && defined.is_empty() {
             return Err(
                 Diagnostic::new("no columns are asked for", "name one or more, such as \"*.u\"").at(place)
@@ -69,6 +71,8 @@ impl Model {
         let mut finder = Chosen::new(self, &definitions.names);
         let layout =
             definitions.lay_out((&mut names, &mut columns), &defined, &mut |name| finder.find(name))?;
+        notes.append(&mut finder.notes);
+        notes.into_iter().for_each(|(cause, cure)| self.note(cause, cure));
         let bodies = self.network.body_count();
         if overrides.columns.is_none() && place.is_none() && bodies > MOST_BY_DEFAULT {
             self.note(
@@ -88,6 +92,15 @@ impl Model {
     }
 }
 
+/// At the commas, but for those in braces, as in `b{min(N, 3)}.u`.
+fn split_patterns(list: &str) -> impl Iterator<Item = &str> {
+    let mut is_in_braces = false;
+    list.split(move |letter| {
+        is_in_braces = letter == '{' || is_in_braces && letter != '}';
+        letter == ',' && !is_in_braces
+    })
+}
+
 struct Chosen<'a> {
     model: &'a Model,
     search: Search,
@@ -100,6 +113,8 @@ struct Chosen<'a> {
     defined: Vec<(usize, usize)>,
     /// How many columns the patterns have matched, repeats included.
     matched: usize,
+    /// Each a cause and a cure.
+    notes: Vec<(String, &'static str)>,
 }
 
 impl<'a> Chosen<'a> {
@@ -113,6 +128,7 @@ impl<'a> Chosen<'a> {
             defined_names,
             defined: Vec::new(),
             matched: 0,
+            notes: Vec::new(),
         }
     }
 
@@ -193,7 +209,52 @@ impl<'a> Chosen<'a> {
                 self.add_springs(subject, quantity)?;
             }
         }
+        if self.matched == before {
+            self.add_local_energies(subject, quantity)?;
+        } else if subject.contains('*') {
+            self.note_other_reading(subject, quantity);
+        }
         if self.matched > before { Ok(()) } else { Err(self.no_column(pattern, subject, quantity)) }
+    }
+
+    /// Only a pattern that matches no other column gives these, so that `b1.*` and `*.f*` leave them out.
+    fn add_local_energies(&mut self, subject: &str, quantity: &str) -> Result<()> {
+        if matches(quantity, "kinetic") {
+            for body in self.search.bodies_matching(&self.model.names, subject).iter() {
+                self.push(&self.model.names.body(body), "kinetic", Column::Kinetic { body })?;
+            }
+        }
+        if matches(quantity, "energy") || matches(quantity, "flux") {
+            for (spring, name) in self.springs(subject)? {
+                let mut found = self.energies_of(spring).filter(|(known, _)| matches(quantity, known));
+                found.try_for_each(|(quantity, column)| self.push(&name, quantity, column))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Each with its name. Only a spring with two ends has a flux.
+    fn energies_of(&self, spring: usize) -> impl Iterator<Item = (&'a str, Column)> + use<'a> {
+        let gauge = self.model.network.element(spring).gauge();
+        let has_ends = matches!(gauge, Gauge::Distance | Gauge::Along(_) | Gauge::Shear);
+        [("energy", Column::Stored { spring })]
+            .into_iter()
+            .chain(has_ends.then_some(("flux", Column::Flux { spring })))
+    }
+
+    /// For a pattern that gave the whole model's energy or the modes', though it fits bodies or springs too.
+    fn note_other_reading(&mut self, subject: &str, quantity: &str) {
+        let (names, ends) = (&self.model.names, &self.model.network.springs.ends);
+        let (meaning, cure) = match quantity {
+            "kinetic" if !self.search.bodies_matching(names, subject).is_empty() => {
+                ("energy.kinetic", "for that of each body, end the pattern with .kin*")
+            }
+            "energy" if self.search.springs_matching(names, subject, ends).next().is_some() => {
+                ("the energies of modes", "for those of springs, name their ends, as in *-*.energy")
+            }
+            _ => return,
+        };
+        self.notes.push((format!("{} stands for {meaning}", quoted(&format!("{subject}.{quantity}"))), cure));
     }
 
     /// Each quantity of a body: its name, and its column for body 0.
@@ -315,6 +376,7 @@ impl<'a> Chosen<'a> {
     fn add_modes(&mut self, subject: &str) -> Result<()> {
         let numbers: Vec<usize> = match subject.strip_prefix("mode").and_then(|digits| digits.parse().ok()) {
             Some(number) => Vec::from_iter((number > 0).then_some(number)),
+            None if !subject.contains('*') || subject.contains('-') => Vec::new(),
             None => (1..=self.model.mode_count().min(MOST_COLUMNS))
                 .filter(|n| matches(subject, &format!("mode{n}")))
                 .collect(),
@@ -327,7 +389,7 @@ impl<'a> Chosen<'a> {
 
     fn no_column(&mut self, pattern: &str, subject: &str, quantity: &str) -> Diagnostic {
         let (names, ends) = (&self.model.names, &self.model.network.springs.ends);
-        let of_springs = ["force", "stretch"].map(String::from).to_vec();
+        let of_springs = ["force", "stretch", "energy", "flux"].map(String::from).to_vec();
         let cause = format!("there is no column {}", quoted(pattern));
         let cure = suggest(pattern, self.defined_names, String::new);
         if !cure.is_empty() {
@@ -358,12 +420,18 @@ impl<'a> Chosen<'a> {
             {
                 return Diagnostic::new(cause, "only a spring that has break can be broken: give it one");
             }
+            _ if quantity == "flux"
+                && self.search.springs_matching(names, subject, ends).next().is_some() =>
+            {
+                return Diagnostic::new(cause, "only a spring with from and to has a flux");
+            }
             _ if !self.search.bodies_matching(names, subject).is_empty() => {
-                self.body_quantities().into_iter().map(|(name, _)| name).collect()
+                self.body_quantities().into_iter().map(|(name, _)| name).chain(["kinetic".into()]).collect()
             }
             _ if !self.search.springs_named(names, subject, ends).is_empty() => {
                 let spring = self.search.springs_named(names, subject, ends)[0];
-                self.spring_quantities(spring).into_iter().map(|(name, _)| name.into()).collect()
+                let all = self.spring_quantities(spring).into_iter().chain(self.energies_of(spring));
+                all.map(|(name, _)| name.into()).collect()
             }
             _ if self.search.springs_matching(names, subject, ends).next().is_some() => of_springs,
             _ => {

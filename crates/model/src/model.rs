@@ -20,10 +20,11 @@ use crate::words::quoted;
 pub struct Overrides {
     /// A number, an expression or "auto".
     pub step: Option<String>,
-    /// A number or an expression, as is `every`.
+    /// A number or an expression, as are `every` and `frames_every`.
     pub stop: Option<String>,
     pub method: Option<Method>,
     pub every: Option<String>,
+    pub frames_every: Option<String>,
     pub columns: Option<Vec<String>>,
     pub seed: Option<u64>,
     /// Whether only the statistics are kept, as in a sweep.

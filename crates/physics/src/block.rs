@@ -1,7 +1,5 @@
 //! What a worker is given to compute.
 
-use std::ops::Range;
-
 use serde::{Deserialize, Serialize};
 
 use crate::{Column, Motion, Network, Scheme, Selection, Spans, State, Totals, Watch};
@@ -75,36 +73,4 @@ pub enum Start {
         step: u64,
         state: Box<State>,
     },
-}
-
-/// The steps that give a row: `first` and each `every` after it, and `last` wherever it falls.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct RowSteps {
-    pub first: u64,
-    pub every: u64,
-    pub last: u64,
-}
-
-impl RowSteps {
-    pub fn is_on_interval(&self, step: u64) -> bool {
-        step >= self.first && (step - self.first).is_multiple_of(self.every)
-    }
-
-    /// The rows of a round that takes `steps` steps from step `start`.
-    pub fn of_round(self, start: u64, steps: u64) -> impl Iterator<Item = u64> {
-        self.within(start + steps.min(1)..(start + steps).saturating_add(1))
-    }
-
-    pub(crate) fn within(self, steps: Range<u64>) -> impl Iterator<Item = u64> {
-        std::iter::successors(Some(self.from(steps.start)), move |row| Some(self.from(row.saturating_add(1))))
-            .take_while(move |&row| row < steps.end)
-    }
-
-    /// The first row at or after `step`.
-    pub fn from(&self, step: u64) -> u64 {
-        if step > self.last {
-            return u64::MAX;
-        }
-        self.first.saturating_add(step.saturating_sub(self.first).next_multiple_of(self.every)).min(self.last)
-    }
 }

@@ -44,6 +44,17 @@ pub enum Column {
     },
     /// How many springs are broken.
     BrokenCount,
+    Kinetic {
+        body: usize,
+    },
+    /// The energy that the spring stores.
+    Stored {
+        spring: usize,
+    },
+    /// The power that passes from the spring's `from` to its `to`.
+    Flux {
+        spring: usize,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -82,7 +93,7 @@ impl Column {
 
     /// Whether it reads the velocities of a spring's bodies.
     pub fn is_a_force(&self) -> bool {
-        matches!(self, Column::Force { .. } | Column::ForceAlong { .. })
+        matches!(self, Column::Force { .. } | Column::ForceAlong { .. } | Column::Flux { .. })
     }
 
     /// The same column, numbered as in `part`, if it lies there.
@@ -92,6 +103,9 @@ impl Column {
                 Some(Column::Body { body: part.bodies.rank(body)?, axis, quantity })
             }
             Column::Heat { body } => Some(Column::Heat { body: part.bodies.rank(body)? }),
+            Column::Kinetic { body } => Some(Column::Kinetic { body: part.bodies.rank(body)? }),
+            Column::Stored { spring } => Some(Column::Stored { spring: part.springs.rank(spring)? }),
+            Column::Flux { spring } => Some(Column::Flux { spring: part.springs.rank(spring)? }),
             Column::Force { spring } => Some(Column::Force { spring: part.springs.rank(spring)? }),
             Column::Stretch { spring } => Some(Column::Stretch { spring: part.springs.rank(spring)? }),
             Column::Broken { spring } => Some(Column::Broken { spring: part.springs.rank(spring)? }),
@@ -111,8 +125,10 @@ impl Column {
     /// The bodies that a local column reads.
     pub fn bodies(&self, network: &Network) -> Vec<usize> {
         match *self {
-            Column::Body { body, .. } | Column::Heat { body } => vec![body],
+            Column::Body { body, .. } | Column::Heat { body } | Column::Kinetic { body } => vec![body],
             Column::Force { spring }
+            | Column::Stored { spring }
+            | Column::Flux { spring }
             | Column::Stretch { spring }
             | Column::Broken { spring }
             | Column::ForceAlong { spring, .. }

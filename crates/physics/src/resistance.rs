@@ -1,5 +1,7 @@
 //! Each spring's force together with its slopes, for solves that follow a path: implicit steps, and pushover.
 
+use std::ops::Range;
+
 use crate::elements::Vector;
 use crate::law::{Law, Sides, tension_with_slope, with_dashpot};
 use crate::laws::{Form, with_law};
@@ -66,10 +68,10 @@ impl Network {
         self.commit_history(std::iter::once(0..self.spring_count()), state, t);
     }
 
-    /// What all springs store in `state`, once that is committed.
-    pub fn stored_energy(&self, state: &State) -> f64 {
+    /// What `springs` store in `state`, once that is committed.
+    pub fn stored_energy(&self, springs: Range<usize>, state: &State) -> f64 {
         let mut sum = 0.0;
-        self.stored_energies(std::iter::once(0..self.spring_count()), state, |_, energy| sum += energy);
+        self.stored_energies(std::iter::once(springs), state, |_, energy| sum += energy);
         sum
     }
 

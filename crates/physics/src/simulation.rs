@@ -111,8 +111,7 @@ impl Simulation {
         // Only the very first look at a state counts towards the statistics.
         let is_new = std::mem::take(&mut self.is_fresh) || steps > 0;
         let watch = self.watch.as_mut().filter(|_| is_new);
-        let mut observer =
-            Observer { probes: &self.probes, watch, rows, level: self.level, readings: Readings::default() };
+        let mut observer = Observer::new(&self.probes, watch, rows, self.level);
         let fault = if let Some(cause) = self.false_start {
             Some(Fault { step: 0, cause })
         } else if steps == 0 {
@@ -136,8 +135,7 @@ impl Simulation {
         sweep: impl FnOnce(&mut [Case]) -> bool,
     ) -> bool {
         let mut parts = Vec::from_iter(cases.iter_mut().map(|(case, _)| {
-            let (probes, watch, readings) = (&case.probes, case.watch.as_mut(), Readings::default());
-            (&case.block, &mut case.state, Observer { probes, watch, rows, level: case.level, readings })
+            (&case.block, &mut case.state, Observer::new(&case.probes, case.watch.as_mut(), rows, case.level))
         }));
         if !sweep(&mut Vec::from_iter(parts.iter_mut().map(|(block, state, observer)| Case {
             block,

@@ -10,7 +10,10 @@ pub(crate) fn kind(column: &str) -> Option<String> {
         "u" | "ux" | "uy" | "uz" => "displacement",
         "v" | "vx" | "vy" | "vz" => "velocity",
         "a" | "ax" | "ay" | "az" if !subject.is_empty() => "acceleration",
-        "energy" if !subject.is_empty() => "mode energy",
+        "energy" if numbered(subject).is_some_and(|(stem, _)| stem == "mode") => "mode energy",
+        "energy" if !subject.is_empty() => "spring energy",
+        "kinetic" if !subject.is_empty() => "kinetic energy",
+        "flux" if !subject.is_empty() => "energy flux",
         "force" | "stretch" | "heat" if !subject.is_empty() => measure,
         "force_x" | "force_y" | "reaction" | "reaction_x" | "reaction_y" | "reaction_z"
             if !subject.is_empty() =>
@@ -111,7 +114,7 @@ impl Family {
             [stem, _] if stem == "mode" || stem.is_empty() || self.measure.is_empty() => {
                 format!("{} number", stem.trim()).trim().into()
             }
-            [stem, _] if matches!(self.measure.as_str(), "force" | "stretch") => {
+            [stem, _] if matches!(self.measure.as_str(), "force" | "stretch" | "energy" | "flux") => {
                 format!("place along {stem}")
             }
             [stem, _] => format!("body of chain {stem}"),

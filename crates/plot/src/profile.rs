@@ -1,4 +1,4 @@
-//! A figure of each storey, such as its peak drift, up the height of a building.
+//! A figure of each storey, such as its peak drift, up the height of a building; or energies along a chain.
 
 use std::path::Path;
 
@@ -14,6 +14,8 @@ const MOST_PANELS: usize = 6;
 pub(crate) struct Profile<T> {
     stem: String,
     measure: String,
+    /// Whether the places run across the page, as those of a chain.
+    lies: bool,
     /// From the lowest up.
     pub(crate) storeys: Vec<(f64, T)>,
 }
@@ -31,12 +33,22 @@ fn storey_of(column: &str) -> Option<((&str, &str), u32)> {
     is_storey.then_some(((stem, measure), number))
 }
 
+/// Whether the profiles of these columns, or of a sweep's figures of them, are a chain's and not a building's.
+pub fn is_along_a_chain<'a>(columns: impl IntoIterator<Item = &'a str>) -> bool {
+    let is_energy = |((_, measure), _): ((&str, &str), u32)| {
+        matches!(measure.split('.').next(), Some("kinetic" | "energy" | "flux"))
+    };
+    columns.into_iter().filter_map(storey_of).any(is_energy)
+}
+
 impl<T> Profile<T> {
     /// There is at least one. `notes` is told which columns are in none.
     pub(crate) fn all_in<'a>(
         columns: impl IntoIterator<Item = (&'a str, T)>,
         notes: &mut Vec<String>,
     ) -> Result<Vec<Profile<T>>> {
+        let columns = Vec::from_iter(columns);
+        let lies = is_along_a_chain(columns.iter().map(|column| column.0));
         let families = grouped(columns.into_iter().map(|(name, item)| {
             let storey = storey_of(name);
             (storey.map(|storey| storey.0), (name, storey.map_or(0, |storey| storey.1), item))
@@ -48,10 +60,13 @@ impl<T> Profile<T> {
                 left_out.extend(members.iter().map(|member| member.0));
                 continue;
             };
-            let mut storeys =
-                Vec::from_iter(members.into_iter().map(|(_, height, item)| (f64::from(height), item)));
+            // In a chain, a spring lies midway between its bodies.
+            let shift = |name: &str| if lies && name.contains('-') { 0.5 } else { 0.0 };
+            let placed =
+                members.into_iter().map(|(name, height, item)| (f64::from(height) - shift(name), item));
+            let mut storeys = Vec::from_iter(placed);
             storeys.sort_by(|a, b| a.0.total_cmp(&b.0));
-            profiles.push(Profile { stem: stem.into(), measure: measure.into(), storeys });
+            profiles.push(Profile { stem: stem.into(), measure: measure.into(), lies, storeys });
         }
         if profiles.is_empty() {
             let cause = "--chart profile needs one column for each of several storeys, such as f1.u and f2.u";
@@ -68,7 +83,7 @@ impl<T> Profile<T> {
         let Profile { stem, measure, .. } = self;
         match kind(&format!("{stem}.{measure}")) {
             _ if measure.is_empty() => stem.clone(),
-            Some(kind) if measure.len() == 1 => kind,
+            Some(kind) if measure.len() == 1 || kind.contains("energy") => kind,
             Some(kind) if kind == "acceleration" && measure == "a_abs" => "absolute acceleration".into(),
             _ => measure.clone(),
         }
@@ -76,18 +91,28 @@ impl<T> Profile<T> {
 
     /// The series have the height as their `x`.
     pub(crate) fn panel(&self, label: String, series: Vec<Series>) -> Panel {
+        if self.lies {
+            let places = Axis { ticks: Ticks::Whole, ..Axis::new(format!("place along {}", self.stem)) };
+            return Panel::new(places, axis_along_a_chain(label), series);
+        }
         let is_of_bodies = matches!(self.measure.as_bytes(), [b'u' | b'v' | b'a', ..]);
         let height = Axis { ticks: Ticks::Whole, ..Axis::new(if is_of_bodies { "floor" } else { "storey" }) };
         Panel { heading: self.stem.clone(), ..Panel::new(height, Axis::from_zero(label), series).turned() }
     }
 }
 
-/// Side by side. The chains are named only if there are several.
-pub(crate) fn figure(mut panels: Vec<Panel>, notes: Vec<String>) -> Figure {
+/// A steady flux is the same everywhere, and only an axis from zero shows it so.
+pub(crate) fn axis_along_a_chain(label: String) -> Axis {
+    if label.ends_with("flux") { Axis::from_zero(label) } else { Axis::new(label) }
+}
+
+/// Buildings stand side by side, and chains lie in a stack. They are named only if there are several.
+pub(crate) fn figure<T>(profiles: &[Profile<T>], mut panels: Vec<Panel>, notes: Vec<String>) -> Figure {
     if panels.iter().all(|panel| panel.heading == panels[0].heading) {
         panels.iter_mut().for_each(|panel| panel.heading.clear());
     }
-    let mut figure = Figure::side_by_side(panels).with_one_legend_a_row();
+    let figure = if profiles[0].lies { Figure::grid(panels, 1) } else { Figure::side_by_side(panels) };
+    let mut figure = figure.with_one_legend_a_row();
     figure.notes = notes;
     figure
 }
@@ -105,13 +130,15 @@ pub(crate) fn of_peaks<'a>(
     title: &str,
     style: &Style,
 ) -> Result<()> {
-    let panel = |profile: Profile<Extent>| {
+    let panel = |profile: &Profile<Extent>| {
         let peak = |range: Extent| if range.is_empty() { f64::NAN } else { range.magnitude() };
         let points = profile.storeys.iter().map(|&(height, range)| [height, peak(range)]).collect();
         profile.panel(format!("peak |{}|", profile.subject()), vec![Series::samples("", points)])
     };
-    let panels = Profile::all_in(columns, &mut notes)?.into_iter().map(panel).collect();
-    figure(panels, notes).with_log_axes(style).save(path, title, style)
+    let profiles = Profile::all_in(columns, &mut notes)?;
+    figure(&profiles, profiles.iter().map(panel).collect(), notes)
+        .with_log_axes(style)
+        .save(path, title, style)
 }
 
 #[cfg(test)]

@@ -83,7 +83,7 @@ impl<'a> Driver<'a> {
         if loss.is_some() || [&args.out, &args.plot, &args.animate].iter().any(|target| target.is_some()) {
             interrupt.defer(loss.unwrap_or("the rows are incomplete".into()));
         }
-        let recorder = Recorder::start(args, file.title(), run.row_header(), earlier)?;
+        let recorder = Recorder::start(args, file.title(), &run, earlier)?;
         let monitor = Monitor::new(args, interrupt, recorder, &run);
         Ok(Driver { args, run, monitor, geometry, is_saved: false })
     }

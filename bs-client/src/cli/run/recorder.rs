@@ -7,11 +7,12 @@ use std::time::{Duration, Instant};
 use bs_diagnostic::{Diagnostic, Result, number_text};
 use bs_formats::checkpoint::{SavedRun, damaged};
 use bs_formats::output::{Mark, RowWriter, reread_rows};
-use bs_physics::Clock;
-use bs_plot::{Animation, ChartKind, History, Hysteresis};
+use bs_physics::{Clock, Every};
+use bs_plot::{Animation, ChartKind, History, Hysteresis, Style};
 
 use super::args::Args;
 use crate::cli::console::{Console, above};
+use crate::run::Run;
 use crate::sink::Sink;
 
 const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
@@ -21,6 +22,8 @@ pub(super) struct Recorder<'a> {
     args: &'a Args,
     title: String,
     header: Vec<String>,
+    /// Of the plot.
+    style: Style,
     /// Where a resumed run's table goes on.
     mark: Option<Mark>,
     /// The mark of a table that this run does not continue, and the step at which its rows end.
@@ -79,13 +82,10 @@ impl Earlier {
 }
 
 impl<'a> Recorder<'a> {
-    pub(super) fn start(
-        args: &'a Args,
-        title: String,
-        header: Vec<String>,
-        earlier: Option<Earlier>,
-    ) -> Result<Self> {
+    pub(super) fn start(args: &'a Args, title: String, run: &Run, earlier: Option<Earlier>) -> Result<Self> {
         args.out.as_deref().map_or(Ok(()), RowWriter::check)?;
+        let (header, mut style) = (run.row_header(), args.style.style());
+        style.log_x |= args.chart.is_none() && matches!(run.ready.schedule.every, Every::PerDecade { .. });
         let is_resumed = earlier.is_some();
         let Earlier { mark, set_aside, mut history } = earlier.unwrap_or_default();
         // Rows that go to no file can be plotted after a resume only if the checkpoint holds them.
@@ -120,6 +120,7 @@ impl<'a> Recorder<'a> {
             args,
             title,
             header,
+            style,
             mark,
             set_aside,
             table: None,
@@ -172,7 +173,7 @@ impl<'a> Recorder<'a> {
 
     fn draw(&self) -> Result<()> {
         let Some(path) = self.args.plot.as_ref().filter(|_| self.has_rows) else { return Ok(()) };
-        let (title, style) = (&self.title, &self.args.style.style());
+        let (title, style) = (&self.title, &self.style);
         match (&self.hysteresis, &self.history) {
             (Some(hysteresis), _) => hysteresis.draw(path, title, style),
             (_, Some(history)) if self.args.chart.is_some() => history.draw_profile(path, title, style),

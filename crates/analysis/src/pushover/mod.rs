@@ -105,6 +105,7 @@ impl<'a> Pushover<'a> {
             Column::Stretch { spring } => {
                 network.element(spring).strain(|body, axis: usize| state.u[axis][body]).stretch
             }
+            Column::Stored { spring } => network.stored_energy(spring..spring + 1, state),
             Column::Force { spring } => carried[spring].0,
             Column::ForceAlong { spring, axis } => carried[spring].1[axis],
             Column::Energy(Energy::Potential | Energy::Total) => self.potential(),
@@ -120,6 +121,8 @@ impl<'a> Pushover<'a> {
             | Column::Energy(Energy::Kinetic)
             | Column::Broken { .. }
             | Column::BrokenCount
+            | Column::Kinetic { .. }
+            | Column::Flux { .. }
             | Column::Heat { .. }
             | Column::SpringState { .. }
             | Column::GroundAcceleration
@@ -135,7 +138,7 @@ impl<'a> Pushover<'a> {
     fn potential(&self) -> f64 {
         let network = self.network();
         let moments = self.weighted_displacement(std::iter::repeat(&network.bodies.mass));
-        network.stored_energy(&self.path.state) - dot(&moments, &network.gravity)
+        network.stored_energy(0..network.spring_count(), &self.path.state) - dot(&moments, &network.gravity)
     }
 
     /// On each axis, the sum of each body's displacement times its weight.

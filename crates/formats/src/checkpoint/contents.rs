@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 
+use bs_physics::Every;
 use serde::{Deserialize, Serialize};
 
 pub(super) struct Contents<'a> {
@@ -66,11 +67,34 @@ impl Header {
 pub struct Settings {
     pub method: String,
     pub step: f64,
-    /// In steps, as is `start`.
-    pub every: u64,
+    pub every: Spacing,
+    /// In steps.
     pub start: u64,
     pub seed: u64,
     pub columns: Vec<String>,
+}
+
+/// Of rows or frames.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Spacing {
+    Steps(u64),
+    ByDecade { per_decade: u32 },
+}
+
+impl Default for Spacing {
+    fn default() -> Spacing {
+        Spacing::Steps(1)
+    }
+}
+
+impl From<Every> for Spacing {
+    fn from(every: Every) -> Spacing {
+        match every {
+            Every::Steps(steps) => Spacing::Steps(steps),
+            Every::PerDecade { count, .. } => Spacing::ByDecade { per_decade: count },
+        }
+    }
 }
 
 /// The name of one axis of a vector field, such as `settled.x`.

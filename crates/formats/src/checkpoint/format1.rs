@@ -5,7 +5,7 @@
 use bs_diagnostic::number_text;
 use serde::Deserialize;
 
-use super::contents::{Arrays, Contents, Group, Header, Settings, Written, axis_names};
+use super::contents::{Arrays, Contents, Group, Header, Settings, Spacing, Written, axis_names};
 
 #[derive(Deserialize)]
 struct Checkpoint<'a> {
@@ -143,7 +143,7 @@ pub(super) fn migrate(body: &[u8]) -> Option<Contents<'static>> {
         files_by_name: true,
         stop: old.stop.map(number_text),
         patterns: old.patterns,
-        settings: Settings { method, step, every, start, seed, columns },
+        settings: Settings { method, step, every: Spacing::Steps(every), start, seed, columns },
         out_ends_at: None,
     };
     let out = old.mark.map(|(length, sha256)| Written { length, sha256 });

@@ -4,7 +4,7 @@ use bs_model::Setup;
 use bs_physics::{Array, Field, Mode, Per, Statistics};
 use ring::digest::{SHA256, digest};
 
-use super::{Header, SavedRun, Settings};
+use super::{Header, SavedRun, Settings, Spacing};
 use crate::output::Mark;
 
 /// A NaN with a payload, and other numbers that text would not keep.
@@ -14,7 +14,7 @@ fn sample() -> SavedRun {
     let settings = Settings {
         method: "verlet".into(),
         step: 0.1 + 0.2,
-        every: 1 << 53,
+        every: Spacing::Steps(1 << 53),
         start: 3,
         seed: u64::MAX,
         columns: vec!["a\n\"b\".u".into()],

@@ -55,7 +55,7 @@ pub fn memory_needed(source: &Source) -> Result<Need> {
 /// What it may take to list the columns, whose number is known only afterwards. `patterns` replace the model's.
 pub fn memory_to_list_columns(source: &Source, patterns: Option<&[String]>) -> Result<u64> {
     let count = |patterns: &str| {
-        patterns.split(',').filter(|pattern| pattern.contains('*') && !pattern.contains("energy")).count()
+        patterns.split(',').filter(|pattern| pattern.contains('*') && !pattern.contains("energy.")).count()
     };
     let wildcards: usize =
         match (patterns, source.root().get("output").and_then(|output| output.get("columns"))) {

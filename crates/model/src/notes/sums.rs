@@ -1,6 +1,6 @@
 //! Notes on columns that add something up, and do not count what a reader would expect.
 
-use bs_physics::{Column, Energy, Program, Rule, System};
+use bs_physics::{Column, Energy, Every, Program, Rule, System};
 
 use crate::columns::Columns;
 use crate::model::Model;
@@ -34,6 +34,8 @@ impl Model {
             );
         }
 
+        self.note_uncounted_energy(names, columns);
+
         let running = first(|column| {
             matches!(column, Column::Heat { .. } | Column::Energy(Energy::Input | Energy::Dissipated))
         });
@@ -46,6 +48,34 @@ impl Model {
                     number(start)
                 ),
                 "subtract its first row to count from there",
+            );
+        }
+    }
+
+    fn note_uncounted_energy(&mut self, names: &[String], columns: &[Column]) {
+        let is_uncounted = |column: &Column| {
+            let Column::Stored { spring } = *column else { return false };
+            let law = self.network.springs.laws.get(spring);
+            law.program().is_some() || law.system().is_some()
+        };
+        if let Some(place) = columns.iter().position(is_uncounted) {
+            self.note(
+                format!("{} is 0, as all the work of a tension counts as dissipated", names[place]),
+                "use a built-in law if one fits",
+            );
+        }
+    }
+
+    /// For a run that keeps statistics. Those of some columns are taken only at the rows.
+    pub fn note_uneven_means(&mut self, columns: &Columns, every: Every) {
+        let Every::PerDecade { .. } = every else { return };
+        if let Some(&place) = columns.layout.unwatched(&columns.columns).first() {
+            self.note(
+                format!(
+                    "the mean and rms of {} are over rows by decade, so early times count most",
+                    columns.header()[place]
+                ),
+                "for averages over time, give every a number",
             );
         }
     }

@@ -54,7 +54,9 @@ fn check_inside(node: &Node, key: &Key) -> Result<()> {
                 .mismatch("a list of tables", format!("write [[{name}]], with two brackets, above each one")))
         }
         Kind::Section(keys) => check(node, keys),
-        Kind::FlagOrSection(keys) if node.value.is_object() => check(node, keys),
+        Kind::FlagOrSection(keys) | Kind::NumberOrSection(keys) if node.value.is_object() => {
+            check(node, keys)
+        }
         Kind::Entries(keys) => node.items().try_for_each(|entry| check(&entry, keys)),
         Kind::Signal | Kind::Signals => {
             let signals = node.one_or_many();
@@ -92,6 +94,9 @@ pub(crate) fn resembles_a_key(name: &str, keys: Keys) -> bool {
 fn home_of(name: &str) -> Option<String> {
     if each(keys::TOP).any(|key| key.name == name) {
         return Some("at the top of the model, above the first section".into());
+    }
+    if name == "per_decade" {
+        return Some("inside every, as in every = { per_decade = 10 }".into());
     }
     let homes = each(keys::TOP).filter_map(|section| match section.kind {
         Kind::Section(keys) if each(keys).any(|key| key.name == name) => Some(format!("[{}]", section.name)),

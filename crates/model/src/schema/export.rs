@@ -46,6 +46,7 @@ fn describe(kind: Kind) -> Value {
         Kind::Named => json!({ "type": "object", "additionalProperties": refer("numbers") }),
         Kind::Section(keys) => section(keys),
         Kind::FlagOrSection(keys) => json!({ "anyOf": [describe(Kind::Flag), section(keys)] }),
+        Kind::NumberOrSection(keys) => json!({ "anyOf": [describe(Kind::Number), section(keys)] }),
         Kind::Entries(keys) => json!({ "type": "array", "items": section(keys) }),
     }
 }

@@ -33,6 +33,7 @@ pub(crate) enum Kind {
     Named,
     Section(Keys),
     FlagOrSection(Keys),
+    NumberOrSection(Keys),
     Entries(Keys),
     /// Stands for the keys of all laws, which `each` puts in its place.
     KeysOfLaws,
@@ -120,11 +121,13 @@ const TIME: &[Key] = &[
 ];
 
 const OUTPUT: &[Key] = &[
-    key("every", Number, "The time between rows: a whole number of steps"),
+    key("every", NumberOrSection(&[EVERY]), "The time between rows: a whole number of steps"),
     key("start", Number, "The time at which rows and the summary begin"),
     key("columns", Labels, "Such as \"b1.u\", \"*.v\" or \"energy.total\"; default every displacement"),
     key("define", Parameters, "Columns of your own, by name: expressions in t, parameters and [columns]"),
 ];
+
+const EVERY: &[Key] = &[key("per_decade", Number, "How many rows there are in each factor of ten in time")];
 
 const NAME: &[Key] = &[key("name", Label, "Letters, digits, _ and inner spaces")];
 

@@ -78,7 +78,6 @@ impl Source {
 
     /// Whether any case might need a settled state, or modes. `patterns` are those of `--columns`.
     pub fn may_need_solves(&self, patterns: Option<&[String]>) -> bool {
-        let names_modes = |text: String| text.contains("mode") || text.contains(".energy");
         let has = |pointer| self.document.pointer(pointer).is_some();
         self.document.get("settle").is_some_and(|settle| *settle != false)
             || has("/damping/modal")
@@ -118,6 +117,15 @@ impl Source {
             }
         }
     }
+}
+
+/// Whether `text` may name a mode's energy, as `*.energy` does and `b*-b*.energy` does not.
+fn names_modes(text: String) -> bool {
+    let may_be_mode = |before: &str| {
+        let subject = before.rsplit([',', '[', '"']).next().unwrap_or(before);
+        subject.contains('}') || subject.contains('*') && !subject.contains('-')
+    };
+    text.contains("mode") || text.match_indices(".energy").any(|(end, _)| may_be_mode(&text[..end]))
 }
 
 pub(super) fn mentions(text: &str, is_sought: impl Fn(&str) -> bool) -> bool {

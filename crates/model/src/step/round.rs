@@ -15,6 +15,10 @@ pub(super) fn below(limit: f64) -> f64 {
     round_steps(limit, &[5.0, 2.0, 1.0]).next().unwrap_or(rounded_down(limit, 1))
 }
 
+pub(super) fn power_of_ten_below(limit: f64) -> f64 {
+    round_steps(limit, &[1.0]).next().unwrap_or(limit)
+}
+
 /// Longest first, over two decades.
 fn round_steps(limit: f64, digits: &[f64]) -> impl Iterator<Item = f64> {
     let decade = libm::exp10(libm::log10(limit).floor());

@@ -1,7 +1,7 @@
 //! A run's steps and rows, from the times that the model and the options give.
 
 use bs_diagnostic::{Diagnostic, Place, Result};
-use bs_physics::{Method, RowSteps, Rule};
+use bs_physics::{Every, Method, RowSteps, Rule};
 use serde::{Deserialize, Serialize};
 
 use super::round;
@@ -14,20 +14,25 @@ const MOST_STEPS: f64 = (1u64 << 53) as f64;
 /// With an automatic step and no `every`, the run is cut into this many intervals.
 const DEFAULT_INTERVALS: f64 = 1000.0;
 
+const MOST_PER_DECADE: u64 = 10_000;
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Schedule {
     pub method: Method,
     pub step: f64,
     pub automatic: bool,
     pub steps: u64,
-    /// Rows fall on the multiples of this many steps from `start` on, and on the last step.
-    pub every: u64,
+    /// Rows fall on these steps from `start` on, and on the last step.
+    pub every: Every,
+    /// The steps of the frames, for a run that writes any.
+    pub frames_every: Every,
     pub start: u64,
 }
 
 impl Schedule {
     pub fn rows(&self) -> RowSteps {
-        RowSteps { first: self.start.next_multiple_of(self.every), every: self.every, last: self.steps }
+        let from_zero = RowSteps { first: 0, every: self.every, last: self.steps };
+        RowSteps { first: from_zero.next_on_interval(self.start), ..from_zero }
     }
 
     /// The first step at or after `time`.
@@ -50,7 +55,7 @@ impl Model {
         let stop = self.time("time", "stop", overrides.stop.as_deref(), Rule::Positive)?;
         let follows_records = stop.is_none();
         let stop = stop.map_or_else(|| self.end_of_records(tail), Ok)?;
-        let mut every = self.time("output", "every", overrides.every.as_deref(), Rule::Positive)?;
+        let (mut every, per_decade) = self.spacing(overrides)?;
         let given = self.given_step(overrides)?;
         let automatic = given.is_none();
         let step = match given {
@@ -60,20 +65,32 @@ impl Model {
                 // Rows on the samples give records of any length one step, and so let a sweep's cases share lanes.
                 let samples = if follows_records { self.record_intervals() } else { Vec::new() };
                 let value = samples.into_iter().fold(rounded(stop.value / DEFAULT_INTERVALS, 15), f64::min);
+                // A step that divides a power of ten puts a row on each later one.
+                let value = per_decade.map_or(value, |_| round::power_of_ten_below(value));
                 let every = every.get_or_insert(Time { value, place: None });
                 let (step, omega) = self.automatic_step(method, stop.value, every.value)?;
-                if is_default && !overrides.without_rows {
+                if is_default && per_decade.is_none() && !overrides.without_rows {
                     self.note_sparse_rows(every.value, omega);
                 }
                 Time { value: step, place: stop.place.clone() }
             }
         };
+        let steps = total_steps(&stop, step.value)?;
+        let every = match (per_decade, every) {
+            (Some(count), _) => Every::PerDecade { count, step: step.value },
+            (None, Some(every)) => steps_between("every =", &every, step.value)?,
+            (None, None) => Every::Steps(1),
+        };
+        let frames =
+            self.time("output", "frames-every", overrides.frames_every.as_deref(), Rule::Positive)?;
         let schedule = Schedule {
             method,
             step: step.value,
             automatic,
-            steps: total_steps(&stop, step.value)?,
-            every: every.map_or(Ok(1), |every| steps_between_rows(&every, step.value))?,
+            steps,
+            every,
+            frames_every: frames
+                .map_or(Ok(every), |frames| steps_between("--frames-every", &frames, step.value))?,
             start: self.first_row(stop.value, step.value)?,
         };
         self.use_step_until(method, step.value, Some(stop.value)).map_err(|error| error.at(step.place))?;
@@ -96,7 +113,7 @@ impl Model {
         if self.tail()?.is_some() || self.setting("time", "stop").is_some() || !self.records().is_empty() {
             return self.schedule(&overrides).map(Some);
         }
-        self.time("output", "every", None, Rule::Positive)?;
+        self.spacing(&overrides)?;
         self.time("output", "start", None, Rule::NotNegative)?;
         let method = self.method(&overrides)?;
         if let Some(step) = self.given_step(&overrides)? {
@@ -132,6 +149,20 @@ impl Model {
             }
             (None, None) => None,
         })
+    }
+
+    /// The time between rows, or else their number in a decade, if either is given.
+    fn spacing(&self, overrides: &Overrides) -> Result<(Option<Time>, Option<u32>)> {
+        match self
+            .setting("output", "every")
+            .filter(|node| node.value.is_object() && overrides.every.is_none())
+        {
+            Some(table) => {
+                let count = self.scope.whole(&table.require("per_decade", "10")?, 1..=MOST_PER_DECADE)?;
+                Ok((None, Some(count as u32)))
+            }
+            None => Ok((self.time("output", "every", overrides.every.as_deref(), Rule::Positive)?, None)),
+        }
     }
 
     fn tail(&self) -> Result<Option<Time>> {
@@ -205,14 +236,16 @@ fn total_steps(stop: &Time, step: f64) -> Result<u64> {
     Ok(steps as u64)
 }
 
-fn steps_between_rows(every: &Time, step: f64) -> Result<u64> {
+/// `setting` is how its user writes it, up to the number.
+fn steps_between(setting: &str, every: &Time, step: f64) -> Result<Every> {
     let steps = every.value / step;
     if steps >= MOST_STEPS || round::divides(step, every.value) {
-        return Ok(steps.round().min(MOST_STEPS) as u64);
+        return Ok(Every::Steps(steps.round().min(MOST_STEPS) as u64));
     }
-    let cause = format!("every = {} is not a whole number of steps of {}", number(every.value), number(step));
+    let cause =
+        format!("{setting} {} is not a whole number of steps of {}", number(every.value), number(step));
     let cure = format!(
-        "set every = {}, or choose a step that divides it",
+        "set {setting} {}, or choose a step that divides it",
         number(rounded(steps.ceil().max(1.0) * step, 12))
     );
     Err(Diagnostic::new(cause, cure).at(every.place.clone()))

@@ -79,7 +79,10 @@ fn try_everything(document: Value) -> Result<(), bs_diagnostic::Diagnostic> {
     assert!(fields.chain(&model.initial.u).flat_map(Field::iter).chain(of_laws).all(f64::is_finite));
     model.columns(&overrides)?;
     let schedule = model.schedule(&overrides)?;
-    assert!(schedule.step > 0.0 && schedule.every > 0 && schedule.start <= schedule.steps, "{schedule:?}");
+    assert!(
+        schedule.step > 0.0 && schedule.every.shortest(0) > 0 && schedule.start <= schedule.steps,
+        "{schedule:?}"
+    );
     model.stable_step(schedule.method).map(drop)
 }
 

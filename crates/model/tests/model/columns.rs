@@ -25,6 +25,28 @@ fn patterns_expand_in_the_models_order_without_repeats() {
 }
 
 #[test]
+fn local_energies_come_only_from_patterns_that_match_nothing_else() {
+    let names = |patterns| columns(PAIR, patterns).names.join(" ");
+    assert_eq!(names("b*.kinetic,tie.energy,tie.flux"), "b1.kinetic b2.kinetic tie.energy tie.flux");
+    assert_eq!(names("tie.*,tie.f*,tie.fl*"), "tie.force tie.stretch tie.flux");
+    assert_eq!(names("*.kinetic,*.kin*"), "energy.kinetic b1.kinetic b2.kinetic");
+    assert_eq!(names("*.energy"), "mode1.energy mode2.energy");
+    assert_eq!(names("*-*.energy"), "ground-b1.energy b1-b2#1.energy b1-b2#2.energy ground-b2.energy");
+    for (pattern, cure) in [("*.energy", "*-*.energy"), ("*.kinetic", ".kin*")] {
+        let mut model = build(PAIR);
+        model.columns(&Overrides { columns: Some(vec![pattern.into()]), ..Overrides::default() }).unwrap();
+        assert!(model.notes.iter().any(|note| note.cure.contains(cure)), "{pattern}");
+    }
+}
+
+#[test]
+fn a_comma_in_braces_does_not_end_a_pattern() {
+    let model = format!("parameters.N = 7\noutput.columns = 'b{{min(N, 2)}}.u, b1.v'\n{PAIR}");
+    assert_eq!(build(&model).columns(&Overrides::default()).unwrap().names, ["b2.u", "b1.v"]);
+    assert_eq!(columns(&model, "b{min(N,2)}.v,b{N-6}.kinetic").names, ["b2.v", "b1.kinetic"]);
+}
+
+#[test]
 fn a_spring_is_found_by_its_name_or_its_ends() {
     let found = columns(PAIR, "tie.stretch,ground-b2.force,b1-b2#2.force").columns;
     assert_eq!(

@@ -49,6 +49,17 @@ const PLAIN_LAWS: [&str; 8] = [
 ];
 
 #[test]
+fn local_energies_take_the_paths_of_other_local_columns() {
+    for (model, every) in [(chain(16, "k = 1"), 1), (chain(9000, "k = 1"), 1), (chain(9000, "k = 1"), 1000)] {
+        for (energy, other) in
+            [("b*.kinetic", "b*.v"), ("*-*.energy", "*.stretch"), ("b8-b9.flux", "b8-b9.force")]
+        {
+            assert_eq!(paths_with(&model, energy, every), paths_with(&model, other, every), "{energy}");
+        }
+    }
+}
+
+#[test]
 fn a_chain_of_any_plain_law_is_all_in_tiles() {
     for law in PLAIN_LAWS {
         for more in ["", ", c = 0.1", ", friction = 'rand()'", ", left = 'free'"] {

@@ -1,7 +1,7 @@
 use std::f64::consts::PI;
 
 use bs_model::{Overrides, Schedule};
-use bs_physics::{Field, Method};
+use bs_physics::{Every, Field, Method};
 
 use crate::{build, oscillator, prepare, source};
 
@@ -30,7 +30,7 @@ fn steps_are_counted_without_rounding_errors() {
         "k = 1",
         "output = { every = 0.3, start = 0.65 }",
     ));
-    assert_eq!((rows.every, rows.start), (3, 7));
+    assert_eq!((rows.every, rows.start), (Every::Steps(3), 7));
 }
 
 #[test]
@@ -132,7 +132,7 @@ fn the_automatic_step_follows_the_fastest_thing_in_the_model() {
         0.0025,
     );
     let default = schedule(&oscillator("stop = 20", "mass = 1", "k = 100", ""));
-    assert_eq!((default.step, default.every, default.automatic), (0.01, 2, true));
+    assert_eq!((default.step, default.every, default.automatic), (0.01, Every::Steps(2), true));
 }
 
 #[test]
@@ -174,7 +174,7 @@ fn options_take_the_place_of_the_models_times() {
         ..Overrides::default()
     };
     let Schedule { step, steps, every, .. } = model.schedule(&overrides).unwrap();
-    assert_eq!((step, steps, every), (0.25, 20, 4));
+    assert_eq!((step, steps, every), (0.25, 20, Every::Steps(4)));
     assert_eq!(model.stated_step(), Some(0.1));
 }
 

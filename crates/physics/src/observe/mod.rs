@@ -8,6 +8,6 @@ mod totals;
 
 pub(crate) use observer::Observer;
 pub use observer::Readings;
-pub(crate) use probes::Probes;
+pub(crate) use probes::{Probes, flux, kinetic_energy};
 pub use statistics::{Statistics, Watch};
 pub use totals::Totals;

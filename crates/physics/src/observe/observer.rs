@@ -1,6 +1,6 @@
 //! Gathers a block's rows and statistics as it steps.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use fearless_simd::Level;
 
@@ -34,9 +34,29 @@ pub(crate) struct Observer<'a> {
     /// None for the scalar reference.
     pub(crate) level: Option<Level>,
     pub(crate) readings: Readings,
+    /// From a step that was asked about, up to the first row at or after it.
+    until_row: Option<RangeInclusive<u64>>,
+}
+
+impl<'a> Observer<'a> {
+    pub(crate) fn new(
+        probes: &'a Probes,
+        watch: Option<&'a mut Watch>,
+        rows: RowSteps,
+        level: Option<Level>,
+    ) -> Self {
+        Observer { probes, watch, rows, level, readings: Readings::default(), until_row: None }
+    }
 }
 
 impl Observer<'_> {
+    /// It is asked at every step, and a row by decade takes longer to find than a small model's step.
+    #[inline]
+    fn is_row(&mut self, step: u64) -> bool {
+        self.until_row.take_if(|steps| !steps.contains(&step));
+        *self.until_row.get_or_insert_with(|| step..=self.rows.from(step)).end() == step
+    }
+
     /// Reads all that is wanted of the whole block at `step`.
     #[inline]
     pub(crate) fn observe(&mut self, block: &Block, state: &State, step: u64) {
@@ -58,7 +78,7 @@ impl Observer<'_> {
         for (place, &step) in steps.iter().enumerate() {
             if step == row {
                 self.readings.values.extend((0..self.probes.0.len()).map(|column| value(place, column)));
-                row = row.saturating_add(self.rows.every).min(self.rows.last);
+                row = self.rows.after(row);
             }
         }
     }
@@ -73,7 +93,7 @@ impl Observer<'_> {
         state: &State,
         step: u64,
     ) {
-        let (mut values, is_row) = (probes.read(network, scheme, state, step), self.rows.from(step) == step);
+        let (mut values, is_row) = (probes.read(network, scheme, state, step), self.is_row(step));
         if let Some(watch) = self.watch.as_mut().filter(|watch| step >= watch.first_step) {
             for (statistics, value) in watch.statistics.iter_mut().zip(&mut values) {
                 statistics.add(step, value);
@@ -94,7 +114,7 @@ impl Observer<'_> {
         state: &State,
         step: u64,
     ) {
-        if !totals.is_empty() && self.rows.from(step) == step {
+        if !totals.is_empty() && self.is_row(step) {
             self.readings.shares.extend(totals.shares(network, state, owned, self.level));
         }
     }

@@ -3,6 +3,25 @@
 use crate::state::{ACCELERATION, HEAT, vectors};
 use crate::{Column, Network, Quantity, Scheme, State, System};
 
+#[inline(always)]
+pub(crate) fn kinetic_energy(mass: f64, v: f64) -> f64 {
+    0.5 * mass * v * v
+}
+
+/// On one axis: the mean of the power that a spring takes from its `from`, on which it has this `force`, and the
+/// power that it gives its `to`.
+#[inline(always)]
+pub(crate) fn flux(force: f64, sum_of_velocities: f64) -> f64 {
+    -0.5 * force * sum_of_velocities
+}
+
+impl Network {
+    /// Zero on an axis that is held, whose motion counts in no kinetic energy.
+    pub(crate) fn moving_mass(&self, body: usize, axis: usize) -> f64 {
+        if self.held_at(body, axis).is_some() { 0.0 } else { self.bodies.mass.get(body) }
+    }
+}
+
 /// Local columns.
 pub(crate) struct Probes(pub(crate) Vec<Column>);
 
@@ -45,6 +64,15 @@ impl Probes {
                 }
             },
             Column::Heat { body } => state.sums.get(HEAT)[body],
+            Column::Kinetic { body } => (0..network.dimensions)
+                .map(|axis| kinetic_energy(network.moving_mass(body, axis), state.v[axis][body]))
+                .sum(),
+            Column::Stored { spring } => network.stored_energy(spring..spring + 1, state),
+            Column::Flux { spring } => {
+                let (force, ends) = (carried(spring).1, network.element(spring).bodies());
+                let along = |axis: usize| flux(force[axis], ends.clone().map(|end| state.v[axis][end]).sum());
+                (0..network.dimensions).map(along).sum()
+            }
             Column::Stretch { spring } => network.element(spring).strain(vectors(&state.u)).stretch,
             Column::Broken { spring } => f64::from(network.is_broken(spring, &state.history)),
             Column::Force { spring } => carried(spring).0,

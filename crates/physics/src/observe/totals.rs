@@ -3,6 +3,7 @@
 use fearless_simd::Level;
 use serde::{Deserialize, Serialize};
 
+use super::probes::kinetic_energy;
 use super::terms::Terms;
 use crate::state::{BROKEN, FRICTION_LOSS, HEAT, INPUT, SPRING_LOSS, vectors};
 use crate::{Column, Energy, ExactSum, Field, Mode, Network, Selection, Spans, State};
@@ -96,9 +97,7 @@ impl Totals {
                 Total::Kinetic => {
                     for axis in axes.clone() {
                         let held = network.held.iter().filter(|held| held.axis == axis).map(|held| held.body);
-                        terms.add(&bodies.without(&held.collect()), mass, &state.v[axis], |mass, v| {
-                            0.5 * mass * v * v
-                        });
+                        terms.add(&bodies.without(&held.collect()), mass, &state.v[axis], kinetic_energy);
                     }
                     let is_whole = |&spring: &usize| !network.is_broken(spring, &state.history);
                     for spring in network.inerters().intersection(&owned.springs).iter().filter(is_whole) {

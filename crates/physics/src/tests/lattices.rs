@@ -130,12 +130,17 @@ pub(super) fn random_lattice(
         axis: dimensions - 1,
         quantity,
     };
-    let columns = match pattern.below(3) {
+    let columns = match pattern.below(5) {
         0 => vec![body(pattern, Quantity::Displacement), body(pattern, Quantity::Velocity)],
         1 => vec![
             body(pattern, Quantity::AbsoluteAcceleration),
             Column::Force { spring: pattern.below(springs) },
         ],
+        2 => vec![
+            Column::Kinetic { body: pattern.below(count) },
+            Column::Flux { spring: pattern.below(springs) },
+        ],
+        3 => vec![Column::Stored { spring: pattern.below(springs) }, body(pattern, Quantity::Displacement)],
         _ => vec![Column::Heat { body: count - 1 }, Column::Stretch { spring: pattern.below(springs) }],
     };
     let totals = if pattern.one_in(3) { &[Column::Energy(Energy::Total)][..] } else { &[] };
@@ -271,7 +276,7 @@ fn a_fault_does_not_cross_a_gap_in_a_band() {
 pub(super) fn assert_cases_are_as_alone(blocks: &[Block], level: Level, steps: u64, pattern: u64) -> usize {
     let mut failures = 0;
     assert!(blocks.iter().all(|block| Ensemble::are_alike(&blocks[0], block)));
-    let rows = RowSteps { first: 0, every: blocks[0].usual_interval, last: steps };
+    let rows = RowSteps::evenly(0, blocks[0].usual_interval, steps);
     let (mut ensemble, mut got) =
         (Ensemble::with_level(blocks.to_vec(), level), vec![Ok(Vec::new()); blocks.len()]);
     for steps in [0, 13, steps - 13] {

@@ -195,7 +195,7 @@ fn outcome(block: &Block, level: Option<Level>, steps: u64) -> Result<Vec<f64>, 
 }
 
 fn outcome_of(simulation: &mut Simulation, steps: u64) -> Result<Vec<f64>, Fault> {
-    let rows = RowSteps { first: 0, every: simulation.block().usual_interval, last: steps };
+    let rows = RowSteps::evenly(0, simulation.block().usual_interval, steps);
     let mut numbers = Vec::new();
     for steps in [0, 13, steps - 13] {
         let reply = simulation.advance(steps, rows);

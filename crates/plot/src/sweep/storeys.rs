@@ -1,4 +1,4 @@
-//! A sweep's figures up the height of a building, with a curve for each row.
+//! A sweep's figures up the height of a building or along a chain, with a curve for each row.
 
 use bs_diagnostic::Result;
 
@@ -15,7 +15,7 @@ pub(super) fn figure(results: &Results, cases: Option<&Results>) -> Result<Figur
     let profiles = Profile::all_in(places, &mut notes)?;
     let settings =
         results.settings(&Vec::from_iter(results.parameters.iter().filter(|it| it.values.len() > 1)));
-    let panel = |profile: Profile<usize>| {
+    let panel = |profile: &Profile<usize>| {
         let curve = |name: &str, outcomes: &[Outcome], row: usize| {
             let levels = profile.storeys.iter().map(|&(height, place)| (height, outcomes[place].of_row[row]));
             Curve { name: name.into(), levels: levels.collect(), is_joined: true }
@@ -30,6 +30,6 @@ pub(super) fn figure(results: &Results, cases: Option<&Results>) -> Result<Figur
         profile
             .panel(results.outcomes[0].label(&profile.subject()), results.series(curves, members, &mut notes))
     };
-    let panels = profiles.into_iter().map(panel).collect();
-    Ok(profile::figure(panels, notes))
+    let panels = profiles.iter().map(panel).collect();
+    Ok(profile::figure(&profiles, panels, notes))
 }

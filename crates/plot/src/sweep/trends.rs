@@ -3,11 +3,14 @@
 use super::results::{Outcome, Parameter, Results};
 use crate::canvas::colour::FEW;
 use crate::chart;
-use crate::figure::{Axis, Figure, Map, Panel};
-use crate::names::{grouped, kind};
+use crate::figure::{Axis, Figure, Map, Panel, Ticks};
+use crate::names::{Family, grouped, kind};
+use crate::profile::axis_along_a_chain;
 use crate::spread::Curve;
 
 pub(super) const MOST_PANELS: usize = 6;
+/// More columns of one chain than this are drawn by their places, and not by their names.
+const MOST_NAMED: usize = 7;
 
 /// `along` chooses the parameter of the horizontal axis.
 pub(super) fn figure(results: &Results, along: Option<&str>) -> Figure {
@@ -44,15 +47,35 @@ fn by_kind(results: &Results, x: &Parameter, notes: &mut Vec<String>) -> Vec<Pan
     kinds(results).into_iter().map(panel).collect()
 }
 
-/// For a single row of averages: the same panels, with the columns side by side.
+/// For a single row of averages: the same panels, with the columns side by side, or as a curve along their chain.
 fn by_column(results: &Results) -> Figure {
     let panel = |(label, outcomes): (String, Vec<&Outcome>)| {
-        let levels = (1..).map(f64::from).zip(outcomes.iter().filter_map(|it| it.of_row.first().copied()));
+        let levels = outcomes.iter().filter_map(|it| it.of_row.first().copied());
+        if let Some((family, places)) = long_chain(&outcomes) {
+            let mut levels = Vec::from_iter(places.into_iter().zip(levels));
+            levels.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let curve = Curve { name: String::new(), levels, is_joined: true };
+            let x = Axis { ticks: Ticks::Whole, ..Axis::new(family.place_label()) };
+            return Panel::new(
+                x,
+                axis_along_a_chain(label),
+                results.series(vec![curve], None, &mut Vec::new()),
+            );
+        }
+        let levels = (1..).map(f64::from).zip(levels);
         let curve = Curve { name: String::new(), levels: levels.collect(), is_joined: false };
         let x = Axis::named("", outcomes.iter().map(|outcome| outcome.column.clone()).collect());
         Panel::new(x, Axis::new(label), results.series(vec![curve], None, &mut Vec::new()))
     };
     chart::arrange(kinds(results).into_iter().map(panel).collect()).with_own_axes()
+}
+
+/// The place of each, if they are many and all measure one thing along one chain.
+fn long_chain(outcomes: &[&Outcome]) -> Option<(Family, Vec<f64>)> {
+    let placed = outcomes.iter().map(|outcome| Family::of(&outcome.column));
+    let (mut families, places): (Vec<_>, Vec<_>) = placed.collect::<Option<_>>()?;
+    families.dedup();
+    families.pop().filter(|_| families.is_empty() && places.len() > MOST_NAMED).map(|family| (family, places))
 }
 
 /// The outcomes, under labels such as `rms displacement`.

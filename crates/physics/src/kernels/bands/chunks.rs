@@ -145,7 +145,7 @@ impl Chunks {
             stencil,
             motion,
             forces: Forces::new(blocks, layout),
-            log: Log::new(blocks[0], &lattice),
+            log: Log::new(blocks, &lattice),
             lattice,
         }
     }

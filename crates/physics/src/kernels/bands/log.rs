@@ -6,11 +6,12 @@ use fearless_simd::{Level, dispatch};
 
 use super::cells::{Layout, WIDTH};
 use super::chain::Repeats;
+use super::derived::{Derived, Entries};
 use super::lattice::Lattice;
 use super::motion::Motion;
 use crate::observe::Observer;
 use crate::state::HEAT;
-use crate::{Block, Column, Quantity, State, Statistics, Watch};
+use crate::{Block, Column, Network, Quantity, State, Statistics, Watch};
 
 /// The most numbers that a sweep notes.
 const CAPACITY: usize = 1 << 18;
@@ -42,47 +43,63 @@ pub(super) struct Log {
     taps: Vec<Tap>,
     /// For each chunk its taps, and whether any of them needs its step to be closed.
     chunks: Vec<(Range<usize>, bool)>,
-    /// The tap of each column, if all are plain displacements and velocities.
+    /// The place of each column in an entry, if all are taps or `derived`.
     direct: Option<Vec<usize>>,
+    /// Their places follow those of the taps.
+    derived: Vec<Derived>,
     /// Where each lane has its own case, the body of each tap that is a displacement.
     units: Vec<usize>,
     steps: Vec<u64>,
-    /// Step after step, each tap in every lane.
+    /// Step after step, each place in every lane.
     values: Vec<f64>,
 }
 
 impl Log {
-    /// It is empty unless `block` is read often.
-    pub(super) fn new(block: &Block, lattice: &Lattice) -> Log {
+    /// It is empty unless the `blocks` are read often.
+    pub(super) fn new(blocks: &[&Block], lattice: &Lattice) -> Log {
+        let block = blocks[0];
         let columns = if block.is_read_often() { &block.columns[..] } else { &[] };
         let pieces = lattice.pieces_with_history();
         let of_columns = Vec::from_iter(columns.iter().map(|&column| taps(column, block, lattice, &pieces)));
         let mut taps = of_columns.concat();
         taps.sort_unstable();
         taps.dedup();
-        let is_direct = |column: &Column| {
-            matches!(column, Column::Body { quantity: Quantity::Displacement | Quantity::Velocity, .. })
+        let place = |array, index| {
+            taps.binary_search(&Tap { cell: lattice.layout.cell(index, 0), array, index }).ok()
         };
-        let place = |own: &Vec<Tap>| taps.partition_point(|tap| *tap < own[0]);
-        let direct = columns.iter().all(is_direct).then(|| of_columns.iter().map(place).collect());
+        let (direct, derived) = direct_places(blocks, columns, taps.len(), place).unzip();
         let first_in = |chunk: usize| taps.partition_point(|tap| tap.cell < chunk * lattice.layout.chunk);
         let chunks = (0..lattice.layout.chunks())
             .map(|chunk| first_in(chunk)..first_in(chunk + 1))
             .map(|own| (own.clone(), taps[own].iter().any(|tap| !matches!(tap.array, Array::U(_)))));
         let is_unit = |tap: &&Tap| lattice.layout.lanes == WIDTH && tap.array == Array::U(0);
         let units = taps.iter().filter(is_unit).map(|tap| tap.index).collect();
-        Log { units, lanes: lattice.layout.lanes, chunks: chunks.collect(), taps, direct, ..Log::default() }
+        Log {
+            units,
+            lanes: lattice.layout.lanes,
+            chunks: chunks.collect(),
+            taps,
+            direct,
+            derived: derived.unwrap_or_default(),
+            ..Log::default()
+        }
+    }
+
+    /// How many an entry has.
+    #[inline(always)]
+    fn places(&self) -> usize {
+        self.taps.len() + self.derived.len()
     }
 
     pub(super) fn most_steps(&self) -> u64 {
-        (CAPACITY / (self.taps.len() * self.lanes).max(1)).max(8) as u64
+        (CAPACITY / (self.places() * self.lanes).max(1)).max(8) as u64
     }
 
     /// Makes room for `steps`.
     pub(super) fn open(&mut self, steps: impl Iterator<Item = u64>) {
         self.steps.clear();
         self.steps.extend(steps);
-        self.values.resize(self.values.len().max(self.steps.len() * self.taps.len() * self.lanes), 0.0);
+        self.values.resize(self.values.len().max(self.steps.len() * self.places() * self.lanes), 0.0);
     }
 
     /// What a loop that takes the first `steps` of a sweep in one go must note, unless that is more than it can.
@@ -90,7 +107,7 @@ impl Log {
         if self.steps.is_empty() || self.taps.is_empty() {
             return Some(Repeats { steps, ..Repeats::once() });
         }
-        let is_simple = self.steps.len() as u64 == steps && self.units.len() == self.taps.len();
+        let is_simple = self.steps.len() as u64 == steps && self.units.len() == self.places();
         is_simple.then(|| Repeats { steps, noted: &self.units, log: self.values.as_chunks_mut().0 })
     }
 
@@ -107,6 +124,7 @@ impl Log {
 
     #[inline(always)]
     pub(super) fn note(&mut self, entry: usize, chunk: usize, motion: &Motion, lattice: &Lattice) {
+        let first = entry * self.places();
         for n in self.chunks[chunk].0.clone() {
             let Tap { cell, array, .. } = self.taps[n];
             let cells = match array {
@@ -118,11 +136,24 @@ impl Log {
                     &lattice.bands[band].history[n][cell - lattice.bands[band].first_cell..]
                 }
             };
-            let noted = &mut self.values[(entry * self.taps.len() + n) * self.lanes..];
+            let noted = &mut self.values[(first + n) * self.lanes..];
             match self.lanes {
                 1 => noted[0] = cells[0],
                 _ => noted[..WIDTH].copy_from_slice(&cells[..WIDTH]),
             }
+        }
+    }
+
+    /// Once the sweep has ended, fills the places of the derived columns. `networks` are those of the cases.
+    pub(super) fn derive<'a>(&mut self, networks: impl Iterator<Item = &'a Network>) {
+        if self.derived.is_empty() {
+            return;
+        }
+        let (networks, places, lanes) = (Vec::from_iter(networks), self.places(), self.lanes);
+        let mut entries =
+            Entries { values: &mut self.values[..self.steps.len() * places * lanes], places, lanes };
+        for (place, column) in (self.taps.len()..).zip(&self.derived) {
+            column.work_out(&networks, place, &mut entries);
         }
     }
 
@@ -144,7 +175,7 @@ impl Log {
             let mut all = [Statistics::default(); LANES];
             all.iter_mut().zip(&*watches).for_each(|(copy, watch)| *copy = watch.statistics[column]);
             let rows = (unwatched..self.steps.len())
-                .map(|entry| (self.steps[entry], &values[entry * self.taps.len() + tap]));
+                .map(|entry| (self.steps[entry], &values[entry * self.places() + tap]));
             Statistics::add_side_by_side(&mut all, rows);
             watches.iter_mut().zip(all).for_each(|(watch, copy)| watch.statistics[column] = copy);
         }
@@ -159,7 +190,7 @@ impl Log {
         observer: &mut Observer,
         lattice: &Lattice,
     ) {
-        let stride = self.taps.len() * self.lanes;
+        let stride = self.places() * self.lanes;
         if let Some(direct) = &self.direct {
             let value = |entry: usize, column: usize| {
                 self.values[entry * stride + direct[column] * self.lanes + case]
@@ -182,6 +213,28 @@ impl Log {
     }
 }
 
+/// The place of each column in an entry, and the columns that are derived, unless one needs `Probes`.
+/// `tap` finds the place of a body's array, among the first `taps`.
+fn direct_places(
+    blocks: &[&Block],
+    columns: &[Column],
+    taps: usize,
+    tap: impl Fn(Array, usize) -> Option<usize>,
+) -> Option<(Vec<usize>, Vec<Derived>)> {
+    let (networks, mut derived) = (Vec::from_iter(blocks.iter().map(|block| &block.network)), Vec::new());
+    let (u, v) = (|body, axis| tap(Array::U(axis), body), |body, axis| tap(Array::V(axis), body));
+    let place = |&column: &Column| match column {
+        Column::Body { body, axis, quantity: Quantity::Displacement } => u(body, axis),
+        Column::Body { body, axis, quantity: Quantity::Velocity } => v(body, axis),
+        Column::Heat { body } => tap(Array::Heat, body),
+        _ => {
+            derived.push(Derived::new(column, &networks, [&u, &v])?);
+            Some(taps + derived.len() - 1)
+        }
+    };
+    Some((columns.iter().map(place).collect::<Option<_>>()?, derived))
+}
+
 /// What `Probes` reads for a column. See `Lattice::pieces_with_history` for `pieces`.
 fn taps(column: Column, Block { network, .. }: &Block, lattice: &Lattice, pieces: &[[usize; 3]]) -> Vec<Tap> {
     let layout: Layout = lattice.layout;
@@ -193,7 +246,9 @@ fn taps(column: Column, Block { network, .. }: &Block, lattice: &Lattice, pieces
         Column::Heat { .. } => (vec![Array::Heat], None),
         Column::Stretch { .. } => (all(Array::U).collect(), None),
         Column::Broken { spring } => (Vec::new(), Some(spring)),
-        Column::Force { spring } | Column::ForceAlong { spring, .. } => {
+        Column::Kinetic { .. } => (all(Array::V).collect(), None),
+        Column::Stored { spring } => (all(Array::U).collect(), Some(spring)),
+        Column::Force { spring } | Column::ForceAlong { spring, .. } | Column::Flux { spring } => {
             (all(Array::U).chain(all(Array::V)).collect(), Some(spring))
         }
         _ => (Vec::new(), None),

@@ -11,6 +11,7 @@ mod cells;
 mod chain;
 mod chunks;
 mod coefficients;
+mod derived;
 mod expressions;
 mod geometry;
 mod lattice;

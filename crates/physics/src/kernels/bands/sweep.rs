@@ -141,6 +141,7 @@ impl Sweeper {
             self.chunks.motion.clear();
             return false;
         }
+        self.chunks.log.derive(cases.iter().map(|case| &case.block.network));
         self.chunks.log.keep_statistics(
             self.level,
             cases.iter_mut().filter_map(|case| case.observer.watch.as_deref_mut()),
