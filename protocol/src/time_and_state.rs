@@ -124,9 +124,11 @@ pub struct Ready {
     pub columns: Vec<String>,
     pub schedule: Schedule,
     pub seed: u64,
+    pub dimensions: usize,
     pub bodies: usize,
     pub springs: usize,
     pub workers: usize,
+    pub has_stop_when: bool,
 }
 
 #[derive(Serialize, Deserialize)]

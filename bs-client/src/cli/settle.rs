@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use bs_diagnostic::Result;
 use bs_formats::output::write_state;
+use bs_physics::Spans;
 
 use super::console::Console;
 use super::options::ModelArgs;
@@ -38,5 +39,5 @@ pub(crate) fn run(args: Args) -> Result<()> {
     if let Some(path) = &args.springs {
         write_named_rows(path, analysis.spring_table(&rest))?;
     }
-    write_state(args.targets.out.as_deref(), &model.names, &rest, Some(model))
+    write_state(args.targets.out.as_deref(), &model.names, &rest, Some(model), &Spans::default())
 }

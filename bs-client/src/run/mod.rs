@@ -5,7 +5,7 @@ mod resume;
 use std::sync::Arc;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_formats::checkpoint::{Header, SavedRun, Settings};
+use bs_formats::checkpoint::{Header, SavedFrames, SavedRun, Settings};
 use bs_formats::output::{Cell, Report, SummaryFigure};
 use bs_model::{Overrides, Setup};
 use bs_physics::{Clock, Motion, Spans, Statistics};
@@ -55,6 +55,7 @@ impl Run {
             resume::check_model(&saved.header, &source, file.path())?;
             resume::fill_in(&saved.header, &mut overrides)?;
         }
+        let frames = resume.as_ref().and_then(|saved| saved.header.frames.clone());
         let (earlier, resume) = resume
             .map(|SavedRun { header, steps, state, statistics, setup, .. }| {
                 (header.settings, (setup, Arc::new(Snapshot { step: steps, state, statistics })))
@@ -65,6 +66,7 @@ impl Run {
             fingerprint: resume::hashes(&source.fingerprint()),
             stop: overrides.stop.clone(),
             patterns: overrides.columns.clone(),
+            frames,
             ..Header::default()
         };
         let workers = workers.unwrap_or(match server {
@@ -86,6 +88,7 @@ impl Run {
         };
         header.settings = settings(&ready);
         earlier.iter().try_for_each(|earlier| resume::check_settings(earlier, &header.settings))?;
+        header.frames.iter().try_for_each(|frames| resume::check_frames(frames.every, &ready.schedule))?;
         Ok(Run {
             ready,
             connection,
@@ -101,6 +104,11 @@ impl Run {
     /// `t`, and then the columns.
     pub fn row_header(&self) -> Vec<String> {
         ["t".to_owned()].into_iter().chain(self.ready.columns.iter().cloned()).collect()
+    }
+
+    /// What the checkpoint that was resumed knew of its frames. Later ones keep that, unless the caller has more.
+    pub(crate) fn earlier_frames(&self) -> Option<&SavedFrames> {
+        self.header.frames.as_ref()
     }
 
     /// How many steps have been taken.

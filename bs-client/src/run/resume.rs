@@ -5,7 +5,7 @@ use std::path::Path;
 
 use bs_diagnostic::{Diagnostic, Result, number_text};
 use bs_formats::checkpoint::{Header, Settings, Spacing};
-use bs_model::{Overrides, Part, Source};
+use bs_model::{Overrides, Part, Schedule, Source};
 use bs_physics::Clock;
 use ring::digest::{SHA256, digest};
 
@@ -37,7 +37,7 @@ pub(super) fn check_model(saved: &Header, source: &Source, path: &Path) -> Resul
 
 /// The options that were left out are those of the checkpoint.
 pub(super) fn fill_in(
-    Header { stop, patterns, settings, .. }: &Header,
+    Header { stop, patterns, settings, frames, .. }: &Header,
     overrides: &mut Overrides,
 ) -> Result<()> {
     overrides.method.get_or_insert(method_named(&settings.method)?);
@@ -45,6 +45,8 @@ pub(super) fn fill_in(
     overrides.step.take_if(|step| step == "auto");
     overrides.step.get_or_insert(number_text(settings.step));
     overrides.every = overrides.every.take().or(interval(settings.every, settings.step));
+    let between_frames = frames.as_ref().and_then(|frames| interval(frames.every, settings.step));
+    overrides.frames_every = overrides.frames_every.take().or(between_frames);
     overrides.stop = overrides.stop.take().or(stop.clone());
     overrides.columns = overrides.columns.take().or(patterns.clone());
     Ok(())
@@ -69,6 +71,14 @@ pub(super) fn check_settings(then: &Settings, now: &Settings) -> Result<()> {
         return Ok(());
     };
     Err(Diagnostic::new(format!("cannot resume: {difference}"), SAME_RUN))
+}
+
+pub(super) fn check_frames(then: Spacing, now: &Schedule) -> Result<()> {
+    if then == now.frames_every.into() {
+        return Ok(());
+    }
+    let [then, now] = [then, now.frames_every.into()].map(|spacing| spacing_text(spacing, now.step));
+    Err(Diagnostic::new(format!("cannot resume: --frames-every was {then}, and is now {now}"), SAME_RUN))
 }
 
 /// The time between rows or frames. Only the model can space them by decade.

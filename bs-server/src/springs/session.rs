@@ -150,9 +150,11 @@ impl Session {
                     columns: layout.header(column_names),
                     schedule,
                     seed: model.network.seed,
+                    dimensions: model.network.dimensions,
                     bodies,
                     springs: model.network.spring_count(),
                     workers: division.count(bodies),
+                    has_stop_when: layout.has_stop(),
                 };
                 let plan = SpringPlan::new(*job, division, resume, self.outbox.clone());
                 (plan, FromServer::Ready(Box::new(ready)), InHand::Nothing)

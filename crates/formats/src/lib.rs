@@ -10,11 +10,14 @@ mod npy;
 mod obj;
 pub mod output;
 pub mod records;
+mod scene;
 mod sheet;
 pub mod table;
 pub mod text;
 mod vtu;
+mod xyz;
 
 pub use cases::CaseTable;
 pub use obj::read_mesh;
+pub use scene::Scene;
 pub use sheet::read_sheet;

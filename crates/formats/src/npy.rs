@@ -91,10 +91,11 @@ fn shape(text: &str) -> Option<(usize, usize)> {
 /// Long enough for any shape, so that a growing file can have its header rewritten in place.
 pub(crate) const HEADER_LENGTH: usize = 128;
 
-/// Of version 1.0, for a matrix of doubles.
-pub(crate) fn header(rows: u64, columns: usize) -> Vec<u8> {
+/// Of version 1.0, for doubles along two axes or more.
+pub(crate) fn header(shape: &[u64]) -> Vec<u8> {
+    let shape = Vec::from_iter(shape.iter().map(u64::to_string)).join(", ");
     let length = HEADER_LENGTH - SIGNATURE.len() - 4;
-    let fields = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({rows}, {columns}), }}");
+    let fields = format!("{{'descr': '<f8', 'fortran_order': False, 'shape': ({shape}), }}");
     [SIGNATURE, &[1, 0, length as u8, 0], format!("{fields:0$}\n", length - 1).as_bytes()].concat()
 }
 
@@ -107,8 +108,12 @@ pub(crate) fn bytes(value: f64) -> [u8; 8] {
 pub(crate) fn write(
     out: &mut dyn Write,
     (rows, columns): (usize, usize),
-    mut values: impl Iterator<Item = f64>,
+    values: impl Iterator<Item = f64>,
 ) -> io::Result<()> {
-    out.write_all(&header(rows as u64, columns))?;
+    out.write_all(&header(&[rows as u64, columns as u64]))?;
+    write_values(out, values)
+}
+
+pub(crate) fn write_values(out: &mut dyn Write, mut values: impl Iterator<Item = f64>) -> io::Result<()> {
     values.try_for_each(|value| out.write_all(&bytes(value)))
 }

@@ -1,6 +1,6 @@
 //! The steps at which a run gives a row, or a frame.
 
-use std::ops::Range;
+use std::ops::{Range, RangeInclusive};
 
 use serde::{Deserialize, Serialize};
 
@@ -61,6 +61,17 @@ impl RowSteps {
     pub(crate) fn within(self, steps: Range<u64>) -> impl Iterator<Item = u64> {
         std::iter::successors(Some(self.from(steps.start)), move |row| Some(self.from(row.saturating_add(1))))
             .take_while(move |&row| row < steps.end)
+    }
+
+    /// How many rows of the interval fall on these steps.
+    pub fn count(self, steps: RangeInclusive<u64>) -> u64 {
+        let (first, last) = (self.next_on_interval(*steps.start()), *steps.end());
+        match self.every {
+            Every::Steps(every) => last.checked_sub(first).map_or(0, |span| span / every + 1),
+            Every::PerDecade { .. } => {
+                RowSteps { last: u64::MAX, ..self }.within(first..last + 1).count() as u64
+            }
+        }
     }
 
     /// The first row at or after `step`.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use bs_diagnostic::Result;
-use bs_formats::output::check_targets;
+use bs_formats::output::{FrameWriter, check_targets};
 use bs_plot::ChartKind;
 use bs_protocol::WorkerCount;
 
@@ -29,6 +29,12 @@ pub(crate) struct Args {
     /// Write every body's last state to this file (.csv, .npy or .vtu)
     #[arg(long = "final", value_name = "FILE")]
     pub(super) last: Option<PathBuf>,
+    /// Write every body's motion over time to this file (.npy, .pvd for ParaView, or .xyz for OVITO)
+    #[arg(long, value_name = "FILE")]
+    pub(super) frames: Option<PathBuf>,
+    /// The time between frames: a number or an expression, that makes a whole number of steps [default: as the rows]
+    #[arg(long, value_name = "TIME", requires = "frames", allow_negative_numbers = true)]
+    pub(super) frames_every: Option<String>,
     /// Write each column's peak, rms and last value to this file, as JSON
     #[arg(long, value_name = "FILE")]
     pub(super) summary: Option<PathBuf>,
@@ -69,9 +75,10 @@ fn parse_seconds(text: &str) -> Result<f64, String> {
 impl Args {
     pub(super) fn check_targets(&self, mut inputs: Vec<PathBuf>) -> Result<()> {
         inputs.extend(self.server.key_file());
-        let targets: [(&str, &Option<PathBuf>, &[&str]); 6] = [
+        let targets: [(&str, &Option<PathBuf>, &[&str]); 7] = [
             ("--out", &self.out, &["csv", "npy"]),
             ("--final", &self.last, &["csv", "npy", "vtu"]),
+            ("--frames", &self.frames, FrameWriter::EXTENSIONS),
             ("--summary", &self.summary, &[]),
             ("--plot", &self.plot, bs_plot::EXTENSIONS),
             ("--animate", &self.animate, &["gif"]),
@@ -82,6 +89,8 @@ impl Args {
             .filter_map(|&(option, path, kinds)| Some((option, path.as_deref()?, kinds)))
             .collect();
         check_targets(&targets, &inputs)?;
+        inputs.extend(targets.iter().map(|(_, path, _)| path.to_path_buf()).chain(self.resume.clone()));
+        self.frames.iter().try_for_each(|path| FrameWriter::check(path, &inputs))?;
         // Only the next checkpoint may take the place of the one that is resumed.
         let others: Vec<_> = targets.into_iter().filter(|(option, ..)| *option != "--checkpoint").collect();
         self.resume.iter().try_for_each(|resumed| check_targets(&others, std::slice::from_ref(resumed)))

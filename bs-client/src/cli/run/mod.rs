@@ -1,17 +1,20 @@
 //! `bs-client run`
 
 mod args;
+mod frames;
 mod monitor;
 mod recorder;
 mod summary;
 
 use bs_diagnostic::{Diagnostic, Kind, Result, number_text};
 use bs_formats::checkpoint::SavedRun;
-use bs_formats::output::{has_extension, write_state};
+use bs_formats::output::{Frame, FrameWriter, has_extension, write_state};
 use bs_model::{Model, Overrides};
+use bs_physics::Spans;
 use bs_plot::Animation;
 
 pub(super) use self::args::Args;
+use self::frames::Frames;
 use self::monitor::Monitor;
 use self::recorder::{Earlier, Recorder};
 use super::console::Console;
@@ -66,11 +69,13 @@ impl<'a> Driver<'a> {
             let saved = resume.insert(SavedRun::read(path, &mut notes)?);
             Console.notes(notes);
             earlier = Some(Earlier::of(saved, path, args.out.as_deref())?);
+            Frames::check_resume(args.frames.as_deref(), saved)?;
         }
-        let overrides = args.overrides.overrides();
+        let overrides = Overrides { frames_every: args.frames_every.clone(), ..args.overrides.overrides() };
         let seed = overrides.seed.or(resume.as_ref().map(|saved| saved.header.settings.seed));
-        let needs_geometry =
-            args.animate.is_some() || args.last.as_deref().is_some_and(|path| has_extension(path, "vtu"));
+        let needs_geometry = args.animate.is_some()
+            || args.last.as_deref().is_some_and(|path| has_extension(path, "vtu"))
+            || args.frames.as_deref().is_some_and(FrameWriter::needs_scene);
         let geometry = needs_geometry
             .then(|| file.build(&Overrides { seed, ..overrides.clone() }, &mut Console))
             .transpose()?;
@@ -79,12 +84,16 @@ impl<'a> Driver<'a> {
         let statistics = args.summary.is_some() || args.checkpoint.is_some();
         let options = RunOptions { overrides, workers: args.workers, statistics, trace: args.trace, resume };
         let run = Run::start(&mut file, &args.server.server()?, options, &mut Console)?;
+        let frames =
+            args.frames.as_deref().map(|path| Frames::start(path, &run, geometry.as_ref())).transpose()?;
         let loss = args.unwritten(false);
-        if loss.is_some() || [&args.out, &args.plot, &args.animate].iter().any(|target| target.is_some()) {
+        if loss.is_some()
+            || [&args.out, &args.frames, &args.plot, &args.animate].iter().any(|target| target.is_some())
+        {
             interrupt.defer(loss.unwrap_or("the rows are incomplete".into()));
         }
         let recorder = Recorder::start(args, file.title(), &run, earlier)?;
-        let monitor = Monitor::new(args, interrupt, recorder, &run);
+        let monitor = Monitor::new(args, interrupt, recorder, frames, &run);
         Ok(Driver { args, run, monitor, geometry, is_saved: false })
     }
 
@@ -97,7 +106,7 @@ impl<'a> Driver<'a> {
         let Some(path) = &self.args.checkpoint else { return self.conclude() };
         // It is taken before the last row off the interval, and written once it is known how the run ended.
         let mut saved = self.run.checkpoint(&mut self.monitor)?;
-        self.monitor.recorder.secure(&mut saved)?;
+        self.monitor.secure(&mut saved)?;
         let concluded =
             if self.run.step() < last_step { Err(self.monitor.halt_cause()) } else { self.conclude() };
         // A run that `stop_when` has ended keeps its `--stop`, which may lie past the model's.
@@ -112,11 +121,34 @@ impl<'a> Driver<'a> {
         })
     }
 
+    /// Stops on the way for each frame of `--frames`.
     fn advance(&mut self, until: u64) -> Result<()> {
-        self.run.advance(until, &mut self.monitor)?;
+        loop {
+            let due = self.monitor.frames.as_ref().map_or(u64::MAX, |frames| frames.next);
+            self.run.advance(until.min(due), &mut self.monitor)?;
+            if self.run.step() == due {
+                self.write_frame()?;
+            }
+            if self.run.step() >= until.min(self.run.ready.schedule.steps) || self.monitor.halted.is_some() {
+                break;
+            }
+        }
         // A resumed run that is already there has sent no progress.
         self.monitor.progress(self.run.step());
         Ok(())
+    }
+
+    fn write_frame(&mut self) -> Result<()> {
+        let motion = self.run.look(None, &mut self.monitor)?;
+        let broken = self.broken_springs(
+            self.monitor.frames.as_ref().is_some_and(|frames| frames.writer.shows_breaks()),
+        )?;
+        let frame = Frame { time: self.run.time(), motion, broken };
+        self.monitor.frames.iter_mut().try_for_each(|frames| frames.add(&frame))
+    }
+
+    fn broken_springs(&mut self, are_wanted: bool) -> Result<Spans> {
+        if are_wanted { self.run.broken_springs(&mut self.monitor) } else { Ok(Spans::default()) }
     }
 
     fn take_frames(&mut self, animation: &mut Animation) -> Result<()> {
@@ -143,9 +175,12 @@ impl<'a> Driver<'a> {
     fn conclude(&mut self) -> Result<()> {
         self.run.finish(&mut self.monitor)?;
         self.monitor.recorder.flush()?;
+        // A resumed run may have had no new frame, and must still drop those past its checkpoint.
+        self.monitor.frames.iter_mut().try_for_each(|frames| frames.writer.begin())?;
         if let Some(path) = &self.args.last {
             let motion = self.run.look(None, &mut self.monitor)?;
-            write_state(Some(path), &self.run.ready.names, &motion, self.geometry.as_ref())?;
+            let broken = self.broken_springs(has_extension(path, "vtu"))?;
+            write_state(Some(path), &self.run.ready.names, &motion, self.geometry.as_ref(), &broken)?;
         }
         self.args.summary.iter().try_for_each(|path| summary::write(path, &self.run))
     }

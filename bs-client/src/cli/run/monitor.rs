@@ -6,6 +6,7 @@ use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::checkpoint::SavedRun;
 
 use super::args::Args;
+use super::frames::Frames;
 use super::recorder::Recorder;
 use crate::cli::console::{Console, Progress};
 use crate::cli::interrupt::Interrupt;
@@ -21,6 +22,7 @@ pub(super) struct Monitor<'a> {
     args: &'a Args,
     interrupt: &'a Interrupt,
     pub(super) recorder: Recorder<'a>,
+    pub(super) frames: Option<Frames>,
     progress: Progress,
     /// When the interrupt was passed on, or the server last made headway after that.
     pub(super) halted: Option<Instant>,
@@ -32,11 +34,18 @@ pub(super) struct Monitor<'a> {
 }
 
 impl<'a> Monitor<'a> {
-    pub(super) fn new(args: &'a Args, interrupt: &'a Interrupt, recorder: Recorder<'a>, run: &Run) -> Self {
+    pub(super) fn new(
+        args: &'a Args,
+        interrupt: &'a Interrupt,
+        recorder: Recorder<'a>,
+        frames: Option<Frames>,
+        run: &Run,
+    ) -> Self {
         Monitor {
             args,
             interrupt,
             recorder,
+            frames,
             progress: Progress::new(run.step(), run.ready.schedule.steps, "steps"),
             halted: None,
             is_server_closing: false,
@@ -45,6 +54,12 @@ impl<'a> Monitor<'a> {
             under_way: false,
             last_checkpoint: Instant::now(),
         }
+    }
+
+    /// Puts the output so far on the disk, and tells the checkpoint how far it has got.
+    pub(super) fn secure(&mut self, saved: &mut SavedRun) -> Result<()> {
+        self.recorder.secure(saved)?;
+        self.frames.iter_mut().try_for_each(|frames| frames.secure(saved))
     }
 
     /// Why the run stops short.
@@ -104,7 +119,7 @@ impl Sink for Monitor<'_> {
     }
 
     fn checkpoint(&mut self, mut saved: SavedRun) -> Result<()> {
-        self.recorder.secure(&mut saved)?;
+        self.secure(&mut saved)?;
         self.args.checkpoint.iter().try_for_each(|path| saved.write(path))?;
         self.last_checkpoint = Instant::now();
         Ok(())

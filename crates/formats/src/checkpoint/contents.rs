@@ -8,11 +8,13 @@ use std::collections::BTreeMap;
 use bs_physics::Every;
 use serde::{Deserialize, Serialize};
 
+use crate::output::{FramesMark, Mark};
+
 pub(super) struct Contents<'a> {
     pub(super) header: Header,
     /// How many steps the run has taken.
     pub(super) steps: u64,
-    pub(super) out: Option<Written>,
+    pub(super) out: Option<Mark>,
     pub(super) arrays: Arrays<'a>,
 }
 
@@ -27,14 +29,6 @@ pub(super) enum Group {
     Column,
     Setup,
     Plot,
-}
-
-/// The length and the SHA-256 of the rows on the disk.
-#[derive(Clone, Serialize, Deserialize)]
-pub(super) struct Written {
-    pub(super) length: u64,
-    #[serde(with = "hex")]
-    pub(super) sha256: [u8; 32],
 }
 
 /// What makes a run the same run.
@@ -53,6 +47,18 @@ pub struct Header {
     /// The step at which the rows of `--out` end, if the run has since been resumed without it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub out_ends_at: Option<u64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub frames: Option<SavedFrames>,
+}
+
+/// How far `--frames` had got.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SavedFrames {
+    pub every: Spacing,
+    /// The step of the first frame that is not written.
+    pub next: u64,
+    #[serde(flatten)]
+    pub written: FramesMark,
 }
 
 impl Header {

@@ -9,9 +9,9 @@ use bs_physics::NUMERICS_VERSION;
 use ring::digest::{Context, SHA256, SHA256_OUTPUT_LEN, digest};
 use serde::{Deserialize, Serialize};
 
-use super::contents::{Arrays, Contents, Group, Header, Written};
+use super::contents::{Arrays, Contents, Group, Header};
 use super::format1;
-use crate::output::write_atomically;
+use crate::output::{Mark, write_atomically};
 
 const MAGIC: &[u8] = b"bodyspring checkpoint\n";
 const FORMAT: u32 = 2;
@@ -23,7 +23,7 @@ const CHUNK: usize = 1 << 13;
 struct Index {
     run: Header,
     steps: u64,
-    out: Option<Written>,
+    out: Option<Mark>,
     arrays: Vec<Entry>,
 }
 

@@ -5,7 +5,8 @@
 use bs_diagnostic::number_text;
 use serde::Deserialize;
 
-use super::contents::{Arrays, Contents, Group, Header, Settings, Spacing, Written, axis_names};
+use super::contents::{Arrays, Contents, Group, Header, Settings, Spacing, axis_names};
+use crate::output::Mark;
 
 #[derive(Deserialize)]
 struct Checkpoint<'a> {
@@ -145,8 +146,9 @@ pub(super) fn migrate(body: &[u8]) -> Option<Contents<'static>> {
         patterns: old.patterns,
         settings: Settings { method, step, every: Spacing::Steps(every), start, seed, columns },
         out_ends_at: None,
+        frames: None,
     };
-    let out = old.mark.map(|(length, sha256)| Written { length, sha256 });
+    let out = old.mark.map(|(length, hash)| Mark { length, hash });
     Some(Contents { header, steps: old.steps, out, arrays })
 }
 

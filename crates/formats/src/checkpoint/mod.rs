@@ -7,6 +7,6 @@ mod saved_run;
 #[cfg(test)]
 mod tests;
 
-pub use contents::{Header, Settings, Spacing};
+pub use contents::{Header, SavedFrames, Settings, Spacing};
 pub use file::damaged;
 pub use saved_run::SavedRun;

@@ -8,7 +8,7 @@ use bs_diagnostic::{Diagnostic, Result};
 use bs_model::Setup;
 use bs_physics::{Array, Field, ModalDamping, Mode, Per, State, Statistics};
 
-use super::contents::{Arrays, Contents, Group, Header, Written, axis_names};
+use super::contents::{Arrays, Contents, Group, Header, axis_names};
 use super::file;
 use crate::output::Mark;
 
@@ -55,7 +55,7 @@ impl SavedRun {
             arrays.insert((Group::Column, name.to_owned()), self.statistics.iter().map(get).collect());
         }
         arrays.extend(self.plot.iter().map(|(name, values)| ((Group::Plot, name.clone()), values.into())));
-        let out = self.mark.as_ref().map(|mark| Written { length: mark.length, sha256: mark.hash });
+        let out = self.mark.clone();
         file::write(path, Contents { header: self.header.clone(), steps: self.steps, out, arrays })
     }
 
@@ -64,7 +64,7 @@ impl SavedRun {
         SavedRun::from_contents(file::read(path, notes)?).ok_or_else(|| file::damaged(path))
     }
 
-    fn from_contents(Contents { header, steps, out, mut arrays }: Contents) -> Option<SavedRun> {
+    fn from_contents(Contents { header, steps, out: mark, mut arrays }: Contents) -> Option<SavedRun> {
         let setup = take_setup(&mut arrays)?;
         let statistics = take_statistics(&mut arrays, header.settings.columns.len())?;
         let mut state = Vec::new();
@@ -79,7 +79,6 @@ impl SavedRun {
                 Group::Column | Group::Setup => {}
             }
         }
-        let mark = out.map(|out| Mark { length: out.length, hash: out.sha256 });
         Some(SavedRun { header, steps, state: state.into_iter().collect(), statistics, setup, mark, plot })
     }
 }

@@ -1,7 +1,9 @@
-//! Writing results: streams of rows, sweeps, small reports and final states.
+//! Writing results: streams of rows and frames, sweeps, small reports and final states.
 
 mod atomic;
 mod csv;
+mod frames;
+mod growing;
 mod report;
 mod reread;
 mod rows;
@@ -12,9 +14,11 @@ mod sweep;
 mod target;
 
 pub use atomic::{write_atomically, write_to};
+pub use frames::{Frame, FrameWriter, FramesMark, Room};
+pub use growing::Mark;
 pub use report::{Cell, Report};
 pub use reread::reread_rows;
-pub use rows::{Mark, RowWriter};
+pub use rows::RowWriter;
 pub use state::write_state;
 pub use statistic::Statistic;
 pub use stream::{awaiting_reader, is_awaiting_reader};

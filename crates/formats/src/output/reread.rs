@@ -6,7 +6,7 @@ use std::path::Path;
 
 use bs_diagnostic::{Diagnostic, Result};
 
-use super::rows::Mark;
+use super::growing::Mark;
 use super::target::has_extension;
 use crate::npy;
 

@@ -1,27 +1,18 @@
 //! The rows of a run, streamed as CSV or `.npy`, with marks from which a resumed run goes on.
 
-use std::fs::{File, TryLockError};
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use bs_diagnostic::{Diagnostic, Result};
-use ring::digest::{Context, SHA256};
-use serde::{Deserialize, Serialize};
 
 use super::csv;
+use super::growing::{BUFFER_LENGTH, GrowingFile, Hash, Mark, cannot_continue, open_alone};
 use super::stream::{STANDARD_OUTPUT, Stream};
 use super::target::{has_extension, is_stream};
 use crate::npy;
 
-const BUFFER_LENGTH: usize = 1 << 16;
-
-/// How far a file had got, and what it held.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Mark {
-    pub length: u64,
-    /// SHA-256. It leaves out an `.npy` header, which changes as rows are added.
-    pub hash: [u8; 32],
-}
+const RESUME_CURE: &str =
+    "give --out the file that this run was writing, or leave --out out to print the later rows";
 
 /// Rows wait in a buffer: call `finish`, also when the run fails.
 pub struct RowWriter {
@@ -31,24 +22,11 @@ pub struct RowWriter {
     width: usize,
     /// Whole rows only.
     waiting: Vec<u8>,
-    length: u64,
-    hash: Context,
 }
 
 enum Sink {
-    File(File),
+    File(Box<GrowingFile>),
     Stream(Stream),
-}
-
-/// Two runs that wrote one file would spoil it. Where the file system has no locks, that goes unchecked.
-pub(super) fn open_alone(path: &Path) -> Result<File> {
-    let file = File::options().write(true).create(true).truncate(false).open(path);
-    let file = file.map_err(|error| Diagnostic::writing(path, &error))?;
-    if let Err(TryLockError::WouldBlock) = file.try_lock() {
-        let cause = format!("another run is writing {}", path.display());
-        return Err(Diagnostic::new(cause, "stop that run first, or name another file"));
-    }
-    Ok(file)
 }
 
 impl RowWriter {
@@ -69,44 +47,33 @@ impl RowWriter {
         let name = path.unwrap_or(STANDARD_OUTPUT.as_ref());
         let failed = |error| Diagnostic::writing(name, &error);
         let sink = match path {
-            Some(path) if !is_stream(path) => Sink::File(open_alone(path)?),
+            Some(path) if !is_stream(path) => Sink::File(Box::new(GrowingFile::create(path)?)),
             _ => Sink::Stream(Stream::open(path).map_err(failed)?),
         };
         let mut writer = RowWriter::new(name, sink, header);
-        match writer.sink {
-            Sink::File(_) if writer.is_npy => writer.length = npy::HEADER_LENGTH as u64,
-            _ => csv::push_header(&mut writer.waiting, header),
+        if !(writer.is_npy && matches!(writer.sink, Sink::File(_))) {
+            csv::push_header(&mut writer.waiting, header);
         }
-        writer.cut_to_length().map_err(failed)?;
+        writer.cut().map_err(failed)?;
         Ok(writer)
     }
 
     /// Checks that the file still starts with what it held at the mark, and changes nothing.
     pub fn verify(path: &Path, mark: &Mark) -> Result<()> {
-        hash_up_to(path, mark).map(drop)
+        reopen(path, mark).map(drop)
     }
 
     /// Verifies the file, cuts it back to the mark and goes on from there.
     pub fn resume(path: &Path, header: &[String], mark: &Mark) -> Result<RowWriter> {
-        let sink = Sink::File(open_alone(path)?);
-        let hash = hash_up_to(path, mark)?;
-        let mut writer = RowWriter { length: mark.length, hash, ..RowWriter::new(path, sink, header) };
-        writer.cut_to_length().map_err(|error| Diagnostic::writing(path, &error))?;
+        let file = reopen(path, mark)?;
+        let writer = RowWriter::new(path, Sink::File(Box::new(file)), header);
+        writer.cut().map_err(|error| Diagnostic::writing(path, &error))?;
         Ok(writer)
     }
 
     fn new(path: &Path, sink: Sink, header: &[String]) -> RowWriter {
         let is_npy = has_extension(path, "npy");
-        let hash = Context::new(&SHA256);
-        RowWriter {
-            path: path.into(),
-            sink,
-            is_npy,
-            width: header.len(),
-            waiting: Vec::new(),
-            length: 0,
-            hash,
-        }
+        RowWriter { path: path.into(), sink, is_npy, width: header.len(), waiting: Vec::new() }
     }
 
     /// Takes any number of whole rows, one after another.
@@ -135,35 +102,27 @@ impl RowWriter {
             Sink::File(file) => file,
             Sink::Stream(stream) => return stream.write_all(&self.waiting).and_then(|()| stream.flush()),
         };
-        if let Err(error) = file.write_all(&self.waiting) {
-            // A full disk must not leave half a number that reads as a whole one.
-            self.cut_to_length().ok();
-            return Err(error);
-        }
-        self.hash.update(&self.waiting);
-        self.length += self.waiting.len() as u64;
-        if self.is_npy { self.cut_to_length() } else { Ok(()) }
+        file.append(|out| out.write_all(&self.waiting))?;
+        if self.is_npy { self.cut() } else { Ok(()) }
     }
 
-    /// Ends the file after the rows that count, says so in an `.npy` header, and leaves the cursor there.
-    fn cut_to_length(&mut self) -> io::Result<()> {
-        let Sink::File(file) = &mut self.sink else { return Ok(()) };
+    /// Ends the file after the rows that count, and says so in an `.npy` header.
+    fn cut(&self) -> io::Result<()> {
+        let Sink::File(file) = &self.sink else { return Ok(()) };
         if self.is_npy {
-            let rows = self.length.saturating_sub(npy::HEADER_LENGTH as u64) / (8 * self.width as u64);
-            file.rewind()?;
-            file.write_all(&npy::header(rows, self.width))?;
+            let width = self.width as u64;
+            file.set_shape(&[file.length().saturating_sub(npy::HEADER_LENGTH as u64) / (8 * width), width])?;
         }
-        file.set_len(self.length)?;
-        file.seek(SeekFrom::End(0)).map(drop)
+        file.cut()
     }
 
     /// Puts the rows so far safely on the disk. A pipe or standard output has the mark of an empty file.
     pub fn sync(&mut self) -> Result<Mark> {
         self.flush()?;
-        if let Sink::File(file) = &self.sink {
-            file.sync_data().map_err(|error| Diagnostic::writing(&self.path, &error))?;
+        match &self.sink {
+            Sink::File(file) => file.sync().map_err(|error| Diagnostic::writing(&self.path, &error)),
+            Sink::Stream(_) => Ok(Mark { length: 0, hash: Hash::new().value() }),
         }
-        Ok(Mark { length: self.length, hash: digest(&self.hash) })
     }
 
     pub fn finish(mut self) -> Result<()> {
@@ -171,33 +130,15 @@ impl RowWriter {
     }
 }
 
-fn digest(hash: &Context) -> [u8; 32] {
-    hash.clone().finish().as_ref().try_into().expect("SHA-256 has 32 bytes")
-}
-
-fn hash_up_to(path: &Path, mark: &Mark) -> Result<Context> {
-    let refuse = |cause: &str| {
-        let cure =
-            "give --out the file that this run was writing, or leave --out out to print the later rows";
-        Diagnostic::new(format!("cannot continue {}: {cause}", path.display()), cure)
-    };
+fn reopen(path: &Path, mark: &Mark) -> Result<GrowingFile> {
     if is_stream(path) || mark.length == 0 {
-        return Err(refuse("only rows that went to a real file can be continued"));
+        return Err(cannot_continue(
+            path,
+            "only rows that went to a real file can be continued",
+            RESUME_CURE,
+        ));
     }
-    let unreadable = |error: io::Error| refuse(&error.to_string());
-    let mut file = File::open(path).map_err(unreadable)?;
-    let length = file.metadata().map_err(unreadable)?.len();
-    if length < mark.length {
-        return Err(refuse(&format!("it has {length} bytes, but had {} at the checkpoint", mark.length)));
-    }
-    let start = if has_extension(path, "npy") { npy::HEADER_LENGTH as u64 } else { 0 };
-    file.seek(SeekFrom::Start(start)).map_err(unreadable)?;
-    let mut rows = file.take(mark.length.saturating_sub(start));
-    let (mut hash, mut buffer) = (Context::new(&SHA256), vec![0; BUFFER_LENGTH]);
-    while let count @ 1.. = rows.read(&mut buffer).map_err(unreadable)? {
-        hash.update(&buffer[..count]);
-    }
-    if digest(&hash) == mark.hash { Ok(hash) } else { Err(refuse("it has changed since the checkpoint")) }
+    GrowingFile::resume(path, mark, RESUME_CURE)
 }
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use bs_diagnostic::Result;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::output::rows::open_alone;
+use crate::output::growing::open_alone;
 
 /// A digest of each thing that decides a sweep's rows, by the name that a user knows it by.
 pub type Fingerprint = BTreeMap<String, String>;

@@ -104,7 +104,7 @@ impl Format {
         let mut header = Vec::new();
         match self {
             Format::Csv => csv::push_header(&mut header, names),
-            Format::Npy => header = npy::header(rows as u64, names.len()),
+            Format::Npy => header = npy::header(&[rows as u64, names.len() as u64]),
         }
         out.write_all(&header)
     }
