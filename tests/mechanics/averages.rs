@@ -61,8 +61,9 @@ fn an_average_is_the_same_wherever_its_name_stands_and_takes_peaks_by_size() {
 fn a_column_of_cases_that_pairs_off_goes_along_and_a_class_keeps_its_rows() {
     let options = "--cases cases.csv --keep peak --average";
     let cases = "site,speed,scale\nrock,1,4\nsoil,2,3\nrock,3,2\nsoil,4,5\n";
-    let done =
-        sweep(DRIFTING, cases, &format!("{options} speed")).expect(0).says(&["each speed has its own scale"]);
+    let done = sweep(DRIFTING, cases, &format!("{options} speed"))
+        .expect(0)
+        .says(&["each speed has its own scale", "each site has its own row"]);
     let expected = "site,speed.count,b.u.peak.mean,b.u.peak.sem,error\nrock,2,10,2,\nsoil,2,26,14,\n";
     assert_same(&done.stdout, expected);
     let shared = "speed,scale\n1,2\n2,2.0\n3,4\n";

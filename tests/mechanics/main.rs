@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod angles;
 mod averages;
 mod baths;
 mod by_decade;

@@ -173,6 +173,17 @@ fn states_integrate_their_rates_however_fast_they_decay() {
 }
 
 #[test]
+fn a_state_that_outgrows_the_step_fails_the_run() {
+    for rate in ["1 + z^2", "1 + 400*z"] {
+        let model = format!(
+            "body = [{{ name = 'b', mass = 1 }}]
+            spring = [{{ from = 'ground', to = 'b', law = 'expression', tension = 'd + 1e-30*z', states = {{ z = '{rate}' }} }}]"
+        );
+        Scratch::new().attempt(&model, &["--step", "0.01", "--stop", "3"]).expect(1).says(&["finite"]);
+    }
+}
+
+#[test]
 fn a_tension_reads_other_bodies() {
     // A skyhook: the damper stands on a moving base, and feels only the body's own velocity.
     let model =

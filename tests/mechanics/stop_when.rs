@@ -118,3 +118,14 @@ fn cases_that_end_at_different_rows_each_give_the_summary_of_their_own_run() {
         assert!((3..=6).contains(&stopped), "{stopped}");
     }
 }
+
+#[test]
+fn a_sweep_says_when_its_rows_could_miss_the_condition() {
+    let scratch = Scratch::new();
+    let fast = "parameters.k = 1e4\nchain = [{ name = 'b', count = 1, mass = 1, k = 'k', v0 = 1 }]\ntime.stop = 100\n";
+    for (more, is_noted) in [("time.stop_when = '[b1.u] > 1'", true), ("", false)] {
+        scratch.write("model.toml", format!("{fast}{more}"));
+        let done = scratch.client(&words("sweep model.toml --vary k=1e4")).expect(0);
+        assert_eq!(done.stderr.contains("stop_when is tested only at rows"), is_noted);
+    }
+}

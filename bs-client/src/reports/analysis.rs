@@ -30,7 +30,9 @@ impl Analysis {
         self.model.note_missing_slope();
         self.pass_on_notes(sink);
         let slack = bs_analysis::slack_springs(&self.model.network, &self.model.equilibrium());
-        let Some(springs) = self.first_of(slack.into_iter()) else { return };
+        // Most bodies are clear of an obstacle, as the user expects.
+        let stated = slack.into_iter().filter(|&spring| spring < self.model.stated_springs());
+        let Some(springs) = self.first_of(stated) else { return };
         let (place, cure) = match self.model.setup.settled {
             Some(_) => ("even with `settle = true`", "add a steady load that engages it"),
             None => ("at zero displacement", "set `settle = true` with a steady load that engages it"),

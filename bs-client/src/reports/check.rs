@@ -33,10 +33,15 @@ fn facts(model: &mut Model) -> Result<Vec<(&'static str, String)>> {
     let mut lines = vec![
         ("dimensions", network.dimensions.to_string()),
         ("bodies", bodies),
-        ("springs", counted(network.spring_count(), &[(network.inerters().len(), "with inertance")])),
-        ("forces", network.forces.len().to_string()),
-        ("columns", format!("t and {} more", columns.layout.width())),
+        ("springs", counted(model.stated_springs(), &[(network.inerters().len(), "with inertance")])),
     ];
+    let others =
+        [("angles", network.springs.shapes.angles.springs().len()), ("obstacles", model.obstacles.len())];
+    lines.extend(
+        others.into_iter().filter(|&(_, count)| count > 0).map(|(kind, count)| (kind, count.to_string())),
+    );
+    lines.push(("forces", network.forces.len().to_string()));
+    lines.push(("columns", format!("t and {} more", columns.layout.width())));
     let factors = |(alpha, beta)| format!("alpha {}, beta {}", number_text(alpha), number_text(beta));
     let modal =
         network.modal_damping.as_ref().map(|modal| format!("modal, on {} unknowns", modal.unknowns.len()));

@@ -32,6 +32,13 @@ pub(super) fn average(options: &SweepOptions, cases: &Cases, sink: &mut dyn Sink
         ));
     }
     inputs.extend(companions);
+    if let Some(column) = table.class(&inputs) {
+        let (name, averaged) = (&cases.names[column], &cases.names[inputs[0]]);
+        sink.note(Diagnostic::note(
+            format!("each {name} has its own row, as a class of {averaged}"),
+            format!("for one row over them all, write --average {averaged},{name}"),
+        ));
+    }
     let list = |(index, (_, values)): (usize, &(String, Vec<String>))| {
         (values.len(), inputs.contains(&(table.width + index)))
     };
@@ -80,6 +87,16 @@ impl TableValues {
         }));
         firsts.iter().for_each(|&first| sizes[first] += 1);
         firsts.into_iter().map(|first| Group { first, size: sizes[first] }).collect()
+    }
+
+    /// The first column that sorts the values of the `averaged` ones into several classes.
+    fn class(&self, averaged: &[usize]) -> Option<usize> {
+        let by_averaged = self.groups(|column| averaged.contains(&column));
+        (0..self.width).filter(|column| !averaged.contains(column)).find(|&column| {
+            let differs = |row: usize, other: usize| self.rows[row][column] != self.rows[other][column];
+            (0..self.rows.len()).any(|row| differs(row, 0))
+                && by_averaged.iter().enumerate().all(|(row, group)| !differs(row, group.first))
+        })
     }
 
     /// The columns that pair off with the `averaged` ones, as each record does with its own scale. Kept apart, they

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use bs_physics::{GROUND, Gauge, Network, Run, Signal, Spans};
+use bs_physics::{GROUND, Network, Run, Shape, Signal, Spans};
 
 /// Runs this long are searched as ranges; shorter ones spring by spring.
 const LONG_RUN: u32 = 16;
@@ -27,9 +27,9 @@ pub(super) struct Graph {
 
 impl Graph {
     pub(super) fn new(network: &Network) -> Graph {
-        // A weighted sum or a controller reaches other bodies than its ends.
+        // A weighted sum, an angle or a controller reaches other bodies than its ends.
         let (ends, shapes) = (&network.springs.ends, &network.springs.shapes);
-        let wide = shapes.find(|shape| !shape.sensed.is_empty() || matches!(shape.gauge, Gauge::Sum(_)));
+        let wide = shapes.find(Shape::is_wide);
         let runs =
             |springs: &Spans| Vec::from_iter(springs.ranges().flat_map(|range| ends.runs_within(range)));
         let (long, mut short): (Vec<Run>, Vec<Run>) =

@@ -152,7 +152,7 @@ impl Session {
                     seed: model.network.seed,
                     dimensions: model.network.dimensions,
                     bodies,
-                    springs: model.network.spring_count(),
+                    springs: model.stated_springs(),
                     workers: division.count(bodies),
                     has_stop_when: layout.has_stop(),
                 };

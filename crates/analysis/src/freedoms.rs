@@ -23,8 +23,8 @@ pub(crate) struct Freedoms<'a> {
 /// peaks of chains and grids, rounded up.
 fn bytes_to_assemble(network: &Network) -> usize {
     let (bodies, springs, axes) = (network.body_count(), network.spring_count(), network.dimensions);
-    let entries = (bodies + 2 * springs) * axes * axes;
-    400 * springs + 48 * entries + 100 * bodies * axes
+    let entries = (bodies + 2 * springs + 4 * network.springs.shapes.angles.springs().len()) * axes * axes;
+    480 * springs + 48 * entries + 100 * bodies * axes
 }
 
 impl<'a> Freedoms<'a> {

@@ -89,11 +89,13 @@ impl<'a> LoadedSpring<'a> {
 
     /// How much of the stiffness across the spring may come from the rounding of its stretch.
     pub(crate) fn doubt_across(&self, u: &[Field]) -> f64 {
-        let Some(distance) = self.strain.distance else { return 0.0 };
+        let most =
+            |share: f64| (1e-13 * share * self.stiffness.along.abs()).min(2.0 * self.stiffness.across.abs());
+        let Some(distance) = self.strain.distance else { return most(self.element.is_angle().into()) };
         // A stretch that comes from tiny displacements alone keeps its digits, however long the spring is.
         let is_prestressed = self.element.strain(|_, _| 0.0).stretch != 0.0;
         let share = if is_prestressed { 1.0 } else { (1e6 * travel(&self.element, u) / distance).min(1.0) };
-        (1e-13 * share * self.stiffness.along.abs()).min(2.0 * self.stiffness.across.abs())
+        most(share)
     }
 
     /// Whether it has no stiffness here, though a further stretch would give it some.
@@ -130,7 +132,8 @@ impl<'a> LoadedSpring<'a> {
             _ if self.law.sides() != Sides::Both && self.slack(0.0).is_some() => 0.0,
             _ => dashpot,
         };
-        self.stiffness.with(slope, if self.ends_coincide || self.element.is_bearing() { slope } else { 0.0 })
+        let acts_all_round = self.ends_coincide || self.element.is_bearing() || self.strain.is_straight();
+        self.stiffness.with(slope, if acts_all_round { slope } else { 0.0 })
     }
 
     /// The energy that a further stretch stores: Simpson's rule between the law's corners.

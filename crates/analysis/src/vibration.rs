@@ -143,17 +143,17 @@ impl<'a> Vibration<'a> {
         let mut matrix = Precise::new(self.freedoms.empty_matrix());
         for Spring { stiffness, .. } in &self.springs {
             // The gradient's outer product is formed with all its digits, or the spring would resist turning.
-            let gradient = self.freedoms.gradient(stiffness);
-            for &(row, a) in &gradient {
-                for &(column, b) in &gradient {
-                    matrix.add(
-                        row,
-                        column,
-                        &[stiffness.along - stiffness.across, a, b, weights[row], weights[column]],
-                    );
+            let rest = stiffness.outer_products(|factor, vector| {
+                let free = vector
+                    .iter()
+                    .filter_map(|&([body, axis], part)| Some((self.freedoms.unknown(body, axis)?, part)));
+                for (row, a) in free.clone() {
+                    for (column, b) in free.clone() {
+                        matrix.add(row, column, &[factor, a, b, weights[row], weights[column]]);
+                    }
                 }
-            }
-            self.freedoms.entries(&stiffness.isotropic(stiffness.across), |row, column, entry| {
+            });
+            self.freedoms.entries(&rest, |row, column, entry| {
                 matrix.add(row, column, &[entry, weights[row], weights[column]]);
             });
         }
@@ -175,7 +175,7 @@ impl<'a> Vibration<'a> {
             let size = stiffness.along.abs() + stiffness.across.abs();
             rounding += 10.0 * Precise::ROUNDING * size * square_of_travel(spring);
             // The rounding of its direction.
-            rounding += stiffness.with(0.0, 1e-24 * size).square(movement);
+            rounding += stiffness.with(0.0, 1e-24 * size).gross_square(movement);
         }
         // A link whose stretch is lost in the rounding of the shape stores no energy to speak of.
         let omega_squared = self.omega_squared(&shape, rounding, |spring @ Spring { stiffness, .. }| {
@@ -205,7 +205,7 @@ impl<'a> Vibration<'a> {
         for (stiffness, doubt) in self.springs.iter().map(|spring| (stiffness(spring), spring.doubt)) {
             energy += stiffness.square(movement);
             let [along, across] = [stiffness.along, stiffness.across].map(|part| 1e-13 * part.abs());
-            rounding += stiffness.with(along, across + doubt).square(movement);
+            rounding += stiffness.with(along, across + doubt).gross_square(movement);
         }
         let mass: f64 = match &self.mass_matrix {
             Some(matrix) => matrix.square(shape),

@@ -31,7 +31,7 @@ impl Scene {
         let is_drawn = |(spring, ends): &(usize, [u32; 2])| {
             !ends.contains(&GROUND) && !model.images.contains_key(spring)
         };
-        let stated = springs.ends.iter().enumerate();
+        let stated = springs.ends.iter().take(model.stated_springs()).enumerate();
         Scene {
             title: model.title.clone(),
             names: model.names.clone(),

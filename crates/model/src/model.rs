@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::{Field, Method, ModalDamping, Mode, Motion, Network, Program, Spans};
+use bs_physics::{Field, Method, ModalDamping, Mode, Motion, Network, Program, Spans, Vector, dot, norm};
 use serde::{Deserialize, Serialize};
 
 use crate::document::Node;
@@ -49,6 +49,31 @@ impl Setup {
     }
 }
 
+/// In two dimensions a sphere is a disc, and in one a plane is a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Obstacle {
+    /// Its normal is a unit vector, to the side on which bodies are free.
+    Plane {
+        point: Vector,
+        normal: Vector,
+    },
+    Sphere {
+        centre: Vector,
+        radius: f64,
+    },
+}
+
+impl Obstacle {
+    /// How far a place is above its surface.
+    pub fn height(&self, place: Vector) -> f64 {
+        let from = |origin: &Vector| [0, 1, 2].map(|axis| place[axis] - origin[axis]);
+        match self {
+            Obstacle::Plane { point, normal } => dot(normal, &from(point)),
+            Obstacle::Sphere { centre, radius } => norm(&from(centre)) - radius,
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Model {
     pub title: Option<String>,
@@ -58,6 +83,7 @@ pub struct Model {
     pub at: Vec<Field>,
     /// The springs that close a period, each with the way from its `to` to the image of that body which it joins.
     pub images: BTreeMap<usize, [f64; 3]>,
+    pub obstacles: Vec<Obstacle>,
     pub names: Names,
     /// The chains, grids and lattices, whose bodies come first.
     pub lattices: Vec<Lattice>,
@@ -93,6 +119,11 @@ impl Model {
     /// The places that the bodies of `lattices` and `meshes` have in one dimension, on three axes.
     pub fn sites(&self) -> Vec<Field> {
         sites(&self.lattices, &self.meshes)
+    }
+
+    /// How many springs its file states. The rest of the network's are angles, and then contacts with obstacles.
+    pub fn stated_springs(&self) -> usize {
+        self.names.stated_springs(&self.network.springs.ends)
     }
 
     pub(crate) fn setting(&self, section: &str, key: &str) -> Option<Node<'_>> {

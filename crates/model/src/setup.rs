@@ -56,6 +56,9 @@ impl Model {
             }
         }
         self.note_softening();
+        self.note_shaken_angle();
+        self.note_undecided_angle();
+        self.note_angles_across_breaks();
         self.check_baths()
     }
 

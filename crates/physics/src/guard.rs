@@ -5,7 +5,7 @@
 
 use crate::elements::inverse;
 use crate::state::vectors;
-use crate::{Element, Field, Flaw, Method, Network, Program, Scheme, Sides, Spans, SpringLaw, State};
+use crate::{Element, Field, Flaw, Gauge, Method, Network, Program, Scheme, Sides, Spans, SpringLaw, State};
 
 /// Chatter of up to this share of the model's speeds moves its peaks by a few percent.
 const TOLERATED_CHATTER: f64 = 0.25;
@@ -180,6 +180,7 @@ fn ends_have_crossed(network: &Network, spring: usize, scheme: &Scheme, state: &
         && strain.least_distance(way_back) < 1e-9 * length
         && network.springs.laws.get(spring).sides() != Sides::Pulls
         && !network.is_broken(spring, &state.history)
+        && *network.element(spring).gauge() != Gauge::Sphere
 }
 
 #[inline(always)]

@@ -111,7 +111,7 @@ impl<'a> Intricate<'a> {
     pub(crate) fn tangents(&self) -> [Tangent<'a>; 2] {
         match &self.kind {
             &Kind::Bearing(Sheared { direction: [x, y], along, across, .. }) => {
-                let stiffness = self.element.tangent([x, y, 0.0], along, across);
+                let stiffness = self.element.tangent([[x, y, 0.0], [0.0; 3]], along, across);
                 [stiffness, stiffness.with(self.dashpot, self.dashpot)]
             }
             Kind::System(system, strain) => {

@@ -65,7 +65,9 @@ pub use block::{Block, Start};
 pub use clock::Clock;
 pub use column::{Column, Energy, Mode, Quantity};
 pub use curve::Curve;
-pub use elements::{Element, Gauge, Shape, Shapes, Strain, Tangent, Vector, Vectors, dot, norm};
+pub use elements::{
+    AngleLaw, Angles, Element, Gauge, Shape, Shapes, Strain, Tangent, Vector, Vectors, dot, norm,
+};
 pub use ends::{Ends, GROUND, Run};
 pub use ensemble::Ensemble;
 pub use exact_sum::ExactSum;

@@ -24,6 +24,7 @@ impl Resistance<'_> {
     pub fn tension(&self) -> f64 {
         match self.element.is_bearing() {
             true => crate::norm(&self.force),
+            false if self.element.is_angle() => self.force[0],
             false => crate::dot(&self.force, &self.stiffness.direction),
         }
     }
@@ -36,7 +37,10 @@ impl Resistance<'_> {
     /// Gives `add` each body and axis, with the spring's force there.
     #[inline(always)]
     pub fn pull(&self, add: impl FnMut(usize, usize, f64)) {
-        self.element.pull(self.force, add);
+        match self.element.is_angle() {
+            true => self.stiffness.gradient(-self.tension(), add),
+            false => self.element.pull(self.force, add),
+        }
     }
 }
 

@@ -16,6 +16,8 @@ use crate::arrays::Arrays;
 const STATES: usize = 8;
 const SENSORS: usize = 32;
 const MOST_ITERATIONS: usize = 12;
+/// Of `h dr/dz`. A state such as tan t has passed this by the last step that has a solution.
+const FAST_GROWTH: f64 = 0.8;
 
 /// Checkpoints store these names, so they are final.
 const TIME: &str = "expression.time";
@@ -132,6 +134,13 @@ impl System {
             let corrections = next.solve(misses);
             let states = &mut next.variables[usize::from(System::FIRST_STATE)..][..count];
             states.iter_mut().zip(corrections).for_each(|(value, correction)| *value += correction);
+        }
+        // A state that outgrows the step would pass through infinity and come back with the wrong sign.
+        for (state, names) in ARRAYS[..count].iter().enumerate() {
+            let [value, rate, decay] = names.map(|name| history.get(name)[spring]);
+            if -elapsed * decay > FAST_GROWTH && (next.state(state) - value) * rate * elapsed < 0.0 {
+                next.variables[usize::from(state_variable(state))] = f64::NAN;
+            }
         }
         next
     }

@@ -21,21 +21,23 @@ pub(crate) struct Profile<T> {
 }
 
 /// The stem and the measure of a column, and its height. A spring is in the storey under its second body.
-fn storey_of(column: &str) -> Option<((&str, &str), u32)> {
+fn storey_of(column: &str) -> Option<((String, &str), u32)> {
     let (subject, measure) = column.split_once('.').unwrap_or((column, ""));
     let (from, to) = subject.split_once('-').map_or((None, subject), |(from, to)| (Some(from), to));
+    // The second springs of all storeys, `f1-f2#2` and so on, have a profile of their own.
+    let (to, twin) = to.split_at(to.find('#').unwrap_or(to.len()));
     let (stem, number) = numbered(to).filter(|(stem, _)| *stem != "mode")?;
     // A brace across several storeys is in none of them.
     let is_storey = from.is_none_or(|from| match numbered(from) {
         Some((below, lower)) if below == stem => lower.checked_add(1) == Some(number),
         _ => number == 1,
     });
-    is_storey.then_some(((stem, measure), number))
+    is_storey.then(|| ((format!("{stem}{twin}"), measure), number))
 }
 
 /// Whether the profiles of these columns, or of a sweep's figures of them, are a chain's and not a building's.
 pub fn is_along_a_chain<'a>(columns: impl IntoIterator<Item = &'a str>) -> bool {
-    let is_energy = |((_, measure), _): ((&str, &str), u32)| {
+    let is_energy = |((_, measure), _): ((String, &str), u32)| {
         matches!(measure.split('.').next(), Some("kinetic" | "energy" | "flux"))
     };
     columns.into_iter().filter_map(storey_of).any(is_energy)
@@ -50,8 +52,8 @@ impl<T> Profile<T> {
         let columns = Vec::from_iter(columns);
         let lies = is_along_a_chain(columns.iter().map(|column| column.0));
         let families = grouped(columns.into_iter().map(|(name, item)| {
-            let storey = storey_of(name);
-            (storey.map(|storey| storey.0), (name, storey.map_or(0, |storey| storey.1), item))
+            let (family, height) = storey_of(name).unzip();
+            (family, (name, height.unwrap_or(0), item))
         }));
         let (mut profiles, mut left_out) = (Vec::new(), Vec::new());
         for (family, members) in families {
@@ -66,7 +68,7 @@ impl<T> Profile<T> {
                 members.into_iter().map(|(name, height, item)| (f64::from(height) - shift(name), item));
             let mut storeys = Vec::from_iter(placed);
             storeys.sort_by(|a, b| a.0.total_cmp(&b.0));
-            profiles.push(Profile { stem: stem.into(), measure: measure.into(), lies, storeys });
+            profiles.push(Profile { stem, measure: measure.into(), lies, storeys });
         }
         if profiles.is_empty() {
             let cause = "--chart profile needs one column for each of several storeys, such as f1.u and f2.u";
@@ -144,6 +146,14 @@ pub(crate) fn of_peaks<'a>(
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn springs_in_parallel_have_a_profile_each() {
+        let names = ["ground-f1#1.force", "f1-f2#1.force", "ground-f1#2.force", "f1-f2#2.force"];
+        let profiles = Profile::all_in(names.into_iter().zip(0..), &mut Vec::new()).unwrap();
+        let storeys = Vec::from_iter(profiles.iter().map(|it| &it.storeys[..]));
+        assert_eq!(storeys, [[(1.0, 0), (2.0, 1)], [(1.0, 2), (2.0, 3)]]);
+    }
 
     #[test]
     fn springs_are_in_the_storey_under_their_second_body() {

@@ -112,7 +112,7 @@ impl<'a> Equations<'a> {
             }
             let bodies = spring.element.weighted_bodies().map(|(body, weight)| (body, weight.abs()));
             let reach = bodies.clone().map(|(body, weight)| weight * moved(body)).sum::<f64>()
-                + network.springs.length.get(number);
+                + spring.element.angle_scale().unwrap_or(network.springs.length.get(number));
             let steepest = stiffness.along.abs().max(self.elastic[number]) + stiffness.across.abs();
             let error = TOLERANCE * spring.tension().abs() + 4.0 * f64::EPSILON * steepest * reach;
             for (body, weight) in bodies {

@@ -20,9 +20,9 @@ pub(super) struct Floating {
 
 fn acts_along(element: &Element, axis: usize) -> bool {
     match element.gauge() {
-        Gauge::Along(direction) => direction[axis] != 0.0,
+        Gauge::Along(direction) | Gauge::Plane(direction) => direction[axis] != 0.0,
         Gauge::Shear => axis < 2,
-        Gauge::Distance | Gauge::Sum(_) => true,
+        Gauge::Distance | Gauge::Sum(_) | Gauge::Angle(_) | Gauge::Sphere => true,
     }
 }
 

@@ -71,8 +71,8 @@ impl<'a> Structure<'a> {
             }
             self.freedoms.pull(&spring.stiffness, spring.tension, &mut force);
             let bodies = spring.element.weighted_bodies().map(|(body, weight)| (body, weight.abs()));
-            let reach =
-                bodies.clone().fold(stretch.abs(), |reach, (body, weight)| reach + weight * moved(body));
+            let size = stretch.abs() + spring.element.angle_scale().unwrap_or(0.0);
+            let reach = bodies.clone().fold(size, |reach, (body, weight)| reach + weight * moved(body));
             let stiffness = spring.stiffness.along.abs() + spring.stiffness.across.abs();
             let error = f64::EPSILON * (spring.tension.abs() + stiffness * reach) + own_error;
             for (body, weight) in bodies {
@@ -98,7 +98,8 @@ impl<'a> Structure<'a> {
     /// The forces that arise when `step` stretches the springs by more than `plan` does to first order.
     pub(super) fn second_order_forces(&self, pose: &Pose, plan: &[f64], step: &[f64]) -> Vec<f64> {
         let mut force = vec![0.0; step.len()];
-        for spring in &pose.springs {
+        // The stretch of a straight angle has a corner, so its first order says nothing.
+        for spring in pose.springs.iter().filter(|spring| !spring.element.is_angle()) {
             let planned = spring.stiffness.stretch(self.freedoms.vectors(plan));
             let excess = spring.strain.lengthening(self.freedoms.vectors(step)) - planned;
             let tension = spring.stiffness.along.max(0.0) * excess;

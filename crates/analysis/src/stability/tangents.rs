@@ -169,7 +169,7 @@ pub(super) fn sum_at_bodies(network: &Network, value: impl Fn(usize) -> f64) -> 
     sums
 }
 
-/// Gershgorin's bound, over the mass: a spring counts once for each of its bodies that moves. A weighted sum counts
+/// Gershgorin's bound, over the mass: a spring counts once for each of its bodies that moves. A weighted sum or an angle counts
 /// with its mobility instead, which does not depend on its bodies' units.
 pub(super) fn bound_at_bodies(network: &Network, value: impl Fn(usize) -> f64) -> Vec<f64> {
     let mass = &network.bodies.mass;
@@ -177,7 +177,7 @@ pub(super) fn bound_at_bodies(network: &Network, value: impl Fn(usize) -> f64) -
     network.elements().for_each(|element| {
         let (value, moving) = (value(element.spring), element.bodies().filter(|&body| mass.get(body) > 0.0));
         match element.gauge() {
-            Gauge::Sum(_) => {
+            Gauge::Sum(_) | Gauge::Angle(_) => {
                 let rate = value * element.mobility(mass);
                 moving.for_each(|body| sums[body] += rate * mass.get(body))
             }

@@ -17,6 +17,8 @@ const IMAGE_BYTES: u64 = 100;
 
 /// What a row of a repeat or a table costs in names, and a held axis or a program in bookkeeping.
 const LISTED_BYTES: u64 = 200;
+/// What an angle costs beyond a spring: its arms, and its place in the search for halos.
+const ANGLE_BYTES: u64 = 300;
 
 /// What a vertex or an edge costs beyond a grid's body or spring: its file, its ends, and values that differ by place.
 const MESH_BYTES: u64 = 80;
@@ -62,6 +64,7 @@ impl Census {
         for chain in root.entries("chain") {
             let count = chain_count(&chain, scope)? as u64;
             census.add(&chain, [count, count + 1, 0])?;
+            census.add_angles(&chain, chain.get("bending").map_or(0, |_| count))?;
         }
         for grid in root.entries("grid") {
             let counts = grid_counts(&grid, scope)?;
@@ -69,6 +72,7 @@ impl Census {
             let diagonals = grid.get("diagonals").is_some_and(|node| *node.value != false);
             let springs_each = (counts.len() as u64).pow(if diagonals { 2 } else { 1 });
             census.add(&grid, [bodies, bodies.saturating_mul(springs_each), 0])?;
+            census.add_angles(&grid, grid.get("bending").map_or(0, |_| bodies * counts.len() as u64))?;
         }
         for lattice in root.entries("lattice") {
             let dimensions = dimensions(&root, scope)?;
@@ -76,6 +80,7 @@ impl Census {
                 Blueprint::read(&lattice, scope, dimensions, &read_box(&root, scope, dimensions)?)?;
             let [springs, closing] = blueprint.spring_counts();
             census.add(&lattice, [blueprint.lattice.bodies().len() as u64, springs, 0])?;
+            census.add_angles(&lattice, lattice.get("bending").map_or(0, |_| springs))?;
             census.extra_bytes += closing * IMAGE_BYTES;
         }
         for entry in root.entries("mesh") {
@@ -100,11 +105,25 @@ impl Census {
         if let Some(entry) = root.entries("spring").find(|entry| entry.get("among").is_some()) {
             census.add(&entry, [0, AMONG_EACH * census.bodies, 0])?;
         }
+        for entry in root.entries("angle") {
+            let count = repeat(&entry, scope)?.len() as u64;
+            census.add_angles(&entry, count)?;
+            census.extra_bytes += count * LISTED_BYTES;
+        }
+        for entry in root.entries("obstacle") {
+            let has_wildcard = entry.get("on").is_some_and(|on| on.value.to_string().contains('*'));
+            census.add(&entry, [0, if has_wildcard { census.bodies } else { 0 }, 0])?;
+        }
         for key in ["body_table", "spring_table"] {
             census.extra_bytes +=
                 source.table(key)?.map_or(0, |sheet| sheet.lines.len() as u64 * 2 * LISTED_BYTES);
         }
         Ok(census)
+    }
+
+    fn add_angles(&mut self, entry: &Node, count: u64) -> Result<()> {
+        self.extra_bytes += count * ANGLE_BYTES;
+        self.add(entry, [0, count, 0])
     }
 
     fn add(&mut self, entry: &Node, [bodies, springs, forces]: [u64; 3]) -> Result<()> {

@@ -5,7 +5,7 @@ use std::fmt::Display;
 use std::ops::Range;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::Ends;
+use bs_physics::{Angles, Ends, Gauge};
 
 use super::reader::Reader;
 use super::slots::{Origin, Origins, Values, body_slots, spring_slots};
@@ -46,6 +46,9 @@ pub(super) struct Draft<'a> {
     pub(super) bundles: Vec<Bundle>,
     /// The terms of each spring that has `across`.
     pub(super) sums: BTreeMap<usize, Vec<(u32, f64)>>,
+    pub(super) angles: Angles,
+    /// Those of the angles, and of the contacts with obstacles.
+    pub(super) gauges: Vec<(Range<usize>, Gauge)>,
     pub(super) body_origins: Origins<'a>,
     pub(super) spring_origins: Origins<'a>,
     pub(super) notes: Vec<Diagnostic>,
@@ -69,6 +72,8 @@ impl<'a> Draft<'a> {
             laid_out: Vec::new(),
             bundles: Vec::new(),
             sums: BTreeMap::new(),
+            angles: Angles::default(),
+            gauges: Vec::new(),
             body_origins: Origins::default(),
             spring_origins: Origins::default(),
             notes: Vec::new(),

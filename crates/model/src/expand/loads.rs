@@ -63,7 +63,7 @@ impl Draft<'_> {
     }
 
     /// The bodies that each row names.
-    fn targets(&mut self, entry: &Node, space: &Space) -> Result<Vec<Spans>> {
+    pub(super) fn targets(&mut self, entry: &Node, space: &Space) -> Result<Vec<Spans>> {
         let on = entry.require("on", "\"b1\"")?;
         if on.value.as_array().is_some_and(Vec::is_empty) {
             return Err(on.error("on names no body", "name one or more"));
@@ -114,12 +114,15 @@ impl Reader<'_> {
             (2, _) => entry.require("direction", "[1, 0]")?,
             _ => entry.require("direction", "[1, 0, 0]")?,
         };
-        let vector = self.vector(&node)?;
+        self.unit_vector(&node)
+    }
+
+    pub(super) fn unit_vector(&self, node: &Node) -> Result<[f64; 3]> {
+        let vector = self.vector(node)?;
         let length = norm(&vector);
         if !length.is_normal() {
-            return Err(
-                node.error("direction points nowhere", "give a vector such as [1, 0], of ordinary length")
-            );
+            let cure = "give a vector such as [1, 0], of ordinary length";
+            return Err(node.error(format!("{} points nowhere", node.key()), cure));
         }
         Ok(vector.map(|component| component / length))
     }

@@ -1,6 +1,8 @@
 //! From a source to bodies, springs and loads: chains, grids, lattices, tables, then single entries.
 
 mod among;
+mod angles;
+mod bending;
 mod blueprint;
 mod cells;
 mod census;
@@ -15,6 +17,7 @@ mod limits;
 mod loads;
 mod mesh;
 mod need;
+mod obstacles;
 mod periodic;
 mod points;
 mod reader;
@@ -54,14 +57,16 @@ pub(crate) fn expand(source: &Source, scope: Arc<Scope>, purpose: Purpose) -> Re
     let mut draft = Draft::new(Reader::new(source, &scope, dimensions), model_box, purpose);
     draft.gather()?;
 
-    let damped =
-        Damped { bodies: draft.bodies.take(RAYLEIGH, 1.0), springs: draft.springs.take(RAYLEIGH, 1.0) };
     let (initial, held, wholly_held) = draft.finish_motion()?;
     let at = draft.take_places();
     draft.join_nearest_images(&at)?;
+    draft.add_angles(&root, &at)?;
+    let contacts = draft.add_obstacles(&root, &at, &initial)?;
+    let damped =
+        Damped { bodies: draft.bodies.take(RAYLEIGH, 1.0), springs: draft.springs.take(RAYLEIGH, 1.0) };
     let mut forces = Vec::new();
     root.entries("force").try_for_each(|entry| draft.add_forces(&entry, &wholly_held, &mut forces))?;
-    let network = Network {
+    let mut network = Network {
         dimensions,
         bodies: draft.finish_bodies(&wholly_held)?,
         springs: draft.finish_springs(&at, &initial)?,
@@ -72,6 +77,7 @@ pub(crate) fn expand(source: &Source, scope: Arc<Scope>, purpose: Purpose) -> Re
         seed: scope.seed,
         ..Network::default()
     };
+    contacts.iter().for_each(|contacts| obstacles::place_contacts(&mut network.springs, &at, contacts));
     let title = root.get("title").map(|title| title.text().map(String::from)).transpose()?;
     let Draft { names, images, lattices, meshes, periods, laid_out, mut notes, reader, .. } = draft;
     notes.extend(reader.frozen_noise.into_inner());
@@ -82,6 +88,7 @@ pub(crate) fn expand(source: &Source, scope: Arc<Scope>, purpose: Purpose) -> Re
             initial,
             at,
             images,
+            obstacles: contacts.into_iter().map(|(obstacle, ..)| obstacle).collect(),
             names,
             lattices,
             meshes,

@@ -93,7 +93,10 @@ impl Draft<'_> {
             }
             shapes.push((spring, Shape { gauge, sensed: self.sensed(spring, laws)? }));
         }
-        Ok(Shapes::new(self.ends.len(), shapes))
+        let mut shapes = Shapes::new(self.ends.len(), shapes);
+        self.gauges.drain(..).for_each(|(springs, gauge)| shapes.set(self.ends.len(), springs, gauge));
+        shapes.angles = std::mem::take(&mut self.angles);
+        Ok(shapes)
     }
 
     fn along(&self, spring: usize, directions: &[Field]) -> Result<Gauge> {

@@ -121,6 +121,11 @@ impl Values {
         Values(slots.iter().map(|&slot| (slot, Field::default())).collect())
     }
 
+    /// Of `len` members, with nothing given.
+    pub(super) fn unset(slots: &[Slot], len: usize) -> Values {
+        Values(slots.iter().map(|&slot| (slot, Field::same(UNSET, len))).collect())
+    }
+
     pub(super) fn len(&self) -> usize {
         self.0[0].1.len()
     }

@@ -153,7 +153,9 @@ impl Space<'_> {
             None => norm(&span),
         };
         match *self {
-            Space::Sites { places, first, .. } => fill(values, rows.map(|row| places[word].get(first + row))),
+            Space::Sites { places, first, .. } => {
+                fill(values, rows.map(|row| place_of(places, first + row)[word]))
+            }
             Space::Vertices { places } => fill(values, rows.map(|row| places[word].get(row))),
             Space::Bonds { bonds, places, first, .. } => {
                 fill(

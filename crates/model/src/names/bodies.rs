@@ -21,6 +21,9 @@ pub struct Names {
     listed_by_name: HashMap<String, usize>,
     pub(super) springs: BTreeMap<usize, String>,
     pub(super) springs_by_name: HashMap<String, usize>,
+    /// The angles and the contacts with each obstacle, which no name or pattern finds: by their first spring,
+    /// the words that messages put before the name of their body.
+    pub(super) unnamed: BTreeMap<usize, String>,
 }
 
 pub(crate) fn duplicate(name: &str) -> Diagnostic {

@@ -30,7 +30,8 @@ pub(crate) struct Search {
 impl Names {
     /// Every spring's name, as columns spell it.
     pub fn all_springs(&self, ends: &Ends) -> Vec<String> {
-        let mut all = Vec::from_iter((0..ends.len()).map(|spring| (spring, self.spring(spring, ends))));
+        let mut all =
+            Vec::from_iter((0..self.stated_springs(ends)).map(|spring| (spring, self.spring(spring, ends))));
         Search::default().number_twins(&mut all, ends);
         all.into_iter().map(|(_, name)| name).collect()
     }
@@ -112,7 +113,9 @@ impl Search {
         };
         self.listed_bodies.catch_up(|first| names.listed_from(first));
         let bodies = |side| names.candidates(side, self.listed_bodies.narrow(side));
-        self.runs.narrow(ends, sides.map(|side| (!matches(side, "ground")).then(|| bodies(side))))
+        let found =
+            self.runs.narrow(ends, sides.map(|side| (!matches(side, "ground")).then(|| bodies(side))));
+        found.intersection(&Spans::all(names.stated_springs(ends)))
     }
 
     /// Every spring that `name` could stand for. `a-b#2` is the second of those from `a` to `b`.
@@ -123,6 +126,7 @@ impl Search {
         let (to, number) = to.split_once('#').map_or((to, None), |(to, number)| (to, Some(number)));
         let (Some(from), Some(to)) = (names.end_named(from), names.end_named(to)) else { return Vec::new() };
         let all = self.between([from, to], ends);
+        let all = &all[..all.partition_point(|&spring| spring < names.stated_springs(ends))];
         match number.map(|number| number.parse::<usize>().ok()?.checked_sub(1)) {
             None => all.to_vec(),
             Some(place) => place.and_then(|place| all.get(place).copied()).into_iter().collect(),
@@ -157,12 +161,13 @@ impl Search {
 
     pub(crate) fn no_spring(&mut self, names: &Names, name: &str, ends: &Ends) -> Diagnostic {
         let reversed = name.split_once('-').map(|(from, to)| format!("{to}-{from}"));
-        let known = || (0..ends.len().min(MOST_SUGGESTIONS)).map(|spring| names.spring(spring, ends));
+        let count = names.stated_springs(ends);
+        let known = || (0..count.min(MOST_SUGGESTIONS)).map(|spring| names.spring(spring, ends));
         let cure = match reversed.filter(|reversed| !self.springs_named(names, reversed, ends).is_empty()) {
             Some(reversed) => {
                 format!("did you mean {}? FROM-TO follows the spring's direction", quoted(&reversed))
             }
-            None if ends.is_empty() => "the model has no springs: add one".into(),
+            None if count == 0 => "the model has no springs: add one".into(),
             None => suggest(name, known(), || format!("the springs are {}", listed(known()))),
         };
         let cause = if name.contains('*') { "no spring matches" } else { "there is no spring named" };

@@ -8,7 +8,21 @@ use crate::words::quoted;
 
 impl Names {
     pub fn spring(&self, spring: usize, ends: &Ends) -> String {
+        if let Some((_, words)) = self.unnamed.range(..=spring).next_back() {
+            let [from, to] = ends.get(spring);
+            return format!("{words} {}", self.body(if from == GROUND { to } else { from } as usize));
+        }
         self.springs.get(&spring).cloned().unwrap_or_else(|| self.joining(ends.get(spring)))
+    }
+
+    /// The springs from `first` on are angles or contacts, which messages call by these `words` and a body.
+    pub(crate) fn begin_unnamed(&mut self, first: usize, words: String) {
+        self.unnamed.insert(first, words);
+    }
+
+    /// How many springs come before those.
+    pub(crate) fn stated_springs(&self, ends: &Ends) -> usize {
+        self.unnamed.keys().next().copied().unwrap_or(ends.len())
     }
 
     pub(crate) fn joining(&self, ends: [u32; 2]) -> String {

@@ -2,6 +2,7 @@
 //! Those that depend on the step are in `step/`.
 
 mod alpha;
+mod coordinates;
 mod parts;
 mod records;
 mod sliding;

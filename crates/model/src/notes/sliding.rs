@@ -128,7 +128,8 @@ fn key(law: SpringLaw, name: &str) -> f64 {
 }
 
 fn strength(law: SpringLaw) -> f64 {
-    key(law, "yield")
+    let first_corner = law.curve().and_then(|backbone| backbone.points().get(1));
+    first_corner.map_or_else(|| key(law, "yield"), |&[_, force]| force)
 }
 
 pub(super) fn hardening(law: SpringLaw) -> f64 {

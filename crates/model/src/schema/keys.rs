@@ -46,6 +46,7 @@ const fn key(name: &'static str, kind: Kind, help: &'static str) -> Key {
 }
 
 pub(crate) const LENGTH_UNITS: &[&str] = &["m", "cm", "mm", "in", "ft"];
+pub(crate) const ANGLE_LAWS: &[&str] = &["harmonic", "cosine"];
 pub(crate) const CHAIN_ENDS: &[&str] = &["fixed", "free"];
 
 /// The sections that make many bodies and the springs between them, in the order in which they are numbered.
@@ -67,17 +68,17 @@ pub(crate) const TOP: Keys = &[&[
     key("output", Section(&[OUTPUT]), "The rows and columns of the result"),
     key(
         "chain",
-        Entries(&[CHAIN, BODY, SHAKEN, SPRING, STATES, RAYLEIGH]),
+        Entries(&[CHAIN, BENDING, BODY, SHAKEN, SPRING, STATES, RAYLEIGH]),
         "Bodies in a row, joined by springs",
     ),
     key(
         "grid",
-        Entries(&[GRID, BODY, SHAKEN, SPRING, STATES, RAYLEIGH]),
+        Entries(&[GRID, BENDING, BODY, SHAKEN, SPRING, STATES, RAYLEIGH]),
         "Bodies in a sheet or a block, joined by springs",
     ),
     key(
         "lattice",
-        Entries(&[LATTICE, NEAR, BODY, SHAKEN, SPRING, STATES, RAYLEIGH]),
+        Entries(&[LATTICE, NEAR, BENDING, BODY, SHAKEN, SPRING, STATES, RAYLEIGH]),
         "Bodies at the same places in each of many cells, joined by springs",
     ),
     key(
@@ -91,6 +92,12 @@ pub(crate) const TOP: Keys = &[&[
         Entries(&[NAME, REPEAT, ENDS, ACROSS, AMONG, NEAR, SPRING, STATES, RAYLEIGH]),
         "A spring, or a change to a generated one",
     ),
+    key(
+        "angle",
+        Entries(&[ANGLE, REPEAT, RAYLEIGH]),
+        "A spring on the angle between three bodies, in 2D and 3D",
+    ),
+    key("obstacle", Entries(&[OBSTACLE]), "A plane or a sphere that pushes bodies out of itself"),
     key("force", Entries(&[FORCE, REPEAT]), "A force on one or more bodies"),
     key("ground", Section(&[GROUND]), "Shaking of the ground; motion is then relative to it"),
     key("damping", Section(&[DAMPING]), "Rayleigh or modal damping"),
@@ -223,6 +230,31 @@ const NEAR: &[Key] = &[
 const MESH: &[Key] = &[
     key("name", Label, "\"c\" gives the bodies c1, c2, ..., numbered as the file's vertices"),
     key("file", Text, "An OBJ file, relative to the model file; {name} stands for a parameter"),
+];
+
+const BENDING: &[Key] =
+    &[key("bending", Numbers, "In 2D and 3D, the k of a harmonic angle at each inner body, along each line")];
+
+const ANGLE: &[Key] = &[
+    key("bodies", Labels, "Three bodies, of which the second is the corner"),
+    key(
+        "law",
+        Choice(ANGLE_LAWS),
+        "harmonic (the default): k/2 (theta - angle)^2; cosine: k (1 + cos theta)",
+    ),
+    key("k", Numbers, "The stiffness, as an energy"),
+    key("angle", Numbers, "The angle at which it is at ease, in radians; default as at rest"),
+];
+
+const OBSTACLE: &[Key] = &[
+    key("on", Labels, "A body, or a list of them; * matches any part of a name"),
+    key("point", Numbers, "A point of the plane; default the origin"),
+    key("normal", Numbers, "Points from the plane to the side on which bodies are free"),
+    key("centre", Numbers, "The centre of the sphere; default the origin"),
+    key("radius", Number, "The radius of the sphere"),
+    key("k", Number, "It pushes with k*depth^exponent"),
+    key("exponent", Number, "The power of the depth, at least 1; default 1"),
+    key("c", Number, "A dashpot that acts during contact, and never pulls"),
 ];
 
 const FORCE: &[Key] = &[

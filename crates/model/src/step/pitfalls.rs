@@ -63,7 +63,13 @@ impl Model {
     }
 
     /// `omega` bounds the model's frequencies.
-    pub(super) fn note_sparse_rows(&mut self, every: f64, omega: f64) {
+    pub(super) fn note_sparse_rows(&mut self, every: f64, omega: f64, writes_rows: bool) {
+        let read_at_rows = match (self.setting("time", "stop_when"), self.setting("output", "define")) {
+            (Some(_), _) => ", and stop_when is tested only at rows",
+            (None, Some(_)) => ", and defined columns have their peaks taken only at rows",
+            (None, None) if writes_rows => "",
+            (None, None) => return,
+        };
         let period = TAU / omega;
         let interval = self.record_intervals().first().copied().unwrap_or(f64::INFINITY);
         let missed = if every * FEWEST_ROWS_IN_A_PERIOD > period {
@@ -74,7 +80,7 @@ impl Model {
             return;
         };
         let enough = round::below(period / AMPLE_ROWS_IN_A_PERIOD).min(interval);
-        let cause = format!("rows are {} apart, too sparse to show {missed}", number(every));
+        let cause = format!("rows are {} apart, too sparse to show {missed}{read_at_rows}", number(every));
         self.note(cause, format!("--every {} would show it", number(enough)));
     }
 

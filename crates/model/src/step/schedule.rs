@@ -69,8 +69,8 @@ impl Model {
                 let value = per_decade.map_or(value, |_| round::power_of_ten_below(value));
                 let every = every.get_or_insert(Time { value, place: None });
                 let (step, omega) = self.automatic_step(method, stop.value, every.value)?;
-                if is_default && per_decade.is_none() && !overrides.without_rows {
-                    self.note_sparse_rows(every.value, omega);
+                if is_default && per_decade.is_none() {
+                    self.note_sparse_rows(every.value, omega, !overrides.without_rows);
                 }
                 Time { value: step, place: stop.place.clone() }
             }

@@ -370,3 +370,15 @@ fn a_step_that_is_coarse_for_the_slowest_mode_is_remarked_on() {
         noted_only_for_the_first("longest period", [coarse(), sound]);
     }
 }
+
+#[test]
+fn shaking_a_body_that_may_be_an_angle_is_remarked_on() {
+    let with = |weights| {
+        format!(
+            "time.stop = 1\nground.acceleration = 'sin(t)'\nbody = [{{ name = 'b{{i}}', count = 3, mass = 1 }}]
+            spring = [{{ name = 's', k = 1, across = {{ {weights} }} }}]"
+        )
+    };
+    let models = ["b1 = 1, b2 = 1.5, b3 = -1", "b1 = 1, b2 = -2, b3 = 1"].map(with);
+    noted_only_for_the_first("\"b2\" too, which is wrong if it stands for an angle", models);
+}

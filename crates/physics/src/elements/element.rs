@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use super::bend::{AngleLaw, Bend};
+use super::pair::Pair;
 use super::shape::{Gauge, Shape};
 use super::strain::Strain;
 use super::tangent::Tangent;
-use super::vector::{Pair, Vector, Vectors, dot, inverse, norm};
+use super::vector::{Vector, Vectors, dot, inverse, norm};
 use crate::{Field, GROUND, Network, Run, Springs};
 
 /// In one dimension the stretch is the displacement of `to` less that of `from`.
@@ -42,10 +44,14 @@ impl Network {
     #[inline(always)]
     fn joining(&self, spring: usize, ends: [u32; 2]) -> Element<'_> {
         let (shape, mut pair) =
-            (self.springs.shapes.get(spring), Pair { ends, terms: &[], axes: self.dimensions });
+            (self.springs.shapes.get(spring), Pair { ends, terms: &[], axes: self.dimensions, angle: None });
         match shape.map(|shape| &shape.gauge) {
             Some(Gauge::Sum(terms)) => pair.terms = terms,
             Some(Gauge::Shear) => pair.axes = 2,
+            Some(&Gauge::Angle(law)) => {
+                let angles = &self.springs.shapes.angles;
+                pair.angle = Some((angles.thirds[angles.row(spring)], law));
+            }
             _ => {}
         }
         Element { spring, pair, shape, springs: &self.springs }
@@ -56,13 +62,36 @@ impl<'a> Element<'a> {
     /// Those on which it acts. The first of them owns the spring: its block keeps the spring's state and sums.
     #[inline]
     pub fn bodies(&self) -> impl Iterator<Item = usize> + Clone + use<'a> {
-        self.weighted_bodies().map(|(body, _)| body)
+        self.pair.weighted_bodies().map(|(body, _)| body)
     }
 
-    /// Each with its weight in the stretch: -1 for `from`, and 1 for `to`.
+    /// Each with its weight in the stretch: -1 for `from`, and 1 for `to`. An angle has those of a straight one at rest.
     #[inline]
     pub fn weighted_bodies(&self) -> impl Iterator<Item = (usize, f64)> + Clone + use<'a> {
-        self.pair.weighted_bodies()
+        if !self.is_angle() {
+            return self.pair.bodies_with([-1.0, 1.0, 0.0]);
+        }
+        let angles = &self.springs.shapes.angles;
+        let [first, third] = angles.arms_at_rest(angles.row(self.spring)).map(|arm| inverse(norm(&arm)));
+        self.pair.bodies_with([-(first + third), first, third])
+    }
+
+    /// For an angle, the ways from its corner to its other two `bodies` at rest.
+    pub fn arms_at_rest(&self) -> Option<[Vector; 2]> {
+        let (angles, scale) = (&self.springs.shapes.angles, self.angle_scale()?);
+        Some(angles.arms_at_rest(angles.row(self.spring)).map(|arm| arm.map(|part| part * scale)))
+    }
+
+    /// For an angle, the length to which the rounding of its stretch is in proportion.
+    #[inline]
+    pub fn angle_scale(&self) -> Option<f64> {
+        let angles = &self.springs.shapes.angles;
+        self.is_angle().then(|| angles.scale.get(angles.row(self.spring)))
+    }
+
+    #[inline(always)]
+    pub fn is_angle(&self) -> bool {
+        self.pair.angle.is_some()
     }
 
     /// The body of each `Sensor` of its law.
@@ -111,10 +140,15 @@ impl<'a> Element<'a> {
         self.pair.spread(force.map(|part| -part), add);
     }
 
-    /// `along` a unit vector, and `across` it.
+    /// See `Tangent::lie`.
     #[inline(always)]
-    pub(crate) fn tangent(&self, direction: Vector, along: f64, across: f64) -> Tangent<'a> {
-        Tangent { pair: self.pair, direction, along, across }
+    pub(crate) fn tangent(
+        &self,
+        [direction, second_arm]: [Vector; 2],
+        along: f64,
+        across: f64,
+    ) -> Tangent<'a> {
+        Tangent { pair: self.pair, direction, second_arm, along, across }
     }
 
     /// For a message. `name` gives a body's name.
@@ -125,7 +159,11 @@ impl<'a> Element<'a> {
         }
         let [from, to] =
             self.pair.ends.map(|end| if end == GROUND { "ground".into() } else { name(end as usize) });
-        format!("the spring from \"{from}\" to \"{to}\"")
+        match self.gauge() {
+            Gauge::Angle(_) => format!("the angle at \"{from}\""),
+            Gauge::Plane(_) | Gauge::Sphere => format!("the obstacle's contact with \"{to}\""),
+            _ => format!("the spring from \"{from}\" to \"{to}\""),
+        }
     }
 
     /// With the bodies displaced by `u`.
@@ -133,27 +171,42 @@ impl<'a> Element<'a> {
     pub fn strain(&self, u: impl Vectors) -> Strain<'a> {
         let moved = self.pair.relative(u);
         if self.pair.axes == 1 {
-            return Strain { pair: self.pair, stretch: moved[0], distance: None, span: [1.0, 0.0, 0.0] };
+            return Strain::new(self.pair, moved[0], None, [1.0, 0.0, 0.0]);
         }
-        if let &Gauge::Along(direction) = self.gauge() {
-            return Strain {
-                pair: self.pair,
-                stretch: dot(&direction, &moved),
-                distance: None,
-                span: direction,
-            };
+        match *self.gauge() {
+            Gauge::Along(direction) => {
+                return Strain::new(self.pair, dot(&direction, &moved), None, direction);
+            }
+            Gauge::Angle(law) => return self.bent(law, u),
+            _ => {}
         }
         let mut span: Vector = [0.0; 3];
         for (axis, at_rest) in self.springs.span.iter().enumerate().take(3) {
             span[axis] = at_rest.get(self.spring) + moved[axis];
         }
+        if let &Gauge::Plane(normal) = self.gauge() {
+            return Strain::new(self.pair, dot(&normal, &span), None, normal);
+        }
         let distance = norm(&span);
         let stretch = distance - self.springs.length.get(self.spring);
-        Strain { pair: self.pair, stretch, distance: Some(distance), span }
+        Strain::new(self.pair, stretch, Some(distance), span)
+    }
+
+    /// The strain of an angle. Every kernel keeps this order of operations.
+    fn bent(&self, law: AngleLaw, u: impl Vectors) -> Strain<'a> {
+        let angles = &self.springs.shapes.angles;
+        let (row, moved) = (angles.row(self.spring), self.pair.arms(u));
+        let scale = angles.scale.get(row);
+        let bend = Bend::displaced(angles.arms_at_rest(row), moved, scale.recip());
+        let (stretch, [span, second_arm]) = (scale * bend.stretch(law, angles.turn.get(row)), bend.arms);
+        Strain { pair: self.pair, stretch, distance: None, span, second_arm, scale }
     }
 
     /// `strain`, with a stretch that keeps its digits however small it is beside the length. Solves need that.
     pub fn precise_strain(&self, u: impl Vectors) -> Strain<'a> {
+        if self.is_angle() {
+            return self.strain(u);
+        }
         let (strain, at_rest) = (self.strain(u), self.strain(|_, _| 0.0));
         Strain { stretch: at_rest.stretch + at_rest.lengthening_along(at_rest.span, u), ..strain }
     }

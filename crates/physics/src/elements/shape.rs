@@ -1,7 +1,11 @@
 //! The springs that do not simply measure the distance between two ends.
 
+use std::ops::Range;
+
 use serde::{Deserialize, Serialize};
 
+use super::angles::Angles;
+use super::bend::AngleLaw;
 use super::vector::Vector;
 use crate::{Field, Spans};
 
@@ -16,6 +20,12 @@ pub enum Gauge {
     Along(Vector),
     /// The size of that displacement in x and y. The spring is a bearing, whose law acts on it as a vector.
     Shear,
+    /// The angle at `from`, between `to` and a third body: see `Angles`.
+    Angle(AngleLaw),
+    /// The height of `to` above a plane that has this unit normal. The span starts at a point of the plane.
+    Plane(Vector),
+    /// The height of `to` above a sphere. The span starts at its centre, and the length is its radius.
+    Sphere,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -25,6 +35,17 @@ pub struct Shape {
     pub sensed: Vec<u32>,
 }
 
+impl Shape {
+    /// Whether the spring reaches other bodies than its ends.
+    pub fn is_wide(&self) -> bool {
+        !self.sensed.is_empty() || matches!(self.gauge, Gauge::Sum(_) | Gauge::Angle(_))
+    }
+
+    pub fn is_obstacle(&self) -> bool {
+        matches!(self.gauge, Gauge::Plane(_) | Gauge::Sphere)
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Shapes {
     list: Vec<Shape>,
@@ -32,6 +53,7 @@ pub struct Shapes {
     numbers: Field,
     /// Of the whole model, so that the state of any part has the same arrays.
     pub(crate) has_bearings: bool,
+    pub angles: Angles,
 }
 
 impl Shapes {
@@ -44,7 +66,20 @@ impl Shapes {
             numbers[spring] = list.len() as f64;
         }
         let has_bearings = list.iter().any(|shape| shape.gauge == Gauge::Shear);
-        Shapes { list, numbers: numbers.into(), has_bearings }
+        Shapes { list, numbers: numbers.into(), has_bearings, angles: Angles::default() }
+    }
+
+    /// Gives some of its `count` springs the gauge of an angle or an obstacle.
+    pub fn set(&mut self, count: usize, springs: Range<usize>, gauge: Gauge) {
+        if springs.is_empty() {
+            return;
+        }
+        if self.list.is_empty() {
+            self.numbers = Field::same(0.0, count);
+        }
+        let shape = Shape { gauge, sensed: Vec::new() };
+        self.list.extend((self.list.last() != Some(&shape)).then_some(shape));
+        springs.for_each(|spring| self.numbers.set(spring, self.list.len() as f64));
     }
 
     pub fn is_empty(&self) -> bool {
@@ -86,6 +121,7 @@ impl Shapes {
         let chosen = self.springs().intersection(springs);
         let given =
             chosen.iter().filter_map(|spring| Some((springs.rank(spring)?, renumbered(self.get(spring)?))));
-        Shapes { has_bearings: self.has_bearings, ..Shapes::new(springs.len(), given) }
+        let angles = self.angles.select(springs, rank);
+        Shapes { has_bearings: self.has_bearings, angles, ..Shapes::new(springs.len(), given) }
     }
 }

@@ -1,13 +1,17 @@
 //! A spring's share of a stiffness or a damping matrix.
 
-use super::vector::{Pair, Vector, Vectors, dot};
+use super::bend::{Arms, Bend, change};
+use super::pair::Pair;
+use super::vector::{Vector, Vectors, dot};
 
 /// `along` times the outer product of the stretch's gradient, and `across` for movements that only turn the spring.
+/// For an angle, `across` is the factor of all that its tension adds: see `Bend::stiffness`.
 #[derive(Clone, Copy, Debug)]
 pub struct Tangent<'a> {
     pub(super) pair: Pair<'a>,
-    /// A unit vector.
+    /// A unit vector, or the first arm of an angle.
     pub(crate) direction: Vector,
+    pub(super) second_arm: Vector,
     pub along: f64,
     pub across: f64,
 }
@@ -19,25 +23,58 @@ impl Tangent<'_> {
         Tangent { along, across, ..self }
     }
 
-    /// A stiffness between the same bodies that is `value` in every direction.
+    /// A stiffness between the same two ends that is `value` in every direction.
     pub fn isotropic(self, value: f64) -> Self {
-        Tangent { direction: [1.0, 0.0, 0.0], ..self.with(value, value) }
+        Tangent {
+            pair: Pair { angle: None, ..self.pair },
+            direction: [1.0, 0.0, 0.0],
+            ..self.with(value, value)
+        }
+    }
+
+    /// All that it knows of the spring's position.
+    #[inline(always)]
+    pub(crate) fn lie(&self) -> [Vector; 2] {
+        [self.direction, self.second_arm]
+    }
+
+    #[inline(always)]
+    fn angle_gradient(&self) -> Option<Arms> {
+        self.pair.angle.map(|(_, law)| Bend::new(self.lie()).sided_gradient(law))
+    }
+
+    #[inline(always)]
+    fn angle_terms(&self) -> Option<impl Iterator<Item = (f64, Arms)>> {
+        let (_, law) = self.pair.angle?;
+        let terms = Bend::new(self.lie()).stiffness(law, self.along, self.across);
+        Some(terms.into_iter().filter(|&(factor, _)| factor != 0.0))
     }
 
     /// How much a small `movement` stretches the spring: the gradient times the movement.
     #[inline]
     pub fn stretch(&self, movement: impl Vectors) -> f64 {
-        dot(&self.direction, &self.pair.relative(movement))
+        match self.angle_gradient() {
+            Some(gradient) => change(gradient, self.pair.arms(movement)),
+            None => dot(&self.direction, &self.pair.relative(movement)),
+        }
     }
 
     /// Gives `add` each body and axis, with `factor` times the gradient of the stretch there.
     pub fn gradient(&self, factor: f64, add: impl FnMut(usize, usize, f64)) {
-        self.pair.spread(self.direction.map(|part| part * factor), add);
+        match self.angle_gradient() {
+            Some(gradient) => self.pair.spread_arms(gradient, factor, add),
+            None => self.pair.spread(self.direction.map(|part| part * factor), add),
+        }
     }
 
     /// Gives `add` the matrix's product with `movement`.
     #[inline]
-    pub fn product(&self, movement: impl Vectors, add: impl FnMut(usize, usize, f64)) {
+    pub fn product(&self, movement: impl Vectors, mut add: impl FnMut(usize, usize, f64)) {
+        if let Some(terms) = self.angle_terms() {
+            let arms = self.pair.arms(movement);
+            return terms
+                .for_each(|(factor, it)| self.pair.spread_arms(it, factor * change(it, arms), &mut add));
+        }
         let apart = self.pair.relative(movement);
         let pull = (self.along - self.across) * dot(&self.direction, &apart);
         self.pair
@@ -46,14 +83,52 @@ impl Tangent<'_> {
 
     /// Twice the energy that a small `movement` stores.
     pub fn square(&self, movement: impl Vectors) -> f64 {
+        self.sum_of_squares(movement, |factor| factor)
+    }
+
+    /// The same with every term taken as positive.
+    pub fn gross_square(&self, movement: impl Vectors) -> f64 {
+        self.sum_of_squares(movement, f64::abs)
+    }
+
+    fn sum_of_squares(&self, movement: impl Vectors, weight: impl Fn(f64) -> f64) -> f64 {
+        if let Some(terms) = self.angle_terms() {
+            let arms = self.pair.arms(movement);
+            return terms.map(|(factor, it)| weight(factor) * change(it, arms) * change(it, arms)).sum();
+        }
         let apart = self.pair.relative(movement);
         let stretch = dot(&self.direction, &apart);
         let sideways: Vector = std::array::from_fn(|axis| apart[axis] - stretch * self.direction[axis]);
-        self.along * stretch * stretch + self.across * dot(&sideways, &sideways)
+        weight(self.along) * stretch * stretch + weight(self.across) * dot(&sideways, &sideways)
+    }
+
+    /// Gives `add` the outer products in the matrix: each one's factor, and its vector by body and axis.
+    /// Returns the rest of the matrix.
+    pub fn outer_products(&self, mut add: impl FnMut(f64, &[([usize; 2], f64)])) -> Self {
+        let mut vector = Vec::with_capacity(9);
+        let Some(terms) = self.angle_terms() else {
+            self.gradient(1.0, |body, axis, part| vector.push(([body, axis], part)));
+            add(self.along - self.across, &vector);
+            return self.isotropic(self.across);
+        };
+        for (factor, gradient) in terms {
+            vector.clear();
+            self.pair.spread_arms(gradient, 1.0, |body, axis, part| vector.push(([body, axis], part)));
+            add(factor, &vector);
+        }
+        self.with(0.0, 0.0)
     }
 
     /// Gives `add` each entry of the matrix, with its row and its column as a body and an axis.
     pub fn entries(&self, mut add: impl FnMut([usize; 2], [usize; 2], f64)) {
+        if self.pair.angle.is_some() {
+            self.outer_products(|factor, vector| {
+                for &(row, a) in vector {
+                    vector.iter().for_each(|&(column, b)| add(row, column, factor * a * b));
+                }
+            });
+            return;
+        }
         let axes = 0..self.pair.axes;
         for (row, column) in axes.clone().flat_map(|row| axes.clone().map(move |column| (row, column))) {
             let share = self.direction[row] * self.direction[column];

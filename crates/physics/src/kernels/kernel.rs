@@ -6,7 +6,7 @@ use fearless_simd::Level;
 
 use crate::block::Reading;
 use crate::observe::Observer;
-use crate::{Block, Fault, Method, Network, Spans, State, Tallies};
+use crate::{Block, Fault, Gauge, Method, Network, Spans, State, Tallies};
 
 /// What decides whether a kernel serves a block, and at what cost.
 pub(crate) struct Job<'a> {
@@ -41,7 +41,14 @@ pub(crate) type Refusal = &'static str;
 
 /// What keeps a network from every kernel that takes many steps at once.
 pub(crate) fn allows_many_steps(network: &Network) -> Result<(), Refusal> {
-    if !network.intricate_springs().is_empty() {
+    if !network
+        .springs
+        .shapes
+        .find(|shape| shape.is_obstacle() || matches!(shape.gauge, Gauge::Angle(_)))
+        .is_empty()
+    {
+        Err("it has angles or obstacles")
+    } else if !network.intricate_springs().is_empty() {
         Err("it has a spring with across, direction, shear, states or square brackets")
     } else if network.modal_damping.is_some() {
         Err("modal damping joins every body to every other")

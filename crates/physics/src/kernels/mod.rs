@@ -1,7 +1,9 @@
 //! The ways to advance a block. All give the same bits, so the cheapest that serves a block gets it.
 
+mod angles;
 mod bands;
 mod batches;
+mod contacts;
 mod kernel;
 mod partly;
 mod scalar;

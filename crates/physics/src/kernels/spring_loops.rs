@@ -4,7 +4,7 @@ use fearless_simd::Level;
 
 use super::bands::{BandLoop, Plan};
 use super::batches::Batches;
-use super::partly::Partly;
+use super::partly::{Partly, angles_and_contacts};
 use super::scalar::Scalar;
 use crate::forces::SpringLoop;
 use crate::{Network, Selection, Spans};
@@ -17,13 +17,16 @@ const GATHERED: f64 = 1.9;
 const BATCH: f64 = 30.0;
 /// In nanoseconds: a spring from the first intricate one on.
 const ONE_BY_ONE: f64 = 20.0;
+/// In nanoseconds: an angle, and a body that is clear of an obstacle.
+const ANGLE: f64 = 8.0;
+const CONTACT: f64 = 2.0;
 
 enum Way {
     Scalar,
     Batches,
     Bands(Plan),
-    /// The bodies, with the springs before the first intricate one.
-    Partly(Box<Network>),
+    /// The bodies, with the springs before the first intricate one; and the name of the whole.
+    Partly(Box<Network>, &'static str),
 }
 
 pub(super) struct SpringLoops {
@@ -36,14 +39,19 @@ impl SpringLoops {
     pub(super) fn cheapest(network: &Network) -> SpringLoops {
         let springs = network.spring_count();
         if let Some(first) = network.intricate_springs().iter().next() {
-            let cost = ONE_BY_ONE * (springs - first) as f64;
-            if first <= FEW_SPRINGS {
+            let [angles, contacts] = angles_and_contacts(network);
+            let one_by_one = springs - first - angles - contacts;
+            let cost = ONE_BY_ONE * one_by_one as f64 + ANGLE * angles as f64 + CONTACT * contacts as f64;
+            if springs - one_by_one <= FEW_SPRINGS {
                 return SpringLoops { way: Way::Scalar, cost };
             }
             let head = network.select(&Selection { springs: Spans::all(first), ..Selection::whole(network) });
             return SpringLoops {
                 cost: cost + SpringLoops::cheapest(&head).cost,
-                way: Way::Partly(Box::new(head)),
+                way: Way::Partly(
+                    Box::new(head),
+                    if one_by_one == 0 { "batches" } else { "vector loops, then scalar" },
+                ),
             };
         }
         let each = if 16 * network.springs.ends.runs().len() < springs { IN_ROWS } else { GATHERED };
@@ -64,7 +72,7 @@ impl SpringLoops {
             Way::Scalar => "scalar",
             Way::Batches => "batches",
             Way::Bands(_) => BandLoop::NAME,
-            Way::Partly(_) => "vector loops, then scalar",
+            Way::Partly(_, name) => name,
         }
     }
 
@@ -73,9 +81,9 @@ impl SpringLoops {
         match level.map(|level| (SpringLoops::cheapest(network).way, level)) {
             Some((Way::Batches, level)) => Box::new(Batches::new(network, level)),
             Some((Way::Bands(plan), level)) => Box::new(BandLoop::new(plan, network, owned, level)),
-            Some((Way::Partly(head), level)) => {
+            Some((Way::Partly(head, _), level)) => {
                 let in_vectors = SpringLoops::start(&head, owned, Some(level));
-                Box::new(Partly::new(network, *head, in_vectors))
+                Box::new(Partly::new(network, *head, in_vectors, level))
             }
             _ => Box::new(Scalar::new(network)),
         }

@@ -1,5 +1,6 @@
 //! Every fast path against the scalar reference, bit for bit, on seeded random networks.
 
+mod angles;
 mod breaking;
 mod intricate;
 mod lattices;

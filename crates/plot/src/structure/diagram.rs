@@ -257,7 +257,7 @@ fn body_values(network: &Network, body: usize) -> impl Iterator<Item = String> {
 /// What a spring measures, unless that is plain. One with `across` is named, and `weighted_sums` explains it.
 fn gauge_word(model: &Model, spring: usize) -> Option<String> {
     match model.network.element(spring).gauge() {
-        Gauge::Distance => None,
+        Gauge::Distance | Gauge::Angle(_) | Gauge::Plane(_) | Gauge::Sphere => None,
         Gauge::Sum(_) => Some(model.names.spring(spring, &model.network.springs.ends)),
         Gauge::Shear => Some("shear".into()),
         Gauge::Along(direction) => {

@@ -30,7 +30,8 @@ pub fn check_ida(layout: &SweepLayout, inputs: &[Cell]) -> Result<()> {
 pub(super) fn figure(results: &Results, cases: Option<&Results>, along: Option<&str>) -> Result<Figure> {
     let candidates =
         results.parameters.iter().filter(|it| it.is_continuous() && along.is_none_or(|name| name == it.name));
-    let intensity = candidates.max_by_key(|it| it.values.len()).ok_or_else(no_intensity)?;
+    let intensity =
+        candidates.max_by_key(|it| (!is_numbering(it), it.values.len())).ok_or_else(no_intensity)?;
     let settings = results.settings(&others(results, intensity));
     let (columns, mut notes) = (results.first_outcomes().count(), Vec::new());
     let panel = |(index, outcome): (usize, &Outcome)| {
@@ -51,6 +52,12 @@ pub(super) fn figure(results: &Results, cases: Option<&Results>, along: Option<&
             .push(format!("The first {MOST_PANELS} of {columns} columns; choose others with --columns."));
     }
     Ok(figure)
+}
+
+/// 1, 2, 3, ... are more likely the numbers of records than intensities.
+fn is_numbering(parameter: &Parameter) -> bool {
+    parameter.values.iter().zip(1..).all(|(&(_, value), number)| value == f64::from(number))
+        || parameter.values.len() == 1
 }
 
 fn others<'a>(results: &'a Results, intensity: &Parameter) -> Vec<&'a Parameter> {

@@ -56,12 +56,12 @@ pub(crate) fn bytes_needed(network: &Network) -> u64 {
     let unknowns = Unknowns::new(network);
     let pattern = unknowns.empty_matrix(network);
     let Some(factors) = portable_factor_len(&pattern) else { return u64::MAX / 4 };
-    (260 * pattern.size() + 48 * network.spring_count() + 48 * pattern.entry_count() + 16 * factors) as u64
+    (260 * pattern.size() + 72 * network.spring_count() + 48 * pattern.entry_count() + 16 * factors) as u64
 }
 
-/// A spring's share: a unit vector, and the values along it and across it.
+/// A spring's share: how it lies, and the values along it and across it.
 #[derive(Clone, Copy, Default, PartialEq)]
-struct Share(Vector, f64, f64);
+struct Share([Vector; 2], f64, f64);
 
 pub(super) struct Matrix {
     pub(super) unknowns: Unknowns,
@@ -101,7 +101,7 @@ impl Matrix {
     /// `whole` has the spring's damping and inertia in it.
     #[inline(always)]
     pub(super) fn set_spring(&mut self, spring: usize, whole: Tangent) {
-        let share = Share(whole.direction, whole.along, whole.across);
+        let share = Share(whole.lie(), whole.along, whole.across);
         self.is_factored &= std::mem::replace(&mut self.shares[spring], share) == share;
     }
 
@@ -119,8 +119,8 @@ impl Matrix {
         let (unknowns, values, [velocity, acceleration]) = (&self.unknowns, &mut self.values, self.scales);
         let least = if is_cautious { 0.0 } else { f64::NEG_INFINITY };
         values.clear();
-        for (element, &Share(direction, along, across)) in network.elements().zip(&self.shares) {
-            unknowns.add(element.tangent(direction, along.max(least), across.max(least)), values);
+        for (element, &Share(lie, along, across)) in network.elements().zip(&self.shares) {
+            unknowns.add(element.tangent(lie, along.max(least), across.max(least)), values);
         }
         for (n, &is_free) in unknowns.are_free.iter().enumerate() {
             let [mass, friction] =

@@ -63,7 +63,12 @@ impl Newton {
             correction,
             net,
             gross,
-            longest_spring: network.springs.length.largest().max(0.0),
+            longest_spring: network
+                .springs
+                .length
+                .largest()
+                .max(network.springs.shapes.angles.scale.largest())
+                .max(0.0),
             stiffest: 0.0,
             thickest: network.springs.dashpot.largest().max(0.0),
         })
