@@ -1,13 +1,13 @@
-"""A square of cloth, hung by two corners, against LAMMPS on two ranks (Debian: lammps, openmpi-bin)."""
+"""A square of cloth, hung by two corners, against LAMMPS on two ranks."""
 
 import math
 import random
-import re
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from harness import Figure, Job, best_in_turn, check_agreement, run
+import lammps
+from harness import Figure, Job, best_in_turn, check_agreement
 
 SIDE = 300
 STEP = 0.005
@@ -39,22 +39,19 @@ def write_tables(bodies: list[Place], springs: list[tuple[Place, Place]]) -> Non
     Path("springs.csv").write_text("from,to,k\n" + "".join(f"g{a}_{b},g{c}_{d},800\n" for (a, b), (c, d) in springs))
 
 
-def write_for_lammps(bodies: list[Place], springs: list[tuple[Place, Place]]) -> None:
-    """With no pair forces, neighbour lists are built once; LAMMPS's harmonic constant is half of k."""
+def write_for_lammps(bodies: list[Place], springs: list[tuple[Place, Place]]) -> str:
+    """Returns the script. With no pair forces, neighbour lists are built once; LAMMPS's harmonic constant is half of k."""
     number = {place: n for n, place in enumerate(bodies, 1)}
-    lines = ["cloth", f"{len(bodies)} atoms", f"{len(springs)} bonds", "1 atom types", "2 bond types"]
-    lines += [f"-30 {SIDE + 30} {axis}lo {axis}hi" for axis in "xy"] + ["-30 30 zlo zhi", "\nAtoms\n"]
-    lines += [f"{n} 1 1 {x} {y} 0" for (x, y), n in number.items()] + ["\nBonds\n"]
-    lines += [f"{n} {1 + (math.dist(a, b) > 1)} {number[a]} {number[b]}" for n, (a, b) in enumerate(springs, 1)]
-    Path("cloth.data").write_text("\n".join(lines) + "\n")
-    Path("cloth.in").write_text(f"""
+    bonds = [(1 + (math.dist(a, b) > 1), number[a], number[b]) for a, b in springs]
+    lammps.write_data([(x, y, 0) for x, y in bodies], bonds)
+    return f"""
         atom_style bond
         atom_modify map array sort 0 0
         boundary f f f
         processors 1 * 1
         bond_style harmonic
         special_bonds lj/coul 1 1 1
-        read_data cloth.data
+        read_data peer.data
         mass 1 1
         bond_coeff 1 400 1
         bond_coeff 2 400 {math.sqrt(2)}
@@ -66,25 +63,15 @@ def write_for_lammps(bodies: list[Place], springs: list[tuple[Place, Place]]) ->
         fix motion loose nve
         fix weight loose gravity 10 vector 0 0 -1
         timestep {STEP}
-        run {PEER_STEPS}
-        print "sag=$(z[{number[PROBE]}]:%.14g)"
-    """)
-
-
-def lammps(pattern: str) -> float:
-    mpi = ("mpirun", "--allow-run-as-root", "--mca", "btl", "self,vader", "--mca", "oob_tcp_if_include", "lo")
-    found = re.search(pattern, run(*mpi, "-n", 2, "lmp", "-log", "none", "-in", "cloth.in", OMP_NUM_THREADS="1").output)
-    if found is None:
-        raise RuntimeError(f"LAMMPS did not print {pattern}")
-    return float(found[1])
+    """
 
 
 def measure() -> Iterator[Figure]:
     for what, model, target in (("as a grid", GRID, "at least 3x"), ("as shuffled tables", TABLES, "at least 1x")):
         cloth = weave(shuffled=model == TABLES)
         write_tables(*cloth)
-        write_for_lammps(*cloth)
+        script, probe = write_for_lammps(*cloth), cloth[0].index(PROBE) + 1
         job = Job(model, STEP, ("--workers", 2))
-        check_agreement(job.result(PEER_STEPS), lammps(r"sag=(-?\d\S*)"), 1e-8)
-        ours, theirs = best_in_turn(partial(job.per_step, 1500), lambda: lammps(r"Loop time of (\S+)") / PEER_STEPS)
+        check_agreement(job.result(PEER_STEPS), lammps.result(script, PEER_STEPS, f"z[{probe}]"), 1e-8)
+        ours, theirs = best_in_turn(partial(job.per_step, 1500), partial(lammps.per_step, script, PEER_STEPS))
         yield f"{SIDE} x {SIDE} cloth {what} ({ours * 1e3:.2f} ms a step) against LAMMPS", theirs / ours, target

@@ -15,6 +15,7 @@ import elastic
 import everyday
 import faults
 import grids
+import lattices
 import programs
 import reports
 import scaling
@@ -30,6 +31,7 @@ PARTS = {
     "sweeps": sweeps.measure,
     "structures": structures.measure,
     "cloth": cloth.measure,
+    "lattices": lattices.measure,
     "small": small.measure,
     "defaults": small.defaults,
     "scaling": scaling.measure,
