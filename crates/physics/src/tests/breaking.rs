@@ -18,7 +18,7 @@ fn with_breaks(mut block: Block, [pattern, numbers]: [u64; 2]) -> Block {
 fn broken_counts(block: &Block, steps: u64) -> [f64; 2] {
     let totals = Totals::for_columns(&[Column::BrokenCount], Vec::new());
     let mut simulation = Simulation::new(Block { totals, ..block.clone() });
-    let rows = RowSteps { first: 0, every: steps, last: steps };
+    let rows = RowSteps::evenly(0, steps, steps);
     [0, steps].map(|steps| simulation.advance(steps, rows).shares.first().map_or(0.0, ExactSum::value))
 }
 
