@@ -20,6 +20,7 @@ pub(crate) const ALL: &[bs_client::cli::Example] = embed![
     "toda-soliton",
     "newtons-cradle",
     "band-gap",
+    "honeycomb",
     "heat-conduction",
     "stick-slip",
     "rope",

@@ -36,8 +36,7 @@
 //! ```
 //!
 //! Reports need no server: see [`Model::check`], [`Model::modes`], [`Model::settle`], [`Model::response`],
-//! [`Model::pushover`] and
-//! [`spectrum`].
+//! [`Model::pushover`], [`Model::bands`] and [`spectrum`].
 #![warn(missing_docs)]
 
 mod diagnostic;
@@ -50,7 +49,9 @@ mod table;
 
 pub use diagnostic::{Diagnostic, Kind};
 pub use model::Model;
-pub use reports::{ModesOptions, PushoverOptions, ResponseOptions, SpectrumOptions, spectra, spectrum};
+pub use reports::{
+    BandsOptions, ModesOptions, PushoverOptions, ResponseOptions, SpectrumOptions, spectra, spectrum,
+};
 pub use run::{Run, RunOptions};
 pub use server::{Server, serve_if_asked};
 pub use sweep::SweepOptions;

@@ -53,6 +53,20 @@ impl Model {
         })
     }
 
+    /// The dispersion relation of a periodic model, taken as one cell: `distance`, `q1`, ..., `omega1`, ....
+    ///
+    /// ```
+    /// use bodyspring::{BandsOptions, Model};
+    ///
+    /// let model = Model::parse(r#"chain = [{ name = "b", count = 1, mass = 1, k = 9, periodic = true }]"#)?;
+    /// let omega = model.bands(&BandsOptions::new().path("0;1/2").points(3))?.numbers("omega1")?;
+    /// assert!((omega[1] - 3.0).abs() < 1e-12 && (omega[3] - 6.0).abs() < 1e-12);
+    /// # Ok::<(), bodyspring::Diagnostic>(())
+    /// ```
+    pub fn bands(&self, options: &BandsOptions) -> Result<Table> {
+        Table::of(|notes| Ok(Analysis::of_cell(self.0.clone(), notes)?.bands(&options.0, notes)?.0))
+    }
+
     /// For each `frequency`, the steady `COLUMN.amplitude` and `COLUMN.phase` under a harmonic input of amplitude 1.
     pub fn response(&self, options: &ResponseOptions) -> Result<Table> {
         Table::of(|notes| Analysis::new(self.0.clone(), notes)?.response(&options.0, notes))
@@ -126,6 +140,42 @@ impl ModesOptions {
     /// `damped_omega` takes the place of `mass_fraction`.
     pub fn damped(mut self, damped: bool) -> Self {
         self.0.damped = damped;
+        self
+    }
+}
+
+/// The options of [`Model::bands`].
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct BandsOptions(reports::BandsOptions);
+
+impl Default for BandsOptions {
+    fn default() -> Self {
+        Self(reports::BandsOptions { path: None, points: reports::BandsOptions::DEFAULT_POINTS, count: None })
+    }
+}
+
+impl BandsOptions {
+    /// All bands, along the path that is usual for the lattice.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The corners, as in `"0,0;0.5,0"` or `"G;M;K"`. Wavevectors are in units of the reciprocal vectors.
+    pub fn path(mut self, corners: &str) -> Self {
+        self.0.path = Some(corners.into());
+        self
+    }
+
+    /// The intervals between each two corners, in place of 50.
+    pub fn points(mut self, points: usize) -> Self {
+        self.0.points = points;
+        self
+    }
+
+    /// How many of the lowest bands to list.
+    pub fn count(mut self, count: usize) -> Self {
+        self.0.count = Some(count);
         self
     }
 }

@@ -190,6 +190,19 @@ fn band_gap() {
 }
 
 #[test]
+fn honeycomb() {
+    let example = Example::run("honeycomb");
+    let omega = example.expected("1/heavy)) =");
+    for (t, u) in example.table.column("t").into_iter().zip(example.table.column("atom1_1_1.uy")) {
+        assert_near(u, 1e-4 * libm::cos(omega * t), 2e-7);
+    }
+    let corner =
+        Table::parse(&example.scratch.client(&["bands", "model.toml", "--path", "K"]).expect(0).stdout);
+    assert_near(corner.last("omega2"), example.expected("sqrt(s/heavy) ="), 5e-5);
+    assert_near(corner.last("omega3"), example.expected("sqrt(s/1) ="), 5e-5);
+}
+
+#[test]
 fn heat_conduction() {
     let example = Example::run("heat-conduction");
     let flux = |column| example.table.last(column) / example.table.last("t");

@@ -21,6 +21,7 @@ mod meshes;
 mod methods;
 mod networks;
 mod output;
+mod periodic;
 mod pinned;
 mod pitfalls;
 mod random_model;

@@ -1,9 +1,10 @@
-//! `settle`, `modes`, `response`, `pushover` and `spectrum`, against closed forms and textbook values.
+//! `settle`, `modes`, `bands`, `response`, `pushover` and `spectrum`, against closed forms and textbook values.
 
 #[path = "../common/mod.rs"]
 mod common;
 
 mod angles;
+mod bands;
 mod elements;
 mod inertia;
 mod modal_damping;

@@ -1,5 +1,6 @@
 //! The command line: one module a command. All parsing of options, printing and handling of signals is here.
 
+mod bands;
 mod check;
 mod completions;
 mod console;
@@ -47,6 +48,7 @@ enum Command {
     Example(example::Args),
     Plot(plot::Args),
     Modes(modes::Args),
+    Bands(bands::Args),
     Response(response::Args),
     Spectrum(spectrum::Args),
     Settle(settle::Args),
@@ -68,6 +70,7 @@ impl Command {
             Command::Example(args) => example::run(args, examples),
             Command::Plot(args) => plot::run(args),
             Command::Modes(args) => modes::run(args),
+            Command::Bands(args) => bands::run(args),
             Command::Response(args) => response::run(args),
             Command::Spectrum(args) => spectrum::run(args),
             Command::Settle(args) => settle::run(args),

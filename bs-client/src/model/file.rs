@@ -99,11 +99,19 @@ impl ModelFile {
 
     /// Expands the model in this process, if there is memory for it.
     pub(crate) fn build(&mut self, overrides: &Overrides, sink: &mut dyn Sink) -> Result<Model> {
+        self.build_with(|source| Model::build(source, overrides, None), sink)
+    }
+
+    pub(crate) fn build_with(
+        &mut self,
+        build: impl FnOnce(&Source) -> Result<Model>,
+        sink: &mut dyn Sink,
+    ) -> Result<Model> {
         let source = self.source(&[], sink)?;
         bs_server::springs::limit_solves();
         bs_model::memory_needed(&source)
             .and_then(|need| bs_server::springs::check_memory(need.server))
-            .and_then(|()| Model::build(&source, overrides, None))
+            .and_then(|()| build(&source))
             .map_err(|error| self.document.explain(error))
     }
 

@@ -42,6 +42,7 @@ fn facts(model: &mut Model) -> Result<Vec<(&'static str, String)>> {
     );
     lines.push(("forces", network.forces.len().to_string()));
     lines.push(("columns", format!("t and {} more", columns.layout.width())));
+    lines.extend(model.periods_in_words().map(|periods| ("periods", periods)));
     let factors = |(alpha, beta)| format!("alpha {}, beta {}", number_text(alpha), number_text(beta));
     let modal =
         network.modal_damping.as_ref().map(|modal| format!("modal, on {} unknowns", modal.unknowns.len()));

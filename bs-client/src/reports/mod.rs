@@ -1,6 +1,7 @@
 //! What can be told of a model or a record without running it. Each report is a table.
 
 mod analysis;
+mod bands;
 mod check;
 mod direction;
 mod modes;
@@ -11,6 +12,7 @@ mod spectrum;
 mod state;
 
 pub use analysis::Analysis;
+pub use bands::BandsOptions;
 pub use modes::ModesOptions;
 pub use pushover::PushoverOptions;
 pub use response::{Input, ResponseOptions};

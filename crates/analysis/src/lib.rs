@@ -1,8 +1,9 @@
-//! Assembly and solves on a network: modes, equilibrium, response, pushover and stability. No I/O.
+//! Assembly and solves on a network: modes, bands, equilibrium, response, pushover and stability. No I/O.
 //!
 //! Internal to bodyspring: these items may change in any release.
 #![doc(hidden)]
 
+mod crystal;
 mod ductility;
 mod freedoms;
 mod inertia;
@@ -25,6 +26,7 @@ mod tests;
 mod unsuited;
 mod vibration;
 
+pub use crystal::Crystal;
 pub use ductility::{WEAKEST_SHARE, yield_strength};
 pub use freedoms::Name;
 pub use inertia::momenta;

@@ -283,7 +283,7 @@ impl<'a> Vibration<'a> {
     }
 }
 
-fn overflow() -> Failure {
+pub(crate) fn overflow() -> Failure {
     Diagnostic::new("a stiffness divided by a mass overflows", "choose units nearer to one").into()
 }
 

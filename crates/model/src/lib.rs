@@ -19,6 +19,7 @@ mod scope;
 mod setup;
 mod source;
 mod step;
+mod waves;
 mod words;
 
 pub use columns::Columns;
@@ -34,4 +35,5 @@ pub use source::{
     TableRequest,
 };
 pub use step::Schedule;
+pub use waves::Corner;
 pub use words::rounded;

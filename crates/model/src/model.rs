@@ -9,7 +9,7 @@ use bs_physics::{Field, Method, ModalDamping, Mode, Motion, Network, Program, Sp
 use serde::{Deserialize, Serialize};
 
 use crate::document::Node;
-use crate::geometry::{Lattice, Periods, PlacedMesh, sites};
+use crate::geometry::{Lattice, Periods, PlacedMesh, sites, spelt};
 use crate::names::Names;
 use crate::scope::Scope;
 use crate::source::Source;
@@ -119,6 +119,11 @@ impl Model {
     /// The places that the bodies of `lattices` and `meshes` have in one dimension, on three axes.
     pub fn sites(&self) -> Vec<Field> {
         sites(&self.lattices, &self.meshes)
+    }
+
+    /// Such as `[[4, 0], [2, 3.5]]`. None if it does not repeat.
+    pub fn periods_in_words(&self) -> Option<String> {
+        (!self.periods().is_empty()).then(|| spelt(self.periods(), self.network.dimensions))
     }
 
     /// How many springs its file states. The rest of the network's are angles, and then contacts with obstacles.

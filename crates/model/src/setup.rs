@@ -22,6 +22,8 @@ impl Model {
     /// As one cell of an endless lattice, for its bands. It is settled if it asks to be, and has no `[damping]`.
     pub fn build_cell(source: &Source) -> Result<Model> {
         let (mut model, _) = expand(source, source.scope(None)?, Purpose::Cell)?;
+        model.cell()?;
+        bs_analysis::Crystal::check_size(&model.network)?;
         model.check_joints()?;
         model.settle_if_asked()?;
         Ok(model)

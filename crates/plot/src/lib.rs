@@ -7,6 +7,7 @@
 
 mod amplitudes;
 mod animation;
+mod bands;
 mod canvas;
 mod chart;
 mod decades;
@@ -27,6 +28,7 @@ mod sweep;
 mod table;
 
 pub use animation::Animation;
+pub use bands::bands;
 pub use decades::is_by_decade;
 pub use fourier::fourier;
 pub use history::History;

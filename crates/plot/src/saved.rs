@@ -8,7 +8,7 @@ use bs_formats::table::Table;
 
 use crate::names::grouped;
 use crate::style::{ChartKind, Style};
-use crate::{reports, spectrum, sweep};
+use crate::{bands, reports, spectrum, sweep};
 
 pub struct SavedReport {
     kind: Kind,
@@ -16,6 +16,7 @@ pub struct SavedReport {
 }
 
 enum Kind {
+    Bands,
     Pushover,
     Response,
     Spectrum,
@@ -39,6 +40,7 @@ impl SavedReport {
             ["u", "factor", ..] if columns == [1] || columns.len() + 1 == names.len() && columns[0] == 1 => {
                 (Kind::Pushover, 1)
             }
+            _ if bands::inputs(&names).is_some() => (Kind::Bands, bands::inputs(&names)?),
             _ if spectrum::inputs(&names).is_some() => (Kind::Spectrum, spectrum::inputs(&names)?),
             [ref rest @ .., "error"] => {
                 let [varied, inputs] = sweep::inputs(&table.header[..rest.len()])?;
@@ -48,6 +50,7 @@ impl SavedReport {
         };
         let fits = |x: usize| match kind {
             Kind::Sweep { varied, .. } => x < varied,
+            Kind::Bands => x == 0,
             _ => x + 1 == inputs,
         };
         let kept =
@@ -83,6 +86,7 @@ impl SavedReport {
                 .with_log_axes(style)
                 .save(path, "", style),
             (_, Some(chart)) => Err(chart.refuse("this table", "give the table of a run or a sweep")),
+            (Kind::Bands, None) => bands::saved(path, &self.report, style),
             (Kind::Pushover, None) => reports::pushover(path, &self.report, None, "", style),
             (Kind::Response, None) => reports::response(path, &self.report, "", style),
             (Kind::Spectrum, None) => spectrum::saved(path, &self.report, style),

@@ -81,7 +81,10 @@ impl Draft<'_> {
         let foreseen = (AMONG_EACH * places.len() as u64) as f64;
         let unforeseen = if self.purpose == Purpose::Again { 0.0 } else { estimate - foreseen };
         let _memory = reserve((unforeseen * SPRING_BYTES) as usize, "the springs that within makes")
-            .map_err(|error| error.at(entry.place_of("within")))?;
+            .map_err(|error| {
+                Diagnostic { cure: "lower within, or provide more memory".into(), ..error }
+                    .at(entry.place_of("within"))
+            })?;
         let (pairs, numbers) = (search.pairs()?, Vec::from_iter(bodies.iter().map(|body| body as u32)));
         drop(search);
         Ok(Bonds::between(pairs, &numbers, places, periods))

@@ -36,6 +36,7 @@ pub use need::{Need, memory_needed, memory_to_list_columns, need_of_run};
 
 use self::draft::Draft;
 pub(crate) use self::draft::Purpose;
+pub(crate) use self::periodic::note_on_tie;
 use self::reader::Reader;
 use self::slots::RAYLEIGH;
 use crate::model::{Model, Overrides, Setup};
@@ -50,7 +51,10 @@ pub(crate) struct Damped {
 
 /// The model before its set-up solves, and without Rayleigh's terms.
 pub(crate) fn expand(source: &Source, scope: Arc<Scope>, purpose: Purpose) -> Result<(Model, Damped)> {
-    census::Census::take(source, &scope)?;
+    let bodies = census::Census::take(source, &scope)?.bodies;
+    if purpose == Purpose::Cell && bodies > limits::MOST_BODIES_OF_CELL {
+        return Err(limits::too_large_a_cell(bodies));
+    }
     let root = source.root();
     let dimensions = census::dimensions(&root, &scope)?;
     let model_box = cells::read_box(&root, &scope, dimensions)?;

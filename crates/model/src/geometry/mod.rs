@@ -9,6 +9,7 @@ mod sites;
 #[cfg(test)]
 mod tests;
 mod vectors;
+mod zone;
 
 pub(crate) use bonds::{Bonds, Bundle};
 pub use lattice::Lattice;
@@ -18,4 +19,5 @@ pub(crate) use neighbours::Neighbours;
 pub use periods::Periods;
 pub use sites::PlacedMesh;
 pub(crate) use sites::sites;
-pub(crate) use vectors::{along, minus, place_of, spelt};
+pub(crate) use vectors::{along, minus, place_of, plus, spelt};
+pub(crate) use zone::Zone;

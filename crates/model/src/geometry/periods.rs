@@ -53,6 +53,14 @@ impl Periods {
         times(combination(&self.duals, q), std::f64::consts::TAU)
     }
 
+    /// As whole numbers of the reciprocal vectors: each sum of up to `most` of each of the shortest that span them.
+    pub(super) fn reciprocal_vectors_within(&self, most: i32) -> Vec<Vector> {
+        reduce(&self.duals).into_iter().fold(vec![[0.0; 3]], |sums, short| {
+            let multiples = (-most..=most).map(|factor| times(short, factor.into()));
+            multiples.flat_map(|multiple| sums.iter().map(move |&sum| plus(sum, multiple))).collect()
+        })
+    }
+
     /// How many of each period make up `way`, less whatever of it is perpendicular to them all.
     pub(crate) fn fractions(&self, way: Vector) -> Vector {
         in_terms_of(&self.duals, way)

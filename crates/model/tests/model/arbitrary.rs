@@ -7,7 +7,7 @@ use proptest::sample::Index;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-const SOUND: [&str; 2] = [
+const SOUND: [&str; 3] = [
     "parameters = { p = 2 }
      time = { stop = 1 }
      output = {}
@@ -25,6 +25,11 @@ const SOUND: [&str; 2] = [
      body = [{ name = 'g1_1', fixed = true }]
      spring = [{ from = 'b1', to = 'g2_2', k = 1 }]
      force = [{ on = 'g*', value = 't', direction = [0, 1] }]",
+    "dimensions = 2
+     box = [3, 2]
+     time = { stop = 1, step = 0.01 }
+     lattice = [{ name = 'b', cell = 1, basis = [[0, 0], [0.5, 0.5]], count = [3, 2], within = 0.8, mass = 1, k = 1 }]
+     spring = [{ among = 'b*1', within = 1, k = 1 }]",
 ];
 
 fn odd_value() -> impl Strategy<Value = Value> {

@@ -115,6 +115,22 @@ fn regular_networks_of_any_law_go_in_bands() {
 }
 
 #[test]
+fn a_lattice_goes_in_bands_unless_each_row_has_a_seam() {
+    let triangular = "cell = [[1, 0], [0.5, 'sqrt(3)/2']], within = 1.1, break = 0.1";
+    let in_rectangles = "cell = [1, 'sqrt(3)'], basis = [[0, 0], [0.5, 'sqrt(3)/2']], within = 1.1";
+    for (keys, path) in [
+        (triangular.into(), "bands"),
+        (format!("{triangular}, keep = 0.7"), "bands"),
+        (format!("{triangular}, periodic = [false, true]"), "bands"),
+        (in_rectangles.into(), "bands"),
+        (format!("{triangular}, periodic = true"), "gathered, rows"),
+    ] {
+        let sheet = format!("lattice = [{{ name = 'b', count = [300, 20], mass = 1, k = 1, {keys} }}]");
+        assert_eq!(paths(&format!("dimensions = 2\n{sheet}")), path, "{keys}");
+    }
+}
+
+#[test]
 fn scalar_grids_of_linear_springs_are_stencils() {
     for count in ["[100, 100]", "[3, 1000]", "[1000, 3]", "[20, 20, 20]", "[50, 50], diagonals = true"] {
         let grid =

@@ -4,6 +4,7 @@ mod arbitrary;
 mod columns;
 mod expansion;
 mod kernels;
+mod lattices;
 mod notes;
 mod refusals;
 mod source;

@@ -3,6 +3,7 @@
 use super::bend::{Arms, Bend, change};
 use super::pair::Pair;
 use super::vector::{Vector, Vectors, dot};
+use crate::GROUND;
 
 /// `along` times the outer product of the stretch's gradient, and `across` for movements that only turn the spring.
 /// For an angle, `across` is the factor of all that its tension adds: see `Bend::stiffness`.
@@ -30,6 +31,18 @@ impl Tangent<'_> {
             direction: [1.0, 0.0, 0.0],
             ..self.with(value, value)
         }
+    }
+
+    /// With a number of its own for each end, even where they are images of one body. `bodies` gives the numbers.
+    pub fn apart(self) -> Self {
+        let ends = [0, 1].map(|end| if self.pair.ends[end] == GROUND { GROUND } else { end as u32 });
+        let angle = self.pair.angle.map(|(_, law)| (2, law));
+        Tangent { pair: Pair { ends, angle, ..self.pair }, ..self }
+    }
+
+    /// In the order of `Element::bodies`.
+    pub fn bodies(&self) -> impl Iterator<Item = usize> {
+        self.pair.weighted_bodies().map(|(body, _)| body)
     }
 
     /// All that it knows of the spring's position.

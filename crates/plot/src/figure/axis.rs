@@ -11,6 +11,8 @@ pub(crate) enum Ticks {
     Degrees,
     /// At 1, 2, 3 and so on.
     Names(Vec<String>),
+    /// At these rising values, as far as there is room.
+    Marks(Vec<(f64, String)>),
     Hidden,
 }
 

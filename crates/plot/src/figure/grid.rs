@@ -3,6 +3,7 @@
 use super::extent::Extent;
 use super::frame::{Frame, X_LABELS, Y_LABEL};
 use super::panel::Panel;
+use super::ruler::overhangs;
 use crate::canvas::{Area, Backend, Canvas, Region, fine};
 
 /// Between a frame and its key.
@@ -54,7 +55,9 @@ pub(super) fn cells(
         let (panel, [left, right]) = (&panels[index], &mut margins[index % columns]);
         let mut whole = regions[index].margin(above, under_each, 0, 0).area();
         whole.right += if index % columns == columns - 1 { shared_key } else { 0.0 };
-        *right = right.max(GAP + panel.key_width(whole) + 4.0);
+        let [before, after] = overhangs(&panel.x.ticks);
+        *left = left.max(before);
+        *right = right.max(GAP + panel.key_width(whole) + 4.0).max(after);
         let inner = Area { left: whole.left + *left, right: whole.right - *right, ..whole };
         let frame = panel.frame(if panel.is_bare() { whole } else { inner }, extents[index]);
         *left = left.max(Y_LABEL + frame.y.label_width());

@@ -59,12 +59,13 @@ impl Ruler {
             Ticks::Names(names) => names.len().min((length / (1.3 * SMALL)) as usize).max(1),
             _ => ((length / if horizontal { 62.0 } else { 26.0 }) as usize).clamp(5, 10) + 1,
         };
-        let gap = if matches!(ticks, Ticks::Names(_)) { 8.0 } else { 16.0 };
+        let gap = if matches!(ticks, Ticks::Names(_) | Ticks::Marks(_)) { 8.0 } else { 16.0 };
         loop {
             let mut ruler = Ruler { scale, labels: Vec::new(), minor: Vec::new(), note: String::new() };
             match ticks {
                 Ticks::Hidden => {}
                 Ticks::Names(names) => ruler.label_names(names, most, horizontal.then_some(length)),
+                Ticks::Marks(marks) => ruler.labels = marks.iter().map(shortened).collect(),
                 _ if scale.log && scale.high - scale.low >= 0.8 => ruler.label_decades(most),
                 _ => ruler.label_numbers(ticks, most),
             }
@@ -76,6 +77,9 @@ impl Ruler {
             let are_apart = |(low, below): &(f64, String), (high, above): &(f64, String)| {
                 (scale.share(*high) - scale.share(*low)) * length >= room(below).midpoint(room(above))
             };
+            if matches!(ticks, Ticks::Marks(_)) {
+                ruler.labels.dedup_by(|later, earlier| !are_apart(earlier, later));
+            }
             if most == 1 || ruler.labels.is_sorted_by(are_apart) {
                 return ruler;
             }
@@ -159,6 +163,17 @@ impl Ruler {
 fn round_numbers(range: Range<f64>, stride: f64, most: usize) -> Vec<f64> {
     let strides = RangedCoordf64::from(range.start / stride - 1e-3..range.end / stride + 1e-3);
     strides.key_points(most).into_iter().map(|count| count * stride).collect()
+}
+
+/// How far the labels of the first and the last mark reach past the ends of a horizontal axis.
+pub(super) fn overhangs(ticks: &Ticks) -> [f64; 2] {
+    let Ticks::Marks(marks) = ticks else { return [0.0; 2] };
+    [marks.first(), marks.last()]
+        .map(|mark| mark.map_or(0.0, |it| 0.5 * font::width(&shortened(it).1, SMALL)))
+}
+
+fn shortened((value, name): &(f64, String)) -> (f64, String) {
+    (*value, font::fit(name, SMALL, WIDEST_NAME))
 }
 
 /// The names cut to `room`, in the middle or else at the end, if they can still be told apart.
