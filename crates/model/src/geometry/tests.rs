@@ -33,9 +33,14 @@ fn all_wraps(periods: &Periods) -> Vec<[i32; 3]> {
 fn the_nearest_image_is_the_nearest_of_all() {
     for case in 0..80 {
         let (periods, way) = (periods(case), random(case, 0, 8.0));
-        let distance = |wraps: &[i32; 3]| norm(&plus(way, periods.translation(wraps.map(f64::from))));
-        let least = all_wraps(&periods).iter().map(distance).fold(f64::INFINITY, f64::min);
-        assert!((norm(&plus(way, periods.nearest(way).image)) - least).abs() < 1e-12, "case {case}");
+        let image = periods.nearest(way).image;
+        // In a flat cell it may be hundreds of periods away, so the images around it are tried too.
+        let centres = [[0.0; 3], periods.fractions(image).map(f64::round)];
+        let tried =
+            all_wraps(&periods).into_iter().flat_map(|it| centres.map(|at| plus(at, it.map(f64::from))));
+        let least =
+            tried.map(|wraps| norm(&plus(way, periods.translation(wraps)))).fold(f64::INFINITY, f64::min);
+        assert!((norm(&plus(way, image)) - least).abs() < 1e-12, "case {case}");
     }
 }
 
