@@ -149,6 +149,29 @@ assert not cracks[0].any() and cracks[1].any() and cracks[1].tolist() == cracks[
 }
 
 #[test]
+fn angles_and_obstacles_are_no_lines() {
+    let model = "dimensions = 2
+        chain = [{ name = 'b', count = 4, spacing = 1, mass = 1, k = 1, bending = 1, left = 'free', right = 'free' }]
+        obstacle = [{ on = 'b*', point = [0, -1], normal = [0, 1], k = 1 }]";
+    let scratch = Scratch::new();
+    scratch.run(model, &words("--step 0.1 --stop 0.1 --frames a.pvd"));
+    assert!(scratch.read("a_frames/frame000001.vtu").contains(r#"NumberOfPoints="4" NumberOfCells="3""#));
+}
+
+#[test]
+fn the_parts_of_a_model_in_one_dimension_lie_side_by_side() {
+    let model = "chain = [{ name = 'b', count = 2, mass = 1, k = 1 }]
+        mesh = [{ name = 'm', file = 'drum.obj', mass = 1, k = 1 }]
+        body = [{ name = 'loose', mass = 1, u0 = 0.25 }]";
+    let scratch = Scratch::new();
+    scratch.write("drum.obj", "v -1 0 0\nv 2 0 0\nv 0 5 0\nf 1 2 3\n");
+    scratch.run(model, &words("--step 0.1 --stop 0.1 --frames a.xyz --frames-every 1"));
+    let places =
+        Vec::from_iter(scratch.read("a.xyz").lines().skip(2).map(|line| words(line)[1..3].join(" ")));
+    assert_eq!(places, ["0 0", "1 0", "2 0", "5 0", "3 5", "6.25 0"]);
+}
+
+#[test]
 fn ase_finds_the_places_the_names_and_the_cell() {
     if !has_python("ase") {
         return;

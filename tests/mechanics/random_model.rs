@@ -266,7 +266,14 @@ impl Maker {
             (self.bodies.len() < 20 && !self.has_controller && self.one_in(2)).then(|| "mode2.energy".into()),
         );
         columns.retain(|_| self.one_in(2));
+        let springs = Vec::from_iter(columns.iter().filter_map(|column| column.strip_suffix(".force")));
+        let energies = springs.iter().map(|spring| format!("{spring}.energy"));
+        // A spring with a name of its own may be a weighted sum, which has no flux.
+        let fluxes =
+            springs.iter().filter(|spring| spring.contains('-')).map(|spring| format!("{spring}.flux"));
+        columns.extend(Vec::from_iter(energies.chain(fluxes)));
         let body = self.body();
+        columns.push(format!("{body}.kinetic"));
         let axis = if self.dimensions == 1 { "" } else { self.pick(&["x", "y"]) };
         columns.extend([format!("{body}.u{axis}"), format!("{body}.v{axis}")]);
         columns.extend([format!("{}.a{axis}", self.body()), format!("{}.a{axis}_abs", self.body())]);

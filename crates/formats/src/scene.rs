@@ -1,6 +1,6 @@
 //! What a viewer is told of a model, beside its motion.
 
-use bs_model::{Model, Names};
+use bs_model::{Lattice, Model, Names};
 use bs_physics::{Ends, Field, GROUND, Spans, Vector};
 
 pub struct Scene {
@@ -16,7 +16,7 @@ pub struct Scene {
 }
 
 impl Scene {
-    /// In one dimension, each grid or lattice keeps its shape, so that a membrane is a sheet.
+    /// In one dimension, each grid, lattice or mesh keeps its shape, so that a membrane is a sheet.
     pub fn of(model: &Model) -> Scene {
         Scene::new(model, lay_out)
     }
@@ -48,19 +48,20 @@ impl Scene {
     }
 }
 
-/// Side by side along x, one unit apart: the chains, grids and lattices, and then each other body.
+/// Side by side along x, one unit apart: the chains, grids, lattices and meshes, and then each other body.
 fn lay_out(model: &Model) -> Vec<Field> {
-    let (mut places, mut free) = (Vec::new(), 0.0);
-    for lattice in &model.lattices {
-        let left = free;
-        for [x, y, z] in lattice.bodies().map(|body| lattice.site(body)) {
-            places.push([left + x, y, z]);
-            free = f64::max(free, left + x + 1.0);
-        }
+    let mut places = Vec::from_iter(model.sites().into_iter().map(Field::into_vec));
+    let meshes = model.meshes.iter().map(|it| it.first..it.first + it.mesh.vertices.len());
+    let others = (places[0].len()..model.network.body_count()).map(|body| body..body + 1);
+    places.iter_mut().for_each(|axis| axis.resize(model.network.body_count(), 0.0));
+    let mut free = None;
+    for bodies in model.lattices.iter().map(Lattice::bodies).chain(meshes).chain(others) {
+        let x = &mut places[0][bodies];
+        let shift = free.map_or(0.0, |free: f64| free - x.iter().copied().fold(f64::MAX, f64::min));
+        x.iter_mut().for_each(|x| *x += shift);
+        free = x.iter().map(|x| x + 1.0).reduce(f64::max).or(free);
     }
-    let others = model.network.body_count() - places.len();
-    places.extend((0..others).map(|other| [free + other as f64, 0.0, 0.0]));
-    (0..3).map(|axis| places.iter().map(|place| place[axis]).collect()).collect()
+    places.into_iter().map(Field::from).collect()
 }
 
 /// One body's, with zero on the axes that the model lacks.
