@@ -259,13 +259,14 @@ fn a_model_is_drawn_with_its_values_and_cut_short_if_long() {
         dimensions = 3
         grid = [{ name = "g", count = [150, 150], spacing = 1, mass = 1, k = 1 }]
     "#;
-    assert!((1000..3000).contains(&drawn("check", sheet, &[]).elements("polyline").len()));
+    let sheet = drawn("check", sheet, &[]);
+    assert!(sheet.elements("image").len() == 1 && sheet.elements("polyline").len() < 100);
     drawn("check", TRUSS, &[]).shows(&["A", "C", "Black squares are fixed. Arrows are forces."]);
 }
 
 #[test]
 fn the_closing_spring_of_a_periodic_chain_does_not_cross_the_picture() {
-    for (command, count) in [("check", 40), ("settle", 40), ("modes", 40), ("check", 5000)] {
+    for (command, count) in [("check", 40), ("settle", 40), ("modes", 40)] {
         let model = format!(
             "dimensions = 2
             chain = [{{ name = 'b', count = {count}, mass = 1, k = 1, spacing = 1, length = 0.9, periodic = true }}]"
@@ -288,7 +289,10 @@ fn the_closing_spring_of_a_periodic_chain_does_not_cross_the_picture() {
 fn each_report_has_its_picture() {
     // Two unit masses on a unit spring: rigid, and sqrt(2)/2π = 0.2251 Hz.
     let pair = r#"chain = [{ name = "b", count = 2, mass = 1, k = 1, left = "free", right = "free" }]"#;
-    drawn("modes", pair, &[]).shows(&["mode 1: rigid", "mode 2: 0.2251 Hz", "b2"]);
+    let modes = drawn("modes", pair, &[]);
+    assert!(modes.shows(&["mode 2: 0.2251 Hz", "b2"]).0.contains("One rigid mode is left out."));
+    assert!(!modes.0.contains("mode 1"));
+    drawn("modes", pair, &["--count", "1"]).shows(&["mode 1: rigid"]);
     drawn("modes", TRUSS, &[]).shows(&["mode 1: 5.033 Hz", "Grey: zero displacement."]);
     drawn("response", THREE, &["--force", "b1", "--frequencies", "0.01:0.3:0.01"]).shows(&[
         "frequency (Hz)",

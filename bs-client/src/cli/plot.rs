@@ -82,6 +82,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
                 Style { log_x: style.log_x || x.is_some_and(|x| is_by_decade(&table, x)), ..style.clone() };
             bs_plot::table(out, &table, x, &columns, args.points, &style)
         }
+        (None, Some(chart @ (ChartKind::State | ChartKind::SpaceTime))) => {
+            Err(chart.refuse("a table", "give it to run"))
+        }
         (None, Some(chart @ ChartKind::Ida)) => Err(chart.refuse(
             "these columns",
             "give the CSV file of a sweep, with figures as --columns and a parameter as --x",

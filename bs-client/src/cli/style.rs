@@ -1,6 +1,6 @@
 //! The options that every picture takes.
 
-use bs_plot::{ChartKind, Size, Style};
+use bs_plot::{ChartKind, Quantity, Size, Style};
 use clap::builder::{PossibleValue, PossibleValuesParser, TypedValueParser};
 
 /// Reads `--chart`, for a command that can draw these.
@@ -9,9 +9,17 @@ pub(super) fn chart_among(kinds: &'static [ChartKind]) -> impl TypedValueParser<
         ChartKind::Hysteresis => "Each spring's force against its stretch",
         ChartKind::Profile => "The peak of each storey, up the height",
         ChartKind::Ida => "A sweep's intensity up, and its peaks across",
+        ChartKind::State => "The bodies at the end: a membrane in colours, a cloth, a crack",
+        ChartKind::SpaceTime => "Each chain's bodies over time, as a map",
     };
     PossibleValuesParser::new(kinds.iter().map(|&kind| PossibleValue::new(kind.name()).help(help(kind))))
         .try_map(|name| kinds.iter().copied().find(|kind| kind.name() == name).ok_or("no such chart"))
+}
+
+/// Reads `--colour`.
+pub(super) fn quantity() -> impl TypedValueParser<Value = Quantity> {
+    PossibleValuesParser::new(Quantity::ALL.map(Quantity::name))
+        .try_map(|name| Quantity::ALL.into_iter().find(|it| it.name() == name).ok_or("no such quantity"))
 }
 
 #[derive(clap::Args, Clone, Debug, Default)]

@@ -1,6 +1,6 @@
 //! What a viewer is told of a model, beside its motion.
 
-use bs_model::{Lattice, Model, Names};
+use bs_model::{Model, Names};
 use bs_physics::{Ends, Field, GROUND, Spans, Vector};
 
 pub struct Scene {
@@ -48,20 +48,14 @@ impl Scene {
     }
 }
 
-/// Side by side along x, one unit apart: the chains, grids, lattices and meshes, and then each other body.
+/// Bodies that have no site follow along x, one unit apart.
 fn lay_out(model: &Model) -> Vec<Field> {
-    let mut places = Vec::from_iter(model.sites().into_iter().map(Field::into_vec));
-    let meshes = model.meshes.iter().map(|it| it.first..it.first + it.mesh.vertices.len());
-    let others = (places[0].len()..model.network.body_count()).map(|body| body..body + 1);
-    places.iter_mut().for_each(|axis| axis.resize(model.network.body_count(), 0.0));
-    let mut free = None;
-    for bodies in model.lattices.iter().map(Lattice::bodies).chain(meshes).chain(others) {
-        let x = &mut places[0][bodies];
-        let shift = free.map_or(0.0, |free: f64| free - x.iter().copied().fold(f64::MAX, f64::min));
-        x.iter_mut().for_each(|x| *x += shift);
-        free = x.iter().map(|x| x + 1.0).reduce(f64::max).or(free);
+    let mut places = model.sites();
+    let free = places[0].iter().fold(0.0, |free, x| f64::max(free, x + 1.0));
+    for other in 0..model.network.body_count() - places[0].len() {
+        places.iter_mut().zip([free + other as f64, 0.0, 0.0]).for_each(|(axis, value)| axis.push(value));
     }
-    places.into_iter().map(Field::from).collect()
+    places
 }
 
 /// One body's, with zero on the axes that the model lacks.

@@ -9,7 +9,7 @@ use bs_physics::{Field, Method, ModalDamping, Mode, Motion, Network, Program, Sp
 use serde::{Deserialize, Serialize};
 
 use crate::document::Node;
-use crate::geometry::{Lattice, Periods, PlacedMesh, sites, spelt};
+use crate::geometry::{Lattice, Periods, PlacedMesh, side_by_side, spelt};
 use crate::names::Names;
 use crate::scope::Scope;
 use crate::source::Source;
@@ -116,9 +116,9 @@ impl Model {
         self.periods.as_ref().map_or(&[], Periods::vectors)
     }
 
-    /// The places that the bodies of `lattices` and `meshes` have in one dimension, on three axes.
+    /// Where to draw the bodies of `lattices` and `meshes` in one dimension, on three axes.
     pub fn sites(&self) -> Vec<Field> {
-        sites(&self.lattices, &self.meshes)
+        side_by_side(&self.lattices, &self.meshes)
     }
 
     /// Such as `[[4, 0], [2, 3.5]]`. None if it does not repeat.

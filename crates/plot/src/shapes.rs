@@ -1,74 +1,85 @@
-//! Still pictures of a model: as it was understood, as it settles, and in its modes.
+//! Still pictures of a model: as it was understood, and as it settles.
 
-use std::f64::consts::TAU;
 use std::path::Path;
 
-use bs_analysis::NormalMode;
 use bs_diagnostic::Result;
-use bs_model::Model;
-use bs_physics::{Field, Network};
+use bs_model::{Model, Obstacle};
+use bs_physics::{Field, Gauge};
 
-use crate::canvas::colour::FAINT;
 use crate::figure::numbers::{round_step, rounded};
-use crate::figure::{Axis, Extent, Figure, Panel, Ticks};
-use crate::structure::{Diagram, Mesh, Place, Profile, View, upright, weighted_sums};
+use crate::figure::{Axis, Extent, Figure, Layers, Panel};
+use crate::quantity::{Quantity, sizes};
+use crate::structure::{Diagram, Net, Pose, Profile, Scene, weighted_sums};
 use crate::style::Style;
 
-const MOST_MODES: usize = 12;
-/// The share of a mesh's size by which a mode, or a displacement too small to see, is drawn.
-const VISIBLE: f64 = 0.1;
+/// The share of a net's size by which a mode, or a displacement too small to see, is drawn.
+pub(crate) const VISIBLE: f64 = 0.1;
+/// A picture has no more pixels than this many bodies.
+pub(crate) const MOST_IN_A_STILL: usize = 1_500_000;
 
 pub fn model(path: &Path, model: &Model, title: &str, style: &Style) -> Result<()> {
-    let network = &model.network;
     // Floors on bearings are often given no places, and would be drawn as one dot.
     let has_places = model.at.iter().any(|places| places.common(0..places.len()).is_none());
-    if network.dimensions > 1 && (has_places || network.springs.shapes.is_empty()) {
-        let mesh = Mesh::new(model);
-        let view = View::new(upright(network), mesh.rest.iter().copied());
-        let figure = mesh_figure(&mesh, &view, 0.08, mesh.support_key().chain(loads(network)));
-        return figure.save_with(path, title, style, &|canvas, frames| {
-            view.draw_box(canvas, &frames[0], true);
-            mesh.draw_as_understood(canvas, model, &view, &frames[0]);
-        });
+    let has_shapes = model
+        .network
+        .springs
+        .shapes
+        .springs()
+        .iter()
+        .next()
+        .is_some_and(|first| first < model.stated_springs());
+    let net = Net::new(model, MOST_IN_A_STILL).filter(|net| net.is_membrane || has_places || !has_shapes);
+    if let Some(net) = net {
+        let (scene, pose) = (Scene::new(&net, net.rest.iter().copied(), None), Pose::at(net.rest.clone()));
+        let layers = Layers {
+            under: &|_, frame, zoom| scene.backdrop(&pose, frame, zoom),
+            over: &|canvas, frames| scene.draw_as_understood(canvas, model, &frames[0]),
+        };
+        return scene.figure(0.08, scene.key().chain(loads(model))).save_layers(path, title, style, layers);
     }
     let diagram = Diagram::new(model, true);
     let mut figure = Figure::grid(vec![Panel::bare()], 1);
     let [width, height] = diagram.size();
     figure.least_page = [(width + 24.0).max(480.0), height + 110.0];
     figure.page = [figure.least_page[0].max(800.0), figure.least_page[1]];
-    figure.notes.extend(diagram.note(network).into_iter().chain(weighted_sums(model)).chain(loads(network)));
+    figure.notes.extend(
+        diagram.note(model).into_iter().chain(weighted_sums(model)).chain(loads(model)).chain(stops(model)),
+    );
     figure.save_with(path, title, style, &|canvas, frames| diagram.draw(canvas, frames[0].area, &[]))
 }
 
+/// The obstacles of a model in one dimension, in words.
+fn stops(model: &Model) -> impl Iterator<Item = String> {
+    model.obstacles.iter().filter(|_| model.network.dimensions == 1).filter_map(|obstacle| {
+        let Obstacle::Plane { point, normal } = obstacle else { return None };
+        Some(format!(
+            "An obstacle lies {} u = {}.",
+            if normal[0] > 0.0 { "below" } else { "above" },
+            rounded(point[0], 4)
+        ))
+    })
+}
+
 /// What acts on a model, in words.
-fn loads(network: &Network) -> impl Iterator<Item = String> {
+fn loads(model: &Model) -> impl Iterator<Item = String> {
+    let network = &model.network;
+    let angles = network.springs.shapes.find(|shape| matches!(shape.gauge, Gauge::Angle(_))).len();
     let gravity: Vec<_> =
         network.gravity[..network.dimensions].iter().map(|&part| rounded(part, 4)).collect();
     let sentences = [
         (!network.forces.is_empty()).then(|| "Arrows are forces.".into()),
         (network.gravity != [0.0; 3]).then(|| format!("Gravity: {}.", gravity.join(", "))),
         (!network.ground.is_empty()).then(|| "The ground shakes.".into()),
+        (angles > 0).then(|| format!("Angles, not drawn: {angles}.")),
     ];
     sentences.into_iter().flatten()
 }
 
-/// One panel, on a page that suits the mesh's proportions.
-pub(crate) fn mesh_figure(
-    mesh: &Mesh,
-    view: &View,
-    margin: f64,
-    notes: impl IntoIterator<Item = String>,
-) -> Figure {
-    let mut figure = Figure::grid(vec![view.panel(view.margin().max(margin))], 1);
-    figure.page[1] = (150.0 + 680.0 * view.tallness()).clamp(380.0, 680.0);
-    figure.notes.extend(mesh.note.clone().into_iter().chain(notes));
-    figure
-}
-
 /// A round factor that makes displacements up to `largest` visible, and a note if it is not 1.
-pub(crate) fn magnification(mesh: &Mesh, largest: f64) -> (f64, Option<String>) {
-    let factor = round_step(0.5 * VISIBLE * mesh.size() / largest);
-    if !(5.0..1e12).contains(&factor) {
+/// Bodies must not seem to pass through an obstacle.
+pub(crate) fn magnification(net: &Net, largest: f64) -> (f64, Option<String>) {
+    let factor = round_step(0.5 * VISIBLE * net.size() / largest);
+    if !(5.0..1e12).contains(&factor) || net.has_obstacles() || net.is_membrane {
         return (1.0, None);
     }
     (factor, Some(format!("Displacements are drawn {} times their size.", rounded(factor, 1))))
@@ -76,89 +87,28 @@ pub(crate) fn magnification(mesh: &Mesh, largest: f64) -> (f64, Option<String>) 
 
 /// `u` is the displacement, one field an axis.
 pub fn shape(path: &Path, model: &Model, u: &[Field], title: &str, style: &Style) -> Result<()> {
-    if model.network.dimensions == 1 {
+    let Some(net) = Net::new(model, MOST_IN_A_STILL) else {
         let profile = Profile::new(model);
         let y = Axis { least: Extent::of([0.0]), ..Axis::new("displacement") };
         let panel = Panel::new(profile.axis.clone(), y, profile.series(&gather(u, &profile.bodies)));
         return Figure::grid(vec![panel], 1).with_log_axes(style).save(path, title, style);
-    }
-    let mesh = Mesh::new(model);
-    let u = gather(u, &mesh.bodies);
-    let (factor, note) = magnification(&mesh, Extent::of(u.iter().copied()).magnitude());
-    let settled = mesh.displaced(&mesh.rest, &u, factor);
-    let view = View::new(upright(&model.network), mesh.rest.iter().chain(&settled).copied());
-    let figure = mesh_figure(&mesh, &view, 0.0, ["Grey: before loading.".to_owned()].into_iter().chain(note));
-    figure.save_with(path, title, style, &|canvas, frames| {
-        view.draw_box(canvas, &frames[0], true);
-        mesh.draw_links(canvas, &view.on_page(&mesh.rest, &frames[0]), FAINT);
-        mesh.draw(canvas, &view.on_page(&settled, &frames[0]));
-    })
-}
-
-pub fn modes(path: &Path, model: &Model, modes: &[NormalMode], title: &str, style: &Style) -> Result<()> {
-    let shown = &modes[..modes.len().min(MOST_MODES)];
-    if model.network.dimensions == 1 {
-        let profile = Profile::new(model);
-        let y = Axis { least: Extent::of([-1.0, 1.0]), ..Axis::new("shape") };
-        let panel = |mode| {
-            Panel::new(profile.axis.clone(), y.clone(), profile.series(&unit_shape(mode, &profile.bodies)))
-        };
-        let mut figure = figure_of_modes(shown.iter().map(panel).collect(), modes);
-        figure.notes.push("Each shape is scaled to a largest value of 1.".into());
-        return figure.save(path, title, style);
-    }
-    let mesh = Mesh::new(model);
-    let about = mesh.displaced(&mesh.rest, &gather(&model.equilibrium(), &mesh.bodies), 1.0);
-    // Springs of no length let every body rest in one place.
-    let swing = if mesh.size() > 0.0 { VISIBLE * mesh.size() } else { 1.0 };
-    let swung = |mode| mesh.displaced(&about, &unit_shape(mode, &mesh.bodies), swing);
-    let shapes: Vec<Vec<Place>> = shown.iter().map(swung).collect();
-    let view = View::new(upright(&model.network), shapes.iter().flatten().chain(&about).copied());
-    let bare = || {
-        let mut panel = view.panel(0.0);
-        (panel.x.ticks, panel.y.ticks) = (Ticks::Hidden, Ticks::Hidden);
-        panel
     };
-    let mut figure = figure_of_modes(shown.iter().map(|_| bare()).collect(), modes);
-    let grey = if model.setup.settled.is_some() { "Grey: equilibrium." } else { "Grey: zero displacement." };
-    figure.notes.extend([grey.to_owned()].into_iter().chain(mesh.note.clone()));
-    figure.save_with(path, title, style, &|canvas, frames| {
-        for (shape, frame) in shapes.iter().zip(frames) {
-            view.draw_box(canvas, frame, false);
-            mesh.draw_links(canvas, &view.on_page(&about, frame), FAINT);
-            mesh.draw(canvas, &view.on_page(shape, frame));
-        }
-    })
+    let (shifts, sizes) = (gather(u, &net.bodies), sizes(u));
+    let (factor, note) = magnification(&net, Extent::of(shifts.iter().copied()).magnitude());
+    let values = Vec::from_iter(net.bodies.iter().map(|&body| sizes[body]));
+    let bar = Quantity::Displacement.bar(u.len(), Extent::of(values.iter().copied()), style.log_y);
+    let pose = Pose { places: net.displaced(&net.rest, &shifts, factor), values, broken: Vec::new() };
+    let places = net.rest.iter().chain(&pose.places).copied();
+    let scene = Scene::new(&net, places, net.needs_colours().then_some(bar)).with_ghost(&net.rest);
+    let grey = scene.has_ghost().then(|| "Grey: before loading.".to_owned());
+    let layers = Layers {
+        under: &|_, frame, zoom| scene.backdrop(&pose, frame, zoom),
+        over: &|canvas, frames| scene.draw(canvas, &pose, &frames[0]),
+    };
+    scene.figure(0.0, grey.into_iter().chain(note)).save_layers(path, title, style, layers)
 }
 
 /// The values of some bodies: each body's in turn, one for each axis.
-fn gather(fields: &[Field], bodies: &[usize]) -> Vec<f64> {
+pub(crate) fn gather(fields: &[Field], bodies: &[usize]) -> Vec<f64> {
     bodies.iter().flat_map(|&body| fields.iter().map(move |field| field.get(body))).collect()
-}
-
-fn unit_shape(mode: &NormalMode, bodies: &[usize]) -> Vec<f64> {
-    let largest =
-        mode.shape.iter().map(|field| Extent::of(field.iter()).magnitude()).fold(f64::MIN_POSITIVE, f64::max);
-    gather(&mode.shape, bodies).into_iter().map(|value| value / largest).collect()
-}
-
-fn figure_of_modes(mut panels: Vec<Panel>, modes: &[NormalMode]) -> Figure {
-    for (index, (panel, mode)) in panels.iter_mut().zip(modes).enumerate() {
-        let motion = match mode.omega {
-            0.0 => "rigid".into(),
-            ..0.0 => "unstable".into(),
-            omega => format!("{} Hz", rounded(omega / TAU, 4)),
-        };
-        panel.heading = format!("mode {}: {motion}", index + 1);
-    }
-    let columns = match panels.len() {
-        0..=3 => 1,
-        4 | 8 | 10 => 2,
-        _ => 3,
-    };
-    let mut figure = Figure::grid(panels, columns);
-    if modes.len() > MOST_MODES {
-        figure.notes.push(format!("The lowest {MOST_MODES} of {} modes.", modes.len()));
-    }
-    figure
 }

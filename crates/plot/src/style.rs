@@ -24,6 +24,8 @@ pub enum ChartKind {
     Hysteresis,
     Profile,
     Ida,
+    State,
+    SpaceTime,
 }
 
 impl ChartKind {
@@ -32,7 +34,14 @@ impl ChartKind {
             ChartKind::Hysteresis => "hysteresis",
             ChartKind::Profile => "profile",
             ChartKind::Ida => "ida",
+            ChartKind::State => "state",
+            ChartKind::SpaceTime => "space-time",
         }
+    }
+
+    /// Whether it draws a run's bodies, and not its columns.
+    pub fn draws_bodies(self) -> bool {
+        matches!(self, ChartKind::State | ChartKind::SpaceTime)
     }
 
     pub fn refuse(self, other: &str, cure: &str) -> Diagnostic {

@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use bs_diagnostic::Result;
+use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::output::{FrameWriter, check_targets};
-use bs_plot::ChartKind;
+use bs_plot::{ChartKind, Quantity};
 use bs_protocol::WorkerCount;
 
 use crate::cli::options::{ModelArgs, OverrideArgs, ServerArgs};
-use crate::cli::style::{StyleArgs, chart_among};
+use crate::cli::style::{StyleArgs, chart_among, quantity};
 
 /// Simulate a model; its rows go to standard output unless --out
 #[derive(clap::Args)]
@@ -42,11 +42,14 @@ pub(crate) struct Args {
     #[arg(long, value_name = "FILE")]
     pub(super) plot: Option<PathBuf>,
     /// What --plot draws, in place of the columns over time
-    #[arg(long, value_name = "KIND", requires = "plot", value_parser = chart_among(&[ChartKind::Hysteresis, ChartKind::Profile]))]
+    #[arg(long, value_name = "KIND", requires = "plot", value_parser = chart_among(&[ChartKind::Hysteresis, ChartKind::Profile, ChartKind::State, ChartKind::SpaceTime]))]
     pub(super) chart: Option<ChartKind>,
     /// Draw the motion in this file (.gif)
     #[arg(long, value_name = "FILE")]
     pub(super) animate: Option<PathBuf>,
+    /// What the colours show in --animate, and in --chart state and space-time
+    #[arg(long, alias = "color", value_name = "QUANTITY", value_parser = quantity())]
+    pub(super) colour: Option<Quantity>,
     /// Save the run in this file now and then, on Ctrl-C or SIGTERM, and at the end
     #[arg(long, value_name = "FILE")]
     pub(super) checkpoint: Option<PathBuf>,
@@ -73,7 +76,21 @@ fn parse_seconds(text: &str) -> Result<f64, String> {
 }
 
 impl Args {
+    /// The file of `--plot`, if it shows the columns.
+    pub(super) fn plot_of_columns(&self) -> Option<&PathBuf> {
+        self.plot.as_ref().filter(|_| !self.chart.is_some_and(ChartKind::draws_bodies))
+    }
+
+    /// Whether any picture shows the bodies.
+    pub(super) fn draws_bodies(&self) -> bool {
+        self.animate.is_some() || self.chart.is_some_and(ChartKind::draws_bodies)
+    }
+
     pub(super) fn check_targets(&self, mut inputs: Vec<PathBuf>) -> Result<()> {
+        if self.colour.is_some() && !self.draws_bodies() {
+            let cure = "add --animate FILE.gif, or --plot FILE with --chart state or --chart space-time";
+            return Err(Diagnostic::new("--colour has no picture of the bodies to colour", cure));
+        }
         inputs.extend(self.server.key_file());
         let targets: [(&str, &Option<PathBuf>, &[&str]); 7] = [
             ("--out", &self.out, &["csv", "npy"]),
@@ -101,6 +118,7 @@ impl Args {
         let files = [
             ("--summary", self.summary.is_some()),
             ("--final", self.last.is_some()),
+            ("--plot", self.chart == Some(ChartKind::State)),
             ("a last checkpoint", self.checkpoint.is_some() && !is_saved),
         ];
         match &Vec::from_iter(files.into_iter().filter_map(|(name, is_lost)| is_lost.then_some(name)))[..] {

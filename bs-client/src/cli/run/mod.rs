@@ -3,6 +3,7 @@
 mod args;
 mod frames;
 mod monitor;
+mod pictures;
 mod recorder;
 mod summary;
 
@@ -11,11 +12,11 @@ use bs_formats::checkpoint::SavedRun;
 use bs_formats::output::{Frame, FrameWriter, has_extension, write_state};
 use bs_model::{Model, Overrides};
 use bs_physics::Spans;
-use bs_plot::Animation;
 
 pub(super) use self::args::Args;
 use self::frames::Frames;
 use self::monitor::Monitor;
+use self::pictures::Pictures;
 use self::recorder::{Earlier, Recorder};
 use super::console::Console;
 use super::interrupt::{Interrupt, UNREAD_CURE};
@@ -28,6 +29,7 @@ struct Driver<'a> {
     monitor: Monitor<'a>,
     /// The expanded model, where an output draws it.
     geometry: Option<Model>,
+    pictures: Pictures<'a>,
     /// Whether the checkpoint holds the step at which the run ended.
     is_saved: bool,
 }
@@ -35,10 +37,9 @@ struct Driver<'a> {
 pub(super) fn run(args: &Args) -> Result<()> {
     let interrupt = Interrupt::watch();
     let mut driver = Driver::start(args, &interrupt)?;
-    let mut animation = driver.geometry.as_ref().filter(|_| args.animate.is_some()).map(Animation::new);
-    let ran = driver.drive(animation.as_mut());
+    let ran = driver.drive();
     // Whatever has happened, the rows so far are kept and drawn.
-    let kept = driver.monitor.recorder.finish(animation.as_ref());
+    let kept = driver.monitor.recorder.finish(&driver.pictures);
     match (ran, args.unwritten(driver.is_saved)) {
         // Ctrl-C ends the rest of a pipeline too.
         (Err(Diagnostic { kind: Kind::Interrupted | Kind::ClosedPipe, .. }), loss)
@@ -73,12 +74,14 @@ impl<'a> Driver<'a> {
         }
         let overrides = Overrides { frames_every: args.frames_every.clone(), ..args.overrides.overrides() };
         let seed = overrides.seed.or(resume.as_ref().map(|saved| saved.header.settings.seed));
-        let needs_geometry = args.animate.is_some()
+        let needs_geometry = args.draws_bodies()
             || args.last.as_deref().is_some_and(|path| has_extension(path, "vtu"))
             || args.frames.as_deref().is_some_and(FrameWriter::needs_scene);
         let geometry = needs_geometry
             .then(|| file.build(&Overrides { seed, ..overrides.clone() }, &mut Console))
             .transpose()?;
+        let pictures =
+            geometry.as_ref().map_or_else(|| Ok(Pictures::default()), |model| Pictures::new(args, model))?;
 
         // A checkpoint holds the statistics, so that any resumed run can be summarised.
         let statistics = args.summary.is_some() || args.checkpoint.is_some();
@@ -94,11 +97,11 @@ impl<'a> Driver<'a> {
         }
         let recorder = Recorder::start(args, file.title(), &run, earlier)?;
         let monitor = Monitor::new(args, interrupt, recorder, frames, &run);
-        Ok(Driver { args, run, monitor, geometry, is_saved: false })
+        Ok(Driver { args, run, monitor, geometry, pictures, is_saved: false })
     }
 
-    fn drive(&mut self, animation: Option<&mut Animation>) -> Result<()> {
-        animation.map_or(Ok(()), |animation| self.take_frames(animation))?;
+    fn drive(&mut self) -> Result<()> {
+        self.take_pictures()?;
         if self.monitor.halted.is_none() {
             self.advance(self.run.ready.schedule.steps)?;
         }
@@ -151,22 +154,13 @@ impl<'a> Driver<'a> {
         if are_wanted { self.run.broken_springs(&mut self.monitor) } else { Ok(Spans::default()) }
     }
 
-    fn take_frames(&mut self, animation: &mut Animation) -> Result<()> {
-        let schedule = self.run.ready.schedule;
-        let first = self.run.step().max(schedule.start).min(schedule.steps);
-        let interval = (schedule.steps - first).div_ceil(Animation::FRAMES as u64 - 1).max(1);
-        for frame in (first..=schedule.steps).step_by(interval as usize) {
-            self.advance(frame)?;
-            if self.monitor.halted.is_some() {
-                break;
-            }
-            let u = self.run.look(Some(animation.bodies().to_vec()), &mut self.monitor)?.u;
-            let by_body =
-                (0..animation.bodies().len()).flat_map(|body| u.iter().map(move |axis| axis.get(body)));
-            animation.push_frame(self.run.time(), &Vec::from_iter(by_body));
-            if self.run.stopped_at().is_some() {
-                break;
-            }
+    fn take_pictures(&mut self) -> Result<()> {
+        self.pictures.plan(self.run.step(), &self.run.ready.schedule);
+        while let Some(step) = self.pictures.next_step().filter(|&step| step <= self.run.ready.schedule.steps)
+        {
+            self.advance(step)?;
+            let Some(model) = self.geometry.as_ref().filter(|_| self.monitor.halted.is_none()) else { break };
+            self.pictures.look(model, &mut self.run, &mut self.monitor)?;
         }
         Ok(())
     }

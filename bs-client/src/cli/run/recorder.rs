@@ -8,9 +8,10 @@ use bs_diagnostic::{Diagnostic, Result, number_text};
 use bs_formats::checkpoint::{SavedRun, damaged};
 use bs_formats::output::{Mark, RowWriter, reread_rows};
 use bs_physics::{Clock, Every};
-use bs_plot::{Animation, ChartKind, History, Hysteresis, Style};
+use bs_plot::{ChartKind, History, Hysteresis, Style};
 
 use super::args::Args;
+use super::pictures::Pictures;
 use crate::cli::console::{Console, above};
 use crate::run::Run;
 use crate::sink::Sink;
@@ -111,7 +112,9 @@ impl<'a> Recorder<'a> {
             Some(ChartKind::Profile) => bs_plot::check_profile(&header)?,
             _ => {}
         }
-        if history.is_none() && (args.plot.is_some() && hysteresis.is_none() || is_for_checkpoint) {
+        if history.is_none()
+            && (args.plot_of_columns().is_some() && hysteresis.is_none() || is_for_checkpoint)
+        {
             let history = history.insert(History::new(&header[1..]));
             catch_up(&mut |row| history.push_rows(row))?;
         }
@@ -172,7 +175,7 @@ impl<'a> Recorder<'a> {
     }
 
     fn draw(&self) -> Result<()> {
-        let Some(path) = self.args.plot.as_ref().filter(|_| self.has_rows) else { return Ok(()) };
+        let Some(path) = self.args.plot_of_columns().filter(|_| self.has_rows) else { return Ok(()) };
         let (title, style) = (&self.title, &self.style);
         match (&self.hysteresis, &self.history) {
             (Some(hysteresis), _) => hysteresis.draw(path, title, style),
@@ -186,7 +189,8 @@ impl<'a> Recorder<'a> {
     pub(super) fn secure(&mut self, saved: &mut SavedRun) -> Result<()> {
         saved.mark = Some(self.table()?.sync()?).filter(|mark| mark.length > 0);
         // The plot can be made again from a table on the disk.
-        let history = self.history.iter().filter(|_| self.args.plot.is_some() || saved.mark.is_none());
+        let history =
+            self.history.iter().filter(|_| self.args.plot_of_columns().is_some() || saved.mark.is_none());
         saved.plot =
             history.flat_map(History::to_arrays).map(|(name, values)| (name.into(), values)).collect();
         if let Some((mark, ends_at)) = self.set_aside.clone() {
@@ -196,12 +200,10 @@ impl<'a> Recorder<'a> {
         Ok(())
     }
 
-    pub(super) fn finish(self, animation: Option<&Animation>) -> Result<()> {
+    pub(super) fn finish(self, pictures: &Pictures) -> Result<()> {
         let drawn = self.draw();
-        let animated = self.args.animate.iter().zip(animation).filter(|_| self.has_rows);
-        let animated = animated
-            .into_iter()
-            .try_for_each(|(path, animation)| animation.write(path, &self.title, &self.args.style.style()));
+        let animated =
+            if self.has_rows { pictures.write(&self.title, &self.args.style.style()) } else { Ok(()) };
         drawn.and(animated).and(self.table.map_or(Ok(()), RowWriter::finish))
     }
 }

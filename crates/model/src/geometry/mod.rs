@@ -18,6 +18,6 @@ pub use mesh::Mesh;
 pub(crate) use neighbours::Neighbours;
 pub use periods::Periods;
 pub use sites::PlacedMesh;
-pub(crate) use sites::sites;
+pub(crate) use sites::{side_by_side, sites};
 pub(crate) use vectors::{along, minus, place_of, plus, spelt};
 pub(crate) use zone::Zone;

@@ -15,6 +15,10 @@ pub(crate) const GRID: RGBColor = hex(0xe8e8e8);
 pub(crate) const MINOR_GRID: RGBColor = hex(0xf3f3f3);
 pub(crate) const PALE_BLUE: RGBColor = hex(0xcfe5f5);
 pub(crate) const BLUE: RGBColor = hex(0x0072b2);
+/// Surfaces, in full light.
+pub(crate) const SKY: RGBColor = hex(0x6cbcf2);
+/// Obstacles, in full light.
+pub(crate) const SAND: RGBColor = hex(0xeadfc8);
 pub(crate) const RED: RGBColor = hex(0xd55e00);
 
 /// Okabe and Ito's set, less its yellow, which is lost on white.
@@ -42,7 +46,12 @@ pub(crate) fn of_line(index: usize, count: usize) -> RGBColor {
     }
 }
 
-pub(super) fn mix(from: RGBColor, to: RGBColor, share: f64) -> RGBColor {
+/// `light` is from 0, which gives black, to 1.
+pub(crate) fn lit(colour: RGBColor, light: f64) -> RGBColor {
+    mix(RGBColor(0, 0, 0), colour, light)
+}
+
+pub(crate) fn mix(from: RGBColor, to: RGBColor, share: f64) -> RGBColor {
     let part = |from: u8, to: u8| (f64::from(from) * (1.0 - share) + f64::from(to) * share + 0.5) as u8;
     RGBColor(part(from.0, to.0), part(from.1, to.1), part(from.2, to.2))
 }

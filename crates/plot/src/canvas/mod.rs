@@ -1,6 +1,7 @@
 //! What lies under plotters: the page and its units, colours, the typeface, and the PNG, SVG and GIF files.
 
 pub(crate) mod colour;
+pub(crate) mod depth;
 pub(crate) mod font;
 mod geometry;
 pub(crate) mod gif;

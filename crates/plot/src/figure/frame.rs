@@ -31,6 +31,12 @@ impl Frame {
         [area.left + across * area.width(), area.bottom - up * area.height()]
     }
 
+    /// The page units in a unit of data, along a linear horizontal axis.
+    pub(crate) fn unit_length(&self) -> f64 {
+        let scale = self.x.scale;
+        self.area.width() / (scale.high - scale.low) / scale.unit
+    }
+
     /// The height of the line of text over the frame.
     pub(crate) fn headline(&self) -> f64 {
         self.area.top - 11.0

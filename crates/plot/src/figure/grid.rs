@@ -58,8 +58,10 @@ pub(super) fn cells(
         let [before, after] = overhangs(&panel.x.ticks);
         *left = left.max(before);
         *right = right.max(GAP + panel.key_width(whole) + 4.0).max(after);
-        let inner = Area { left: whole.left + *left, right: whole.right - *right, ..whole };
-        let frame = panel.frame(if panel.is_bare() { whole } else { inner }, extents[index]);
+        let left_room = if panel.is_bare() { 0.0 } else { *left };
+        let inner = Area { left: whole.left + left_room, right: whole.right - *right, ..whole };
+        let frame =
+            panel.frame(if panel.is_bare() && panel.map.is_none() { whole } else { inner }, extents[index]);
         *left = left.max(Y_LABEL + frame.y.label_width());
         let (y_room, key) = (inner.left - whole.left, Area { left: inner.right + GAP, ..whole });
         Cell { frame, y_room, key, labels_x: !shares_x || index + columns >= panels.len() }

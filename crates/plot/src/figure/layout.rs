@@ -21,6 +21,15 @@ const MARGIN: f64 = 12.0;
 
 /// Adds to a figure's charts, and is given each panel's frame.
 type Drawing<'a> = &'a dyn Fn(&dyn Canvas, &[Frame]);
+/// Gives an image to fill a panel, if it has one. It is given the panel's number, its frame, and the pixels in a page unit.
+type Backdrop<'a> = &'a dyn Fn(usize, &Frame, f64) -> Option<Pixmap>;
+
+/// What a picture adds to its charts.
+#[derive(Clone, Copy)]
+pub(crate) struct Layers<'a> {
+    pub(crate) under: Backdrop<'a>,
+    pub(crate) over: Drawing<'a>,
+}
 
 pub(crate) struct Figure {
     /// Row by row.
@@ -86,22 +95,26 @@ impl Figure {
         self.save_with(path, title, style, &|_, _| {})
     }
 
-    /// As SVG if the name says so, else as PNG. The style's title replaces `title`.
     pub(crate) fn save_with(&self, path: &Path, title: &str, style: &Style, drawing: Drawing) -> Result<()> {
+        self.save_layers(path, title, style, Layers { under: &|_, _, _| None, over: drawing })
+    }
+
+    /// As SVG if the name says so, else as PNG. The style's title replaces `title`.
+    pub(crate) fn save_layers(&self, path: &Path, title: &str, style: &Style, layers: Layers) -> Result<()> {
         let (title, page) = (style.title.as_deref().unwrap_or(title), self.page_of(style.size, 1.5));
         write_atomically(path, |out| {
             if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("svg")) {
-                return svg::write(out, page, title, |root, put| self.draw(root, page, put, title, drawing));
+                return svg::write(out, page, title, |root, put| self.draw(root, page, put, title, layers));
             }
-            let pixmap = raster::paint(page, |root, put| self.draw(root, page, put, title, drawing))?;
+            let pixmap = raster::paint(page, |root, put| self.draw(root, page, put, title, layers))?;
             out.write_all(&pixmap.encode_png()?)
         })
     }
 
     /// As one frame of a film, which has fewer pixels than a still picture to keep the file small.
-    pub(crate) fn film_frame(&self, title: &str, style: &Style, drawing: Drawing) -> io::Result<Pixmap> {
+    pub(crate) fn film_frame(&self, title: &str, style: &Style, layers: Layers) -> io::Result<Pixmap> {
         let (title, page) = (style.title.as_deref().unwrap_or(title), self.page_of(style.size, 1.0));
-        raster::paint(page, |root, put| self.draw(root, page, put, title, drawing))
+        raster::paint(page, |root, put| self.draw(root, page, put, title, layers))
     }
 
     /// Text grows with a larger picture, and shrinks in a smaller one only when it must.
@@ -121,7 +134,7 @@ impl Figure {
         page: Page,
         put: &mut dyn FnMut(Image),
         title: &str,
-        drawing: Drawing,
+        layers: Layers,
     ) -> Drawn {
         let mut room = root.margin(fine(4.0), fine(6.0), fine(MARGIN), fine(MARGIN));
         for line in font::wrap(title, LARGE, room.area().width(), 2) {
@@ -139,16 +152,19 @@ impl Figure {
             let (frame, area) = (&cell.frame, cell.frame.area);
             let heading = font::fit(&panel.heading, NORMAL, area.width());
             root.text(&heading, [area.centre()[0], frame.headline()], HPos::Center, NORMAL, INK);
+            let backdrop = (layers.under)(frames.len(), frame, page.zoom);
+            let has_grid = backdrop.is_none() && panel.map.is_none();
+            backdrop.into_iter().for_each(|image| put((area, image)));
             if let Some(map) = &panel.map {
                 map.draw(root, frame, cell.key, page.zoom, put)?;
             }
             if !panel.is_bare() {
-                panel.draw(root, frame, cell.y_room, cell.labels_x)?;
+                panel.draw(root, frame, cell.y_room, cell.labels_x, has_grid)?;
                 Legend::new(&panel.series, area.height()).draw(root, cell.key)?;
             }
             frames.push(cell.frame);
         }
-        drawing(root, &frames);
+        (layers.over)(root, &frames);
         Ok(())
     }
 }

@@ -30,20 +30,51 @@ pub(crate) struct Map {
     pub(crate) bar: Axis,
 }
 
+pub(crate) struct Colours {
+    scale: Scale,
+    ramp: Vec<RGBColor>,
+    /// Whether they lie either side of zero.
+    pub(crate) is_signed: bool,
+}
+
+impl Colours {
+    /// From 0 to 1, up the colour bar.
+    pub(crate) fn level(&self, value: f64) -> f64 {
+        self.scale.share(if self.scale.log { value.abs() } else { value }).clamp(0.0, 1.0)
+    }
+
+    pub(crate) fn at(&self, level: f64) -> RGBColor {
+        self.ramp[(255.0 * level + 0.5) as u8 as usize]
+    }
+}
+
 impl Map {
+    /// Only a colour bar, for values within its `least` that something else draws.
+    pub(crate) fn key_only(bar: Axis) -> Map {
+        Map { rows: Vec::new(), continuous: false, bar }
+    }
+
     /// The scale of the colours, and whether it lies either side of zero.
     fn scale(&self) -> (Scale, bool) {
-        let values = || self.rows.iter().flat_map(|(_, row)| row).map(|point| point[1]);
+        let least = [self.bar.least.low, self.bar.least.high];
+        let values = || self.rows.iter().flat_map(|(_, row)| row).map(|point| point[1]).chain(least);
         let mut extent = Extent::of(values());
         let peak = extent.magnitude();
         let signed = !self.bar.log && (extent.low < -RIPPLE * peak || peak == 0.0);
         if signed {
             extent = Extent::of([-peak, peak]);
         } else if self.bar.log {
-            let sizes = values().map(|value| value.abs().clamp(peak * LOG_DEPTH, f64::INFINITY));
+            let crossing = (least[0] < 0.0 && least[1] > 0.0).then_some(0.0);
+            let sizes =
+                values().chain(crossing).map(|value| value.abs().clamp(peak * LOG_DEPTH, f64::INFINITY));
             extent = Extent::of(sizes.filter(|&size| size > 0.0));
         }
-        (Scale::new(&Axis { tight: true, ..self.bar.clone() }, extent), signed)
+        (Scale::new(&Axis { tight: true, least: Extent::default(), ..self.bar.clone() }, extent), signed)
+    }
+
+    pub(crate) fn colours(&self) -> Colours {
+        let (scale, is_signed) = self.scale();
+        Colours { scale, ramp: colour::ramp(is_signed), is_signed }
     }
 
     /// Of the colour bar with its labels.
@@ -61,15 +92,14 @@ impl Map {
         zoom: f64,
         put: &mut dyn FnMut(Image),
     ) -> Drawn {
-        let (scale, signed) = self.scale();
-        let ramp = colour::ramp(signed);
-        let colour = |value: f64| {
-            let share = scale.share(if self.bar.log { value.abs() } else { value });
-            if value.is_finite() { ramp[(255.0 * share).round() as u8 as usize] } else { FAINT }
-        };
+        let colours = self.colours();
+        let colour = |value: f64| if value.is_finite() { colours.at(colours.level(value)) } else { FAINT };
         let size = [frame.area.width(), frame.area.height()]
             .map(|side| (side * zoom).clamp(1.0, MOST_PIXELS) as usize);
-        put(image(frame.area, size, self.pixels(frame, size).into_iter().map(colour))?);
+        if !self.rows.is_empty() {
+            put(image(frame.area, size, self.pixels(frame, size).into_iter().map(colour))?);
+        }
+        let Colours { scale, ramp, .. } = colours;
 
         let area = Area { right: key.left + BAR_WIDTH, ..key };
         put(image(area, [1, ramp.len()], ramp.into_iter().rev())?);
@@ -122,6 +152,6 @@ fn shown_in(places: &[f64], pixel: usize) -> Range<usize> {
     if below_is_nearer { start - 1..start } else { start..start + 1 }
 }
 
-fn strongest(values: impl Iterator<Item = f64>) -> f64 {
+pub(crate) fn strongest(values: impl Iterator<Item = f64>) -> f64 {
     values.fold(f64::NAN, |best, value| if best.is_nan() || value.abs() > best.abs() { value } else { best })
 }

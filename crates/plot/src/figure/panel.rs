@@ -91,9 +91,10 @@ impl Panel {
         frame: &Frame,
         y_room: f64,
         labels_x: bool,
+        has_grid: bool,
     ) -> Drawn {
         let y_labels = (&*self.y.label, LabelAreaPosition::Left, y_room);
-        let mut chart = frame.chart(page, labels_x.then_some(&self.x.label), y_labels, self.map.is_none())?;
+        let mut chart = frame.chart(page, labels_x.then_some(&self.x.label), y_labels, has_grid)?;
         let width = if self.series.len() > 10 { 1.0 } else { 1.5 };
         let mut layers = Vec::from_iter(coloured(&self.series));
         layers.sort_by_key(|(series, _)| (series.stroke != Stroke::Band, series.stroke != Stroke::Thin));

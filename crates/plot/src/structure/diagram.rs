@@ -45,7 +45,7 @@ impl Diagram {
     /// With `values`, masses and stiffnesses are written in.
     pub(crate) fn new(model: &Model, values: bool) -> Diagram {
         let network = &model.network;
-        let layout = Layout::new(network);
+        let layout = Layout::new(network, model.stated_springs());
         let body = |&body: &usize| {
             let mut lines = vec![model.names.body(body)];
             lines.extend(body_values(network, body).filter(|_| values));
@@ -75,10 +75,10 @@ impl Diagram {
         }
     }
 
-    /// What the picture should say if this is not the whole of `network`.
-    pub(crate) fn note(&self, network: &Network) -> Option<String> {
+    /// What the picture should say if this is not the whole of `model`.
+    pub(crate) fn note(&self, model: &Model) -> Option<String> {
         let drawn = [self.bodies.len(), self.links.iter().filter(|(parts, _)| parts.is_some()).count()];
-        let all = [network.body_count(), network.spring_count()];
+        let all = [model.network.body_count(), model.stated_springs()];
         (drawn != all).then(|| {
             format!("{} of {} bodies and {} of {} springs are drawn.", drawn[0], all[0], drawn[1], all[1])
         })

@@ -40,9 +40,11 @@ pub(super) struct Layout {
 }
 
 impl Layout {
-    pub(super) fn new(network: &Network) -> Layout {
-        let mut layout = Layout { bodies: chosen_bodies(network), squares: Vec::new(), links: Vec::new() };
-        let joints = joints(network, &layout.bodies);
+    /// Of the first `springs`.
+    pub(super) fn new(network: &Network, springs: usize) -> Layout {
+        let mut layout =
+            Layout { bodies: chosen_bodies(network, springs), squares: Vec::new(), links: Vec::new() };
+        let joints = joints(network, springs, &layout.bodies);
         layout.place_bodies(&joints);
         for (joint, ends) in joints {
             layout.add_link(joint, ends);
@@ -131,12 +133,12 @@ impl Layout {
 type Ends = [Option<usize>; 2];
 
 /// All of a small model. Of a large one, the ends of its chains and what is pushed or held.
-fn chosen_bodies(network: &Network) -> Vec<usize> {
+fn chosen_bodies(network: &Network, springs: usize) -> Vec<usize> {
     let count = network.body_count();
     if count <= MOST_WHOLE {
         return (0..count).collect();
     }
-    let runs = network.springs.ends.runs().iter();
+    let runs = network.springs.ends.runs_within(0..springs);
     let chain_ends = runs
         .flat_map(|run| [run.nth(0), run.nth(run.len as usize - 1)])
         .flatten()
@@ -154,7 +156,7 @@ fn chosen_bodies(network: &Network) -> Vec<usize> {
     chosen.into_iter().collect()
 }
 
-fn joints(network: &Network, bodies: &[usize]) -> Vec<(Joint, Ends)> {
+fn joints(network: &Network, springs: usize, bodies: &[usize]) -> Vec<(Joint, Ends)> {
     let index = |end: u32| {
         if end == GROUND { Some(None) } else { bodies.binary_search(&(end as usize)).ok().map(Some) }
     };
@@ -174,7 +176,7 @@ fn joints(network: &Network, bodies: &[usize]) -> Vec<(Joint, Ends)> {
             _ => {}
         }
     }
-    for run in network.springs.ends.runs() {
+    for run in network.springs.ends.runs_within(0..springs) {
         let first = if run.from == GROUND { run.to } else { run.from } as usize;
         for (rank, &body) in
             bodies.iter().enumerate().filter(|&(_, body)| (first..first + run.len as usize).contains(body))
@@ -210,13 +212,13 @@ mod tests {
 
     #[test]
     fn attachments_hang_in_a_row_under_their_chain() {
-        let layout = Layout::new(&network(6, &[(GROUND, 0, 1), (0, 1, 2), (0, 3, 3)]));
+        let layout = Layout::new(&network(6, &[(GROUND, 0, 1), (0, 1, 2), (0, 3, 3)]), 6);
         assert_eq!(layout.squares, [[1, 0], [2, 0], [3, 0], [1, 1], [2, 1], [3, 1], [0, 0]]);
     }
 
     #[test]
     fn a_long_ring_keeps_its_ends_and_closes_in_a_lane_of_its_own() {
-        let layout = Layout::new(&network(1_000_000, &[(0, 1, 999_999), (999_999, 0, 1)]));
+        let layout = Layout::new(&network(1_000_000, &[(0, 1, 999_999), (999_999, 0, 1)]), 1_000_000);
         assert_eq!(layout.bodies, [0, 1, 999_998, 999_999]);
         assert!(matches!(layout.links[1].joint, Joint::Omitted(999_996)));
         assert_eq!(layout.links.iter().map(|link| link.lane).collect::<Vec<_>>(), [0, 0, 0, 1]);

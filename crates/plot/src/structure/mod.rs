@@ -1,14 +1,24 @@
 //! Ways to draw a model's bodies and springs. Each takes only as many bodies as it can show.
 
+mod camera;
 mod diagram;
+mod faces;
+mod knots;
 mod layout;
-mod mesh;
+mod membrane;
+mod net;
+mod obstacles;
+mod painting;
+mod pose;
 mod profile;
+mod scene;
 mod support;
 mod symbols;
 mod view;
+mod wireframe;
 
 pub(crate) use diagram::{Diagram, weighted_sums};
-pub(crate) use mesh::Mesh;
+pub(crate) use net::Net;
+pub(crate) use pose::Pose;
 pub(crate) use profile::Profile;
-pub(crate) use view::{Place, View, upright};
+pub(crate) use scene::Scene;

@@ -38,7 +38,7 @@ impl Profile {
 
 /// In the order of the model's diagram. Neighbours on the axis are joined only where a spring joins them.
 fn by_name(model: &Model, names: &[String]) -> (Axis, Vec<Strand>) {
-    let layout = Layout::new(&model.network);
+    let layout = Layout::new(&model.network, model.stated_springs());
     let mut order: Vec<usize> = (0..names.len()).collect();
     order.sort_by_key(|&body| (layout.squares[body][1], layout.squares[body][0]));
     let joined =

@@ -1,17 +1,31 @@
 //! The panel in which places in two or three dimensions are seen.
 
-use bs_physics::Network;
+use bs_physics::{Field, Network};
 
-use crate::canvas::colour::{FAINT, GREY, INK};
+use crate::canvas::colour::{GREY, INK};
 use crate::canvas::font::{self, NORMAL, SMALL};
 use crate::canvas::{Canvas, HPos, Point, between, distance};
 use crate::figure::{Axis, Extent, Frame, Panel, Ruler, Scale, Ticks};
 
 pub(crate) type Place = [f64; 3];
 
+pub(super) fn place_of(at: &[Field], body: usize) -> Place {
+    [0, 1, 2].map(|axis| at.get(axis).map_or(0.0, |field| field.get(body)))
+}
+
+pub(super) fn step(from: Place, direction: Place, length: f64) -> Place {
+    [0, 1, 2].map(|axis| from[axis] + length * direction[axis])
+}
+
+pub(super) fn cross(a: Place, b: Place) -> Place {
+    [a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]]
+}
+
 const AXES: [&str; 3] = ["x", "y", "z"];
 /// Where the three axes point on paper, seen from 35° round and 25° up: across, away and up.
 const DIRECTIONS: [Point; 3] = [[0.819, -0.242], [0.574, 0.346], [0.0, 0.906]];
+/// How far each of them points towards the viewer.
+const TOWARDS: [f64; 3] = [0.520, -0.742, 0.423];
 
 /// In three dimensions, the axes that point across, away and up. Up is along gravity, or else z.
 pub(crate) fn upright(network: &Network) -> Option<[usize; 3]> {
@@ -28,8 +42,8 @@ pub(crate) struct View {
 
 impl View {
     /// Wide enough for all of `places`.
-    pub(crate) fn new(solid: Option<[usize; 3]>, places: impl Iterator<Item = Place> + Clone) -> View {
-        let mut extents = [0, 1, 2].map(|axis| Extent::of(places.clone().map(|place| place[axis])));
+    pub(crate) fn new(solid: Option<[usize; 3]>, places: impl Iterator<Item = Place>) -> View {
+        let mut extents = View { extents: Default::default(), solid }.widened(places).extents;
         let longest = extents.iter().map(|extent| extent.length()).fold(0.0, f64::max);
         let least_half = if longest > 0.0 { longest / 20.0 } else { 1.0 };
         for extent in &mut extents {
@@ -37,6 +51,28 @@ impl View {
             *extent = extent.union(Extent::of([middle - least_half, middle + least_half]));
         }
         View { extents, solid }
+    }
+
+    pub(super) fn widened(&self, places: impl Iterator<Item = Place>) -> View {
+        let widen = |extents: [Extent; 3], place: Place| {
+            [0, 1, 2].map(|axis| extents[axis].union(Extent::of([place[axis]])))
+        };
+        View { extents: places.fold(self.extents, widen), solid: self.solid }
+    }
+
+    pub(super) fn centre(&self) -> Place {
+        self.extents.map(|extent| extent.low.midpoint(extent.high))
+    }
+
+    /// The longest side.
+    pub(super) fn size(&self) -> f64 {
+        self.extents.iter().map(|extent| extent.length()).fold(0.0, f64::max)
+    }
+
+    pub(super) fn nearness(&self, place: Place) -> f64 {
+        self.solid.map_or(0.0, |[across, away, up]| {
+            TOWARDS[0] * place[across] + TOWARDS[1] * place[away] + TOWARDS[2] * place[up]
+        })
     }
 
     pub(super) fn project(&self, place: Place) -> Point {
@@ -55,17 +91,18 @@ impl View {
     }
 
     fn on_paper(&self) -> [Extent; 2] {
-        let corners = (0..8).map(|bits: usize| self.corner([0, 1, 2].map(|role| bits >> role & 1)));
+        let corners =
+            (0..8).map(|bits: usize| self.project(self.corner([0, 1, 2].map(|role| bits >> role & 1))));
         [0, 1].map(|part| Extent::of(corners.clone().map(|corner| corner[part])))
     }
 
     /// Of the enclosing box: 0 is the low end of an axis and 1 the high end.
-    fn corner(&self, ends: [usize; 3]) -> Point {
+    pub(super) fn corner(&self, ends: [usize; 3]) -> Place {
         let mut place = [0.0; 3];
         for (axis, end) in self.solid.unwrap_or([0, 1, 2]).into_iter().zip(ends) {
             place[axis] = [self.extents[axis].low, self.extents[axis].high][end];
         }
-        self.project(place)
+        place
     }
 
     /// `margin` is a share of the longer side, kept free for labels and arrows.
@@ -79,26 +116,29 @@ impl View {
         Panel { true_shape: true, ..Panel::new(axis(0), axis(1), Vec::new()) }
     }
 
-    /// The margin that `draw_box` needs for its labels.
+    /// The margin that `draw_scales` needs for its labels.
     pub(crate) fn margin(&self) -> f64 {
         if self.solid.is_some() { 0.08 } else { 0.0 }
     }
 
-    /// The floor and back walls of a three-dimensional view, and the scales along them if `labelled`.
-    pub(crate) fn draw_box(&self, canvas: &dyn Canvas, frame: &Frame, labelled: bool) {
+    /// Those of the floor and the back walls of a three-dimensional view.
+    pub(super) fn far_edges(&self) -> Vec<[Place; 2]> {
+        let rim = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1], [0, 1, 1], [0, 0, 1]];
+        let around = (0..6).map(|corner| [rim[corner], rim[(corner + 1) % 6]]);
+        let edges = around.chain([0, 2, 4].map(|corner| [[0, 1, 0], rim[corner]]));
+        edges.filter(|_| self.solid.is_some()).map(|ends| ends.map(|end| self.corner(end))).collect()
+    }
+
+    /// Along three edges of a three-dimensional view.
+    pub(super) fn draw_scales(&self, canvas: &dyn Canvas, frame: &Frame) {
         let Some(axes) = self.solid else { return };
-        let at = |ends: [usize; 3]| frame.place(self.corner(ends));
-        let rim = [[0, 0, 0], [1, 0, 0], [1, 1, 0], [1, 1, 1], [0, 1, 1], [0, 0, 1], [0, 0, 0]];
-        canvas.line(&rim.map(at), FAINT, 0.8);
-        for far_end in [[0, 0, 0], [1, 1, 0], [0, 1, 1]] {
-            canvas.line(&[at([0, 1, 0]), at(far_end)], FAINT, 0.8);
-        }
+        let at = |ends: [usize; 3]| frame.place(self.project(self.corner(ends)));
         let edges = [
             ([0, 0, 0], [1, 0, 0], [-0.45, 0.9]),
             ([1, 0, 0], [1, 1, 0], [0.7, 0.7]),
             ([0, 0, 0], [0, 0, 1], [-1.0, 0.0]),
         ];
-        for (axis, (from, to, outwards)) in axes.into_iter().zip(edges).filter(|_| labelled) {
+        for (axis, (from, to, outwards)) in axes.into_iter().zip(edges) {
             self.draw_scale(canvas, axis, [at(from), at(to)], outwards);
         }
     }
