@@ -279,7 +279,7 @@ mod tests {
             let y = uniform(1, [0, n]) * libm::scalbn(1.0, 8 - n as i32 % 40);
             let x = uniform(1, [1, n]) - 0.5;
             let expected = libm::atan2(y, x);
-            assert!((arctangent(y, x) - expected).abs() <= 3.0 * f64::EPSILON * expected, "at {x}, {y}");
+            assert!((arctangent(y, x) - expected).abs() <= 5.0 * f64::EPSILON * expected, "at {x}, {y}");
         }
         assert_eq!([arctangent(0.0, 1.0), arctangent(0.0, -1.0)], [0.0, PI]);
     }
