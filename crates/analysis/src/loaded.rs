@@ -1,7 +1,9 @@
 //! A spring at rest in a given position: its tension, and its response to further movement.
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::{Curve, Element, Field, Network, Program, Sides, SpringLaw, Strain, Tangent};
+use bs_physics::{
+    Curve, Element, Field, Gauge, Network, Program, Sides, SpringLaw, Strain, Tangent, Vectors,
+};
 
 #[derive(Clone, Copy)]
 pub(crate) struct LoadedSpring<'a> {
@@ -167,6 +169,16 @@ impl<'a> LoadedSpring<'a> {
                     && turns(&std::array::from_fn::<_, 13, _>(|n| falls(more * n as f64 / 12.0))) > 1
             }
         }
+    }
+
+    /// Whether a `movement`, which stretches it by `more`, takes its body into a sphere and back out.
+    pub(crate) fn tunnels(&self, movement: impl Vectors, more: f64) -> bool {
+        let Some(distance) = self.strain.distance.filter(|_| *self.element.gauge() == Gauge::Sphere) else {
+            return false;
+        };
+        let radius = distance - self.strain.stretch;
+        // A step along its surface is a chord, which dips a little.
+        self.strain.least_distance(movement) < radius.min(distance).min(distance + more) - 0.01 * radius
     }
 
     /// Zero, `more`, and the further stretches between them at which a curve may bend, in order.

@@ -89,7 +89,11 @@ impl<'a> Structure<'a> {
     pub(super) fn gain(&self, pose: &Pose, step: &[f64]) -> f64 {
         let work = |spring: &LoadedSpring| {
             let more = spring.strain.lengthening(self.freedoms.vectors(step));
-            if spring.leaps(more) { f64::INFINITY } else { spring.work(more) }
+            if spring.leaps(more) || spring.tunnels(self.freedoms.vectors(step), more) {
+                f64::INFINITY
+            } else {
+                spring.work(more)
+            }
         };
         let gain = dot(&self.load, step) - pose.springs.iter().map(work).sum::<f64>();
         if gain.is_finite() { gain } else { f64::NEG_INFINITY }

@@ -99,7 +99,7 @@ impl<'a> Strain<'a> {
     }
 
     /// How near its ends come to each other during a straight `movement`.
-    pub(crate) fn least_distance(&self, movement: impl Vectors) -> f64 {
+    pub fn least_distance(&self, movement: impl Vectors) -> f64 {
         let movement = self.pair.relative(movement);
         let share = (-dot(&self.span, &movement) * inverse(dot(&movement, &movement))).clamp(0.0, 1.0);
         norm(&[0, 1, 2].map(|axis| self.span[axis] + share * movement[axis]))
