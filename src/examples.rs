@@ -19,9 +19,11 @@ pub(crate) const ALL: &[bs_client::cli::Example] = embed![
     "fput",
     "toda-soliton",
     "newtons-cradle",
+    "breather",
     "band-gap",
     "honeycomb",
     "heat-conduction",
+    "crack",
     "stick-slip",
     "rope",
     "cloth"

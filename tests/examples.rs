@@ -76,6 +76,18 @@ fn a_misspelt_name_gets_a_guess() {
 }
 
 #[test]
+fn breather() {
+    Example::run("breather").assert_last(&["p51.u", "p52.u"], 1e-4);
+}
+
+#[test]
+fn crack() {
+    let example = Example::run("crack");
+    assert_eq!(example.table.last("broken"), example.expected("at the end,"));
+    example.assert_last(&["energy.potential"], 1e-8);
+}
+
+#[test]
 fn three_bodies() {
     Example::run("three-bodies").assert_last(&["b1.u", "b2.u", "b3.u"], 4e-5);
 }

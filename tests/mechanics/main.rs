@@ -6,6 +6,8 @@ mod common;
 mod angles;
 mod averages;
 mod baths;
+mod bonds;
+mod breaking;
 mod by_decade;
 mod defined;
 mod elements;

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 use crate::common::Scratch;
 use crate::words;
 
-const LAWS: [(&str, &str); 21] = [
+const LAWS: [(&str, &str); 24] = [
     ("linear", "k = 'K'"),
     ("gap", "k = 'K', gap = 0.02"),
     ("cubic", "law = 'polynomial', k = 'K', k3 = 3"),
@@ -30,6 +30,9 @@ const LAWS: [(&str, &str); 21] = [
     ("peak-oriented", "law = 'peak-oriented', points = [[0.05, '0.05*K'], [0.2, 0.11], [1, 0.08]]"),
     ("curve", "law = 'curve', points = [[-0.1, '-0.1*K'], [0, 0], [0.1, 0.1], [0.2, 0.15]]"),
     ("states", "law = 'expression', tension = 'K*d + z', states = { z = 'rate - z' }"),
+    ("fene", "law = 'fene', k = '0.1*K', max_length = 4"),
+    ("potential", "law = 'expression', potential = 'K*d^2/2 + d^4 - cos(d)'"),
+    ("breaking", "k = 'K', break = 0.25"),
 ];
 
 /// A name, the model with `SPRING` for a law's keys, and the stiffness `K`.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::common::long_run::{MODEL, RUN, assert_in_mid_run, begin, finish};
-use crate::common::{CLIENT, Scratch, Server, Signal, alive, assert_same, send_signal, until};
+use crate::common::{CLIENT, Scratch, Server, Signal, Table, alive, assert_same, send_signal, until};
 
 /// Returns when the server's timeout has run out twice: it has given up on two frozen hosts in turn.
 fn outlast_timeout(server: &Server) {
@@ -61,6 +61,25 @@ fn a_block_with_a_deep_halo_is_replayed_to_the_same_bytes() {
     let (expected, server) = (scratch.run(model, &["--workers", "2"]), Server::start(&scratch, &[]));
     let client = scratch.start(CLIENT, &server.args(&["run", "model.toml", "--workers", "3"]));
     until("the run is under way", || server.step().filter(|&step| step > 1000));
+    send_signal(server.workers()[1].2, Signal::KILL);
+    assert_same(&client.finish().expect(0).says(&["is lost"]).stdout, &expected);
+}
+
+#[test]
+fn springs_stay_broken_when_their_worker_is_killed_or_moved() {
+    let model = r#"time = { step = 0.05, stop = 300 }
+        output = { every = 5, columns = ["broken", "b3.u", "energy.*"], define.broken = "sum([*.broken])" }
+        chain = [{ name = "b", count = 4, mass = 1, k = 1, break = "i", friction = 0.1, temperature = 1, v0 = "3*(i == 1)" }]
+        spring = [{ from = "ground", to = "b*", law = "expression", potential = "d^4/100" }]"#;
+    let scratch = Scratch::new();
+    let (expected, server) = (scratch.run(model, &["--workers", "1"]), Server::start(&scratch, &[]));
+    let broken = Table::parse(&expected).column("broken");
+    assert!(broken[1] > 0.0 && broken.last() > broken.get(1), "{broken:?}");
+    let client = scratch.start(CLIENT, &server.args(&["run", "model.toml", "--workers", "per-body"]));
+    until("a spring has broken", || server.step().filter(|&step| step > 100));
+    // A move takes a snapshot, from which the next worker then starts.
+    let _host = server.join("other");
+    server.client(&["move", &server.workers()[0].0.to_string(), "other"]).expect(0);
     send_signal(server.workers()[1].2, Signal::KILL);
     assert_same(&client.finish().expect(0).says(&["is lost"]).stdout, &expected);
 }

@@ -71,6 +71,12 @@ fn flawed(flaw: Flaw, spring: &str, scheme: &Scheme, at_step: u64) -> Diagnostic
     let fifth = format!("{:.0e}", scheme.clock.step() / 5.0).parse().unwrap_or(0.0);
     let shorten = format!("set a smaller step, such as {}", number_text(fifth));
     let (cause, cure) = match flaw {
+        Flaw::ReachedMaxLength => (
+            "has reached its max_length".into(),
+            format!(
+                "{shorten}. If that fails at about the same time, its ends are forced apart: load it less, or give it a break"
+            ),
+        ),
         Flaw::TooStiff => (
             format!("has grown too stiff for the step {step}"),
             format!(

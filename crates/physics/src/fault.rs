@@ -32,6 +32,7 @@ pub enum Cause {
 /// In the order in which a step looks for them, so that every split reports the same.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Flaw {
+    ReachedMaxLength,
     TooStiff,
     PassedPole,
     Chatters,

@@ -22,6 +22,7 @@ pub(crate) struct Forces {
     pub(crate) scheme: Scheme,
     pub(crate) springs: Box<dyn SpringLoop>,
     watched: Spans,
+    tethers: Spans,
     /// Room for a second evaluation, where a slope may depend on the rate and the first saw only a predicted one.
     second_look: Option<Axes>,
     may_be_too_stiff: bool,
@@ -36,11 +37,12 @@ impl Forces {
     ) -> Self {
         let laws = &network.springs.laws;
         let limited = network.springs.stiffest.find(f64::is_finite).intersection(owned_springs);
-        let watched = laws.find(|law| law.stiffens()).intersection(&limited);
+        let tethers = laws.tethers().intersection(owned_springs);
+        let watched = laws.find(|law| law.stiffens()).intersection(&limited).without(&tethers);
         let needs_rate = |program: &Program| program.uses(Program::RATE) && program.slope_reads_rate();
         let second_look =
             (!laws.find_by_program(needs_rate).intersection(&watched).is_empty()).then(Axes::default);
-        Forces { network, scheme, springs, watched, second_look, may_be_too_stiff: false }
+        Forces { network, scheme, springs, watched, tethers, second_look, may_be_too_stiff: false }
     }
 
     /// Adds to `trial.f`, which the caller has cleared.
@@ -56,6 +58,14 @@ impl Forces {
         self.network.hold(&self.scheme, t, &mut state.u, &mut state.v);
         state.f.iter_mut().for_each(|forces| forces.fill(0.0));
         self.evaluate(Trial::last(state, t), Interval::stored_at(&self.scheme, count));
+    }
+
+    /// The first spring that has reached its `max_length`.
+    pub(crate) fn too_long(&self, state: &State, t: f64) -> Option<usize> {
+        // An implicit step finds its forces itself.
+        let is_suspect = self.may_be_too_stiff || self.scheme.method.properties().is_implicit;
+        let is_suspect = is_suspect && !self.tethers.is_empty();
+        is_suspect.then(|| self.network.first_too_stiff(self.tethers.ranges(), state, t)).flatten()
     }
 
     /// The first spring that the last evaluation found too stiff for the step.

@@ -4,6 +4,8 @@
 //! spring on any split, and after a resume.
 
 use crate::elements::inverse;
+use crate::law::may_cross;
+use crate::laws::with_law;
 use crate::state::vectors;
 use crate::{Element, Field, Flaw, Gauge, Method, Network, Program, Scheme, Sides, Spans, SpringLaw, State};
 
@@ -178,7 +180,7 @@ fn ends_have_crossed(network: &Network, spring: usize, scheme: &Scheme, state: &
     let way_back = |body: usize, axis: usize| -1.5 * scheme.clock.step() * state.v[axis][body];
     is_squeezed(strain.distance.unwrap_or(f64::INFINITY), length)
         && strain.least_distance(way_back) < 1e-9 * length
-        && network.springs.laws.get(spring).sides() != Sides::Pulls
+        && !with_law!(network.springs.laws.get(spring).form, L => may_cross::<L>())
         && !network.is_broken(spring, &state.history)
         && *network.element(spring).gauge() != Gauge::Sphere
 }
@@ -193,7 +195,7 @@ impl Network {
     pub fn springs_that_can_heat(&self) -> Spans {
         let turns = self.dimensions > 1;
         let may_be_slack = |law: SpringLaw| law.sides() != Sides::Both || law.slack(0.0).is_some();
-        self.springs.laws.find(|law| turns || may_be_slack(law) || law.program().is_some())
+        self.springs.laws.find(|law| turns || may_be_slack(law) || law.program().is_some() || law.is_tether())
     }
 
     /// The first of them that holds, with its bodies, more energy than the whole run can.
@@ -205,6 +207,7 @@ impl Network {
         let springs = self.springs_that_can_heat().intersection(owned);
         let mut first = None;
         self.stored_energies(springs.ranges(), state, |element, stored| {
+            let stored = stored - self.springs.laws.offset_of_potential(element.spring);
             if first.is_none() && stored + element.bodies().map(kinetic).sum::<f64>() > self.expected.energy {
                 first = Some(element.spring);
             }

@@ -59,6 +59,9 @@ impl Key {
     pub(crate) const GAP: Key =
         Key::number("gap", Rule::NotNegative, "the slack before the spring engages").or(0.0);
 
+    /// The spring's own `length`, which any spring may state. `Laws::set_lengths` gives it to a law that reads it.
+    pub const LENGTH: Key = Key::number("length", Rule::NotNegative, "the unstretched length").or(0.0);
+
     /// The name of the key that gives a `Curve`.
     pub const POINTS: &str = "points";
     pub(crate) const YIELD: Key =

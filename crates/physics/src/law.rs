@@ -6,7 +6,7 @@ use crate::real::Real;
 use crate::tables::Tables;
 
 /// The most keys, coefficients or numbers of history that a law has. Raise it for a law that needs more.
-pub(crate) const MOST_NUMBERS: usize = 4;
+pub(crate) const MOST_NUMBERS: usize = 5;
 
 /// The values of a law's keys, its coefficients or its history, with anything in the places left over.
 pub type Numbers<V> = [V; MOST_NUMBERS];
@@ -98,9 +98,12 @@ pub(crate) trait Law {
     const KNOWS_ITS_LOSS: bool = false;
     /// Whether it can be a bearing. It then gives `sheared`, which also keeps these arrays after those of `HISTORY`.
     const SHEAR_HISTORY: Option<&[&str]> = None;
-    /// If not, all its work counts as dissipated.
+    /// If not, all its work counts as dissipated, unless it has a potential of the user's own.
     const STORES_ENERGY: bool = true;
     const SIDES: Sides = Sides::Both;
+    /// Whether it is a `Tether`, with the keys `max_length` and `Key::LENGTH`. Its `steepness` passes its limit, at any
+    /// step, only as it reaches `max_length`.
+    const IS_TETHER: bool = false;
     /// Whether the slope can pass the key `k`, so that a run must watch it.
     const STIFFENS: bool = true;
     /// False for a law that calls `power` or `one_by_one`.
@@ -196,6 +199,11 @@ pub(crate) trait Law {
 /// Whether the tension is a vector formula in the stretch alone. Such a law gets the tiles and the fused loop.
 pub(crate) const fn is_plain<L: Law>() -> bool {
     L::VECTORISES && !L::USES_RATE && L::HISTORY.is_empty()
+}
+
+/// Whether its ends may pass through each other in 2D and 3D.
+pub(crate) const fn may_cross<L: Law>() -> bool {
+    L::IS_TETHER || matches!(L::SIDES, Sides::Pulls)
 }
 
 /// The slope of the tension in the stretch.

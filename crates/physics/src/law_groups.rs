@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::law::{Law, Numbers, numbers};
 use crate::laws::{Form, LAW_FORMS, LAW_KEYS, LAW_NAMES, with_law};
 use crate::spring_law::SpringLaw;
-use crate::{Field, Program, Spans, System, Tables};
+use crate::{Field, Key, Program, Spans, System, Tables};
 
 /// More programs than this would take longer to explore for poles than to watch.
 const MOST_EXPLORED: usize = 4096;
@@ -97,8 +97,18 @@ impl Laws {
         laws
     }
 
+    /// `lengths` has one for each spring.
+    pub fn set_lengths(&mut self, lengths: &Field) {
+        for (number, group) in self.groups.iter_mut().enumerate() {
+            if let Some(place) = group.form.place_of(Key::LENGTH.name) {
+                let runs = self.runs.iter().filter(|run| run.group as usize == number);
+                group.values[place] = lengths.select(&runs.map(LawRun::springs).collect());
+            }
+        }
+    }
+
     /// From the name of each spring's law, and the values of its keys.
-    pub fn of_each(springs: &[(&str, Numbers<f64>)], tables: Tables) -> Laws {
+    pub fn of_each<const N: usize>(springs: &[(&str, [f64; N])], tables: Tables) -> Laws {
         let stated = LAW_NAMES.iter().enumerate().map(|(law, name)| {
             let members: Spans = (0..springs.len()).filter(|&spring| springs[spring].0 == *name).collect();
             let field = |key: usize| members.iter().map(|spring| springs[spring].1[key]).collect();
@@ -274,6 +284,11 @@ impl Laws {
         self.runs.iter().flat_map(of_run).collect()
     }
 
+    /// The springs that have a `max_length`.
+    pub fn tethers(&self) -> Spans {
+        self.runs.iter().filter(|run| self.group(run).form.is_tether()).map(LawRun::springs).collect()
+    }
+
     /// The springs whose tension is a program that passes `test`.
     pub fn find_by_program(&self, test: impl Fn(&Program) -> bool) -> Spans {
         let passes = Vec::from_iter(self.tables.programs.iter().map(test));
@@ -281,6 +296,12 @@ impl Laws {
             return Spans::default();
         }
         self.find(|law| law.program_number().is_some_and(|number| passes[number]))
+    }
+
+    /// What the spring's own `potential` is with no stretch, or zero if it has none.
+    pub(crate) fn offset_of_potential(&self, spring: usize) -> f64 {
+        let law = (!self.tables.potentials.is_empty()).then(|| self.get(spring));
+        law.filter(|law| law.has_potential()).map_or(0.0, |law| law.static_energy(0.0))
     }
 
     /// `Program::clear_of_poles` for each program.

@@ -57,6 +57,7 @@ mod system;
 mod tables;
 #[cfg(test)]
 mod tests;
+mod tether;
 mod timetable;
 mod work;
 
@@ -97,6 +98,7 @@ pub use spring_law::SpringLaw;
 pub use state::{State, Tallies};
 pub use system::{Sensor, System};
 pub use tables::Tables;
+pub use tether::Tether;
 
 /// Raised whenever any result changes by a bit. Greetings and checkpoints carry it.
 pub const NUMERICS_VERSION: u32 = 2;

@@ -209,8 +209,9 @@ impl Network {
             |L, element, values| {
                 let at = self.deformation_in::<L>(&element, moment);
                 let [own, total] = self.tensions::<L>(element.spring, values, at);
-                losses[element.spring] +=
-                    duration * if L::STORES_ENERGY { total - own } else { total } * at.rate
+                let stores =
+                    L::STORES_ENERGY || (L::USES_RATE && at.tables.potential(values[0] as usize).is_some());
+                losses[element.spring] += duration * if stores { total - own } else { total } * at.rate
             },
             |spring| losses[element.spring] += duration * spring.lost_power()
         );

@@ -107,7 +107,13 @@ impl<'a> SpringLaw<'a> {
 
     /// Whether it gives back all the work that is done on it.
     pub(crate) fn is_elastic(self) -> bool {
-        with_law!(self.form, L => L::STORES_ENERGY && L::HISTORY.is_empty())
+        with_law!(self.form, L => L::STORES_ENERGY && L::HISTORY.is_empty()) || self.has_potential()
+    }
+
+    /// Whether its `program` is the slope of a potential.
+    #[inline]
+    pub fn has_potential(self) -> bool {
+        self.program_number().is_some_and(|number| self.tables.potential(number).is_some())
     }
 
     /// Whether the slope has no bound that is known before the run.

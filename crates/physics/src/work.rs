@@ -50,7 +50,7 @@ impl Work {
             let damped = springs.dashpot.find(|dashpot| dashpot != 0.0);
             work.lossy = damped.union(&springs.laws.find(|law| !law.is_elastic()));
             work.dragging = SpringRows::new(network, &damped.without(&own), in_rows);
-            work.dragging.rest = work.dragging.rest.union(&own);
+            work.dragging.rest = work.dragging.rest.union(&own.intersection(&work.lossy));
             work.hysteretic = SpringRows::new(network, &hysteretic, in_rows);
             work.breaks = springs.keep_breaks().then(BreakLosses::default);
             work.spares = vec![[0.0; CHUNK]; if in_rows { 1 + MOST_NUMBERS } else { 0 }];

@@ -10,6 +10,7 @@ mod spring_limits;
 mod steepest;
 mod supports;
 mod tangents;
+mod tethers;
 
 pub use criterion::{Limit, Stability};
 pub use cusp::{has_cusp, lacks_slope};

@@ -2,11 +2,13 @@
 
 use std::borrow::Cow;
 
-use bs_physics::{Field, Program, Signal, SpringLaw, norm};
+use bs_physics::{Field, Force, Program, Signal, SpringLaw, norm};
 
 use super::bends::equivalent_slope;
 use super::cusp::{has_cusp, lacks_slope, secant};
+use super::most_energy::most_energy;
 use super::tangents::{Tangents, bound_at_bodies, for_each_spring, modal_bound};
+use super::tethers;
 
 /// In a large model, one spring is taken to gather at most this many times the energy of the liveliest place.
 const FOCUSING: f64 = 16.0;
@@ -81,9 +83,9 @@ fn fastest_creep(Tangents { network, slope, dashpot, .. }: &Tangents) -> f64 {
 /// Raises the tangents to the most that the run can reach.
 fn steepen(tangents: &mut Tangents, stop: f64) -> Result<(), usize> {
     let network = tangents.network;
-    let energy = available_energy(tangents, stop);
+    let energy = available_energy(tangents, stop, true);
     let speed = 2.0 * (energy / network.bodies.mass.least_positive()).sqrt();
-    let bounds = Bounds { energy, speed, stop };
+    let bounds = Bounds { energy, in_tether: energy.min(energy_in_tether(tangents, stop)), speed, stop };
     // Most models have one stiffening law, or a few, which are worth exploring only once.
     let mut known: Vec<(SpringLaw, [f64; 2])> = Vec::new();
     let (mut slopes, mut dashpots) = (Field::default(), Field::default());
@@ -93,6 +95,7 @@ fn steepen(tangents: &mut Tangents, stop: f64) -> Result<(), usize> {
         }
         let mut steepest = [0.0; 2];
         if law.stiffens() {
+            let law = law.tether().map_or(law, |(tether, _)| tether.law);
             let found =
                 known.iter().rev().take(8).find(|(other, _)| *other == law).map(|(_, steepest)| *steepest);
             steepest = found.unwrap_or_else(|| bounds.steepest(law));
@@ -115,7 +118,32 @@ fn pulls_without_bound(law: SpringLaw, length: f64) -> bool {
     law.program().is_some() && length > 0.0 && apart(1e-6) > 500.0 * apart(1e-3).abs()
 }
 
-fn available_energy(&Tangents { network, initial, .. }: &Tangents, stop: f64) -> f64 {
+/// A FENE bond stiffens exponentially with its energy, so the loads need a closer bound than their impulses give.
+fn energy_in_tether(tangents @ &Tangents { network, .. }: &Tangents, stop: f64) -> f64 {
+    let laws = &network.springs.laws;
+    let tethers = laws.tethers();
+    let reaches = tethers.ranges().flat_map(|springs| laws.within(springs)).filter_map(SpringLaw::tether);
+    let Some(reach) = reaches.map(|(tether, _)| tether.max_length).reduce(f64::max) else {
+        return f64::INFINITY;
+    };
+    let most = most_energy(tangents, stop).unwrap_or(f64::INFINITY);
+    let (mass, friction) = (&network.bodies.mass, &network.bodies.friction);
+    let steady = |force: &Force| match force.value {
+        Signal::Constant(value) => Some(value.abs() * force.bodies.len() as f64),
+        _ => None,
+    };
+    let Some(forces) = network.forces.iter().map(steady).sum::<Option<f64>>() else { return most };
+    let is_driven = !network.ground.is_empty()
+        || network.held.iter().any(|held| !matches!(held.displacement, Signal::Constant(_)));
+    if is_driven || mass.iter().zip(friction.iter()).any(|(mass, friction)| mass > 0.0 && friction == 0.0) {
+        return most;
+    }
+    // Against friction, one bond is taken to gather no more than the work of all steady loads across its whole range.
+    let load = forces + norm(&network.gravity) * mass.iter().sum::<f64>();
+    most.min(available_energy(tangents, stop, false) + 2.0 * reach * load)
+}
+
+fn available_energy(&Tangents { network, initial, .. }: &Tangents, stop: f64, with_loads: bool) -> f64 {
     let bodies = &network.bodies;
     let stored = for_each_spring(network, initial, |spring| work(spring.law, spring.strain.stretch).abs());
     let mut energy = stored.iter().fold(Energy::default(), Energy::add);
@@ -131,7 +159,7 @@ fn available_energy(&Tangents { network, initial, .. }: &Tangents, stop: f64) ->
     }
     for (body, mass) in bodies.mass.iter().enumerate().filter(|&(_, mass)| mass > 0.0) {
         let own_speed = initial.v.iter().map(|v| v.get(body) * v.get(body)).sum::<f64>().sqrt();
-        let driven_speed = common_speed + impulses.get(body) / mass;
+        let driven_speed = if with_loads { common_speed + impulses.get(body) / mass } else { 0.0 };
         // Against friction, a steady force does work at no more than F²/4c.
         let allowed = (mass / (2.0 * bodies.friction.get(body) * stop)).sqrt().min(1.0);
         let speed = own_speed + allowed * driven_speed;
@@ -140,8 +168,11 @@ fn available_energy(&Tangents { network, initial, .. }: &Tangents, stop: f64) ->
     energy.total.min(FOCUSING * energy.local) + 2.0 * FOCUSING * bodies.temperature.largest()
 }
 
-/// The integral of the tension from no stretch to `stretch`, by Simpson's rule.
+/// The integral of the tension from no stretch to `stretch`, by Simpson's rule. That of a FENE bond is from where it is slack.
 fn work(law: SpringLaw, stretch: f64) -> f64 {
+    if let Some((tether, length)) = law.tether() {
+        return tethers::spare_energy(tether, length + stretch);
+    }
     let at = |share: f64| law.static_tension(share * stretch);
     stretch / 12.0 * (at(0.0) + 4.0 * at(0.25) + 2.0 * at(0.5) + 4.0 * at(0.75) + at(1.0))
 }
@@ -172,6 +203,7 @@ fn speed_changes(motion: &Signal, stop: f64) -> f64 {
 
 struct Bounds {
     energy: f64,
+    in_tether: f64,
     /// Of one end of a spring against the other.
     speed: f64,
     stop: f64,
@@ -180,6 +212,9 @@ struct Bounds {
 impl Bounds {
     /// The steepest slopes of the tension, in the stretch and in its rate.
     fn steepest(&self, law: SpringLaw) -> [f64; 2] {
+        if let Some((tether, _)) = law.tether() {
+            return [tethers::steepest_slope(tether, self.in_tether), 0.0];
+        }
         let stretches = [self.stretches(law, -1.0), self.stretches(law, 1.0)].concat();
         let without_states = law.system().map(|system| system.tension.with_three_variables());
         let Some(program) = law.program().or(without_states.as_ref()) else {

@@ -117,6 +117,12 @@ impl<'a> Tree<'a> {
 
 /// A size of stretch, on one `side`, at which the spring stores more than `energy`. It is infinite if there is none.
 fn farthest(law: SpringLaw, side: f64, energy: f64) -> f64 {
+    if let Some((tether, length)) = law.tether() {
+        return tether.max_length + length;
+    } else if law.program().is_some() {
+        // A potential need not be zero with no stretch.
+        return f64::INFINITY;
+    }
     // Positive numbers are in the order of their bits, so the leading sixteen place one within 7%.
     let size = |leading: u64| f64::from_bits(leading << 48);
     let (mut within, mut beyond) = (0, f64::INFINITY.to_bits() >> 48);

@@ -5,12 +5,12 @@ mod settle;
 mod spectrum;
 
 use bs_diagnostic::Diagnostic;
-use bs_physics::{Field, Force, GROUND, Held, Laws, Network, Numbers, Op, Program, Signal, Unary, norm};
+use bs_physics::{Field, Force, GROUND, Held, Laws, Network, Op, Program, Signal, Unary, norm};
 
 use super::NormalMode;
 
 /// A name, and the values of its keys.
-type Law = (&'static str, Numbers<f64>);
+type Law = (&'static str, [f64; 4]);
 
 struct Rig {
     network: Network,

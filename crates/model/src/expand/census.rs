@@ -49,6 +49,15 @@ pub(super) fn repeat(entry: &Node, scope: &Scope) -> Result<Space<'static>> {
     Ok(Space::Line { len: n, n })
 }
 
+/// The end of a spring entry that has a wildcard, if the other is the ground.
+pub(super) fn on_site_pattern<'a>(entry: &Node<'a>) -> Option<Node<'a>> {
+    let (from, to) = (entry.get("from")?, entry.get("to")?);
+    let other = if *from.value == "ground" { to } else { Some(from).filter(|_| *to.value == "ground")? };
+    // Within braces, a star is a product.
+    let mut outside_braces = other.value.as_str()?.split('}').filter_map(|piece| piece.split('{').next());
+    outside_braces.any(|piece| piece.contains('*')).then_some(other)
+}
+
 #[derive(Default)]
 pub(super) struct Census {
     pub(super) bodies: u64,
@@ -114,6 +123,11 @@ impl Census {
             let has_wildcard = entry.get("on").is_some_and(|on| on.value.to_string().contains('*'));
             census.add(&entry, [0, if has_wildcard { census.bodies } else { 0 }, 0])?;
         }
+        // Wildcards are taken to give each body one spring, until their matches have told.
+        let on_site = root.entries("spring").filter(|entry| on_site_pattern(entry).is_some());
+        if let Some(entry) = on_site.max_by_key(program_bytes) {
+            census.add(&entry, [0, census.bodies, 0])?;
+        }
         for key in ["body_table", "spring_table"] {
             census.extra_bytes +=
                 source.table(key)?.map_or(0, |sheet| sheet.lines.len() as u64 * 2 * LISTED_BYTES);
@@ -168,13 +182,19 @@ fn program_bytes(entry: &Node) -> u64 {
     let texts = nodes.flat_map(|node| node.one_or_many()).filter_map(|node| node.value.as_str()).take(5);
     let programs =
         texts.filter(|text| varies(entry, text)).map(|text| LISTED_BYTES + 32 * text.len().min(4096) as u64);
+    // A potential is kept with its slope, which is some times as long.
+    let potentials = [Some(entry.clone()), entry.get("diagonals")].into_iter().flatten();
+    let potentials = potentials.filter_map(|keys| keys.value.get("potential")?.as_str());
+    let potentials = potentials
+        .filter(|text| varies(entry, text))
+        .map(|text| 2 * LISTED_BYTES + 160 * text.len().min(4096) as u64);
     let lists =
         ["states", "points"].into_iter().filter_map(|key| entry.value.get(key).map(|list| list.to_string()));
     let lists =
         lists.filter(|text| varies(entry, text)).map(|text| 2 * LISTED_BYTES + 32 * text.len() as u64);
     let is_shaped =
         entry.get("shear").is_some() || (entry.get("direction").is_some() && entry.get("on").is_none());
-    programs.chain(lists).sum::<u64>() + LISTED_BYTES * u64::from(is_shaped)
+    programs.chain(potentials).chain(lists).sum::<u64>() + LISTED_BYTES * u64::from(is_shaped)
 }
 
 /// Whether an expression of `entry` differs from row to row.

@@ -142,10 +142,14 @@ impl Draft<'_> {
     }
 
     pub(super) fn add_springs(&mut self, root: &Node) -> Result<()> {
-        let mut written = Written::default();
+        let (mut written, mut on_site) = (Written::default(), 0);
         for entry in root.entries("spring") {
             if ["among", "within", "keep"].iter().any(|key| entry.get(key).is_some()) {
                 self.add_among(&entry)?;
+                continue;
+            }
+            if let Some(pattern) = census::on_site_pattern(&entry) {
+                self.add_on_site(&entry, &pattern, &mut on_site)?;
                 continue;
             }
             let space = census::repeat(&entry, self.reader.scope)?;

@@ -104,7 +104,7 @@ impl Draft<'_> {
 
     pub(super) fn finish_springs(&mut self, at: &[Field], initial: &Motion) -> Result<Springs> {
         self.finish_curves()?;
-        let laws = laws::assemble(&mut self.springs, std::mem::take(&mut self.reader.tables))
+        let mut laws = laws::assemble(&mut self.springs, std::mem::take(&mut self.reader.tables))
             .map_err(|flaw| self.spring_error(flaw.spring, flaw.key, &flaw.cause, &flaw.cure))?;
         let (len, dashpot, shapes) = (self.ends.len(), self.springs.take(C, 0.0), self.finish_shapes(&laws)?);
         let inertance =
@@ -118,6 +118,7 @@ impl Draft<'_> {
             self.check_directions(&span, initial, &stated, &laws, &gauged)?;
             let at_rest = (0..len).map(|spring| distance(span.iter().map(|span| span.get(spring)))).collect();
             length = stated.combine(&at_rest, or);
+            laws.set_lengths(&length);
         }
         let breaks_at = self
             .springs
@@ -196,7 +197,10 @@ impl Draft<'_> {
         let faulty = distances.find(|distance| !distance.is_normal());
         let Some(spring) = faulty.iter().find(|&spring| {
             // A linear spring of no length pulls with k times the span, which needs no direction.
-            !(distances.get(spring) == 0.0 && stated_lengths.get(spring) == 0.0 && is_linear(spring))
+            // So does a FENE bond, unless `check_tethers` finds that it repels.
+            let needs_none =
+                (stated_lengths.get(spring) == 0.0 && is_linear(spring)) || laws.get(spring).is_tether();
+            !(distances.get(spring) == 0.0 && needs_none)
         }) else {
             return Ok(());
         };

@@ -8,7 +8,7 @@ use bs_physics::{Ends, Rule, Spans};
 use super::cells::periodic_counts;
 use super::chain::shift;
 use super::draft::Draft;
-use super::slots::{AT, Origin, Values, or, spring_slots};
+use super::slots::{AT, Origin, POTENTIAL, TENSION, Values, or, spring_slots};
 use super::{census, laws};
 use crate::document::Node;
 use crate::expression::Space;
@@ -92,7 +92,9 @@ impl Draft<'_> {
         let mut springs = self.reader.values(grid, slots, space)?;
         if let Some(own_keys) = own_keys {
             for (slot, field) in self.reader.values(own_keys, slots, space)?.0 {
-                if own_keys.get(slot.key).is_some() {
+                if own_keys.get(slot.key).is_some()
+                    || (slot == TENSION && own_keys.get(POTENTIAL.key).is_some())
+                {
                     *springs.get_mut(slot) = field;
                 }
             }

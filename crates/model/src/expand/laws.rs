@@ -3,9 +3,11 @@
 use std::collections::BTreeSet;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::{Key, LAW_KEYS, LAW_NAMES, Laws, Spans, Stated, Tables};
+use bs_physics::{Field, Key, LAW_KEYS, LAW_NAMES, Laws, Spans, Stated, Tables};
 
-use super::slots::{Content, LAW, LAW_SLOTS, UNSET, Values, named, or, with_default};
+use super::slots::{
+    Content, LAW, LAW_SLOTS, LENGTH, POTENTIAL, TENSION, UNSET, Values, named, or, with_default,
+};
 use crate::document::Node;
 use crate::words::{listed, number};
 
@@ -56,7 +58,7 @@ fn foreign(key: &str, law: usize) -> Diagnostic {
     let owners = (0..LAW_NAMES.len())
         .filter(|&other| takes(other, key))
         .map(|other| format!("\"{}\"", LAW_NAMES[other]));
-    let keys = listed(LAW_KEYS[law].iter().map(|key| key.name));
+    let keys = listed(LAW_KEYS[law].iter().map(|key| key.name).filter(|&name| name != LENGTH.key));
     Diagnostic::new(
         format!("the law \"{}\" takes {keys}, and not {key}", LAW_NAMES[law]),
         format!("remove {key}, or set law = {}", Vec::from_iter(owners).join(" or ")),
@@ -71,7 +73,7 @@ pub(super) struct Flaw {
     pub(super) cure: String,
 }
 
-/// Takes the laws' keys out of `values`.
+/// Takes the laws' keys out of `values`. Their lengths are set later.
 pub(super) fn assemble(values: &mut Values, tables: Tables) -> Result<Laws, Flaw> {
     let count = values.len();
     let members = (0..LAW_NAMES.len()).map(|law| (law, values.get(LAW).find(|value| law_in(value) == law)));
@@ -84,6 +86,9 @@ pub(super) fn assemble(values: &mut Values, tables: Tables) -> Result<Laws, Flaw
     }
     let stated = members.into_iter().map(|(law, springs)| {
         let field = |key: &Key| {
+            if key.name == LENGTH.key {
+                return Field::same(0.0, springs.len());
+            }
             let given = values.get_mut(named(key.name));
             let own = if springs.len() == count { std::mem::take(given) } else { given.select(&springs) };
             with_default(own, key.default.unwrap_or(UNSET))
@@ -104,7 +109,8 @@ fn flaw(values: &Values, law: usize, key: &Key, springs: &Spans) -> Option<Flaw>
         }),
     };
     if let Some(spring) = lacking.iter().next() {
-        let cure = format!("the law \"{law}\" needs {name}: add it");
+        let other = if name == TENSION.key { format!(" or {}", POTENTIAL.key) } else { String::new() };
+        let cure = format!("the law \"{law}\" needs {name}{other}: add it");
         return Some(Flaw { spring, key: name, cause: format!("has no {name}"), cure });
     }
     // Where all laws agree on a key's rule, the value was checked as it was read.

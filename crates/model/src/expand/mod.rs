@@ -18,8 +18,10 @@ mod loads;
 mod mesh;
 mod need;
 mod obstacles;
+mod on_site;
 mod periodic;
 mod points;
+mod potentials;
 mod reader;
 mod record_scale;
 mod remarks;
@@ -27,6 +29,7 @@ mod shapes;
 mod slots;
 mod table;
 mod tensions;
+mod tethers;
 
 use std::sync::Arc;
 
@@ -82,6 +85,7 @@ pub(crate) fn expand(source: &Source, scope: Arc<Scope>, purpose: Purpose) -> Re
         ..Network::default()
     };
     contacts.iter().for_each(|contacts| obstacles::place_contacts(&mut network.springs, &at, contacts));
+    draft.check_tethers(&network, &initial)?;
     let title = root.get("title").map(|title| title.text().map(String::from)).transpose()?;
     let Draft { names, images, lattices, meshes, periods, laid_out, mut notes, reader, .. } = draft;
     notes.extend(reader.frozen_noise.into_inner());

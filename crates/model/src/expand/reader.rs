@@ -8,7 +8,7 @@ use bs_physics::{Field, LAW_NAMES, Op, Program, Rule, Signal, Tables};
 use serde_json::Value;
 
 use super::record_scale::record_scales;
-use super::slots::{Content, MOTION, Slot, UNSET, Values};
+use super::slots::{Content, MOTION, POTENTIAL, Slot, UNSET, Values};
 use crate::document::Node;
 use crate::expression::{Expression, RandomStream, Space};
 use crate::scope::{IN_SIGNAL, Scope, braces, check, in_braces};
@@ -74,7 +74,9 @@ impl<'a> Reader<'a> {
         for slot in slots {
             values.push(read(slot)?);
         }
-        Ok(Values(values))
+        let mut values = Values(values);
+        values.adopt_potentials().map_err(|(_, error)| error.at(entry.place_of(POTENTIAL.key)))?;
+        Ok(values)
     }
 
     pub(super) fn is_spatial_in_1d(&self, slot: Slot) -> bool {
@@ -121,6 +123,7 @@ impl<'a> Reader<'a> {
                 }
                 Ok(self.keep_signals(signals, space))
             }
+            Content::Expression if slot == POTENTIAL => self.read_potential(node, space),
             Content::Expression => self.read_tension(node, entry.get("states"), space),
             Content::Points => self.read_points(node, space),
         }

@@ -51,6 +51,8 @@ pub(super) const MOTION: Slot = Slot { key: "motion", axis: None, content: Conte
 
 pub(super) const LAW: Slot = Slot { key: "law", axis: None, content: Content::Law };
 pub(super) const K: Slot = named("k");
+pub(super) const TENSION: Slot = Slot { key: "tension", axis: None, content: Content::Expression };
+pub(super) const POTENTIAL: Slot = Slot { key: "potential", ..TENSION };
 pub(super) const C: Slot = number("c", Rule::NotNegative);
 pub(super) const INERTANCE: Slot = number("inertance", Rule::NotNegative);
 pub(super) const BREAK: Slot = number("break", Rule::Positive);
@@ -61,7 +63,7 @@ pub(super) const LENGTH: Slot = number("length", Rule::NotNegative);
 /// The keys of all laws, each once. Where laws differ on a key's rule, each checks its own springs later.
 pub(super) static LAW_SLOTS: LazyLock<Vec<Slot>> = LazyLock::new(|| {
     let mut slots: Vec<Slot> = Vec::new();
-    for key in LAW_KEYS.iter().copied().flatten() {
+    for key in LAW_KEYS.iter().copied().flatten().filter(|key| key.name != LENGTH.key) {
         let other = if key.name == Key::POINTS { Content::Points } else { Content::Expression };
         let content = key.rule.map_or(other, Content::Number);
         match slots.iter_mut().find(|slot| slot.key == key.name) {

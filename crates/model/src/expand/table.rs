@@ -7,7 +7,7 @@ use super::draft::Draft;
 use super::reader::{Reader, needs_dimensions};
 use super::remarks::holds_remarks;
 use super::slots::{
-    AT, Content, INERTANCE, K, LAW, Origin, Slot, UNSET, Values, body_slots, or, spring_slots,
+    AT, Content, INERTANCE, K, LAW, Origin, POTENTIAL, Slot, UNSET, Values, body_slots, or, spring_slots,
 };
 use super::tensions::Written;
 use crate::document::choose;
@@ -52,8 +52,10 @@ impl<'a> Draft<'a> {
             &self.reader,
         )?;
         self.notes.extend(table.note_on_remarks());
-        let values = table.values(spring_slots(self.reader.dimensions), &mut self.reader)?;
-        super::laws::check_table(&values).map_err(|(row, error)| error.at(table.place(row)))?;
+        let mut values = table.values(spring_slots(self.reader.dimensions), &mut self.reader)?;
+        super::laws::check_table(&values)
+            .and_then(|()| values.adopt_potentials())
+            .map_err(|(row, error)| error.at(table.place(row)))?;
         let (from, to, names) = (table.required("from")?, table.required("to")?, table.column("name", None));
         for row in 0..sheet.lines.len() {
             let name = names.and_then(|cells| required_name("name", &cells[row]).ok());
@@ -245,6 +247,9 @@ fn read_cell(
         (Cell::Text(text), Content::Signal) => {
             let signals = reader.expression_signals(slot.key, text, space, random)?;
             Ok(reader.keep_signals(signals, space).get(0))
+        }
+        (Cell::Text(text), Content::Expression) if slot == POTENTIAL => {
+            Ok(reader.keep_potential(text, space, random)?.get(0))
         }
         (Cell::Text(text), Content::Expression) => {
             Ok(reader.keep_tension(&Written::in_cell(text, random), &[], space)?.get(0))

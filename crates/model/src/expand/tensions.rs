@@ -45,16 +45,20 @@ impl<'a> Written<'a> {
     }
 }
 
+pub(super) fn expression_text(node: &Node) -> Result<String> {
+    match node.value {
+        Value::Number(value) => Ok(value.to_string()),
+        _ => node.text().map(String::from),
+    }
+}
+
 impl Reader<'_> {
     pub(super) fn read_tension(&mut self, node: &Node, states: Option<Node>, space: &Space) -> Result<Field> {
         let names = states.as_ref().map(Node::table).transpose()?.into_iter().flat_map(|table| table.keys());
         let nodes = names.filter_map(|name| Some((name.as_str(), states.as_ref()?.get(name)?)));
         let mut all = Vec::new();
         for (key, node) in [("tension", node.clone())].into_iter().chain(nodes) {
-            let text = match node.value {
-                Value::Number(value) => value.to_string(),
-                _ => node.text()?.into(),
-            };
+            let text = expression_text(&node)?;
             all.push(Written { key, text, random: self.scope.random_stream(&node), node: Some(node) });
         }
         self.keep_tension(&all[0], &all[1..], space)
@@ -70,7 +74,9 @@ impl Reader<'_> {
         let values = if states.is_empty() && tension.brackets().next().is_none() {
             let expression = self.scope.compile(tension.key, &tension.text, space, IN_TENSION);
             let expression = expression.map_err(|error| tension.placed(error))?;
-            programs(&expression, space, tension.random).map(|program| self.keep_program(program)).collect()
+            programs(&expression, space, tension.random)
+                .map(|program| self.keep_program(program, None))
+                .collect()
         } else {
             self.keep_systems(tension, states, space)?
         };
@@ -80,11 +86,22 @@ impl Reader<'_> {
         })
     }
 
-    fn keep_program(&mut self, program: Program) -> f64 {
-        let programs = &mut self.tables.programs;
-        let back = programs.iter().rev().take(RECENT_PROGRAMS).position(|known| *known == program);
-        programs.extend(back.is_none().then_some(program));
-        (programs.len() - 1 - back.unwrap_or(0)) as f64
+    /// `program` may be the slope of a `potential`.
+    pub(super) fn keep_program(&mut self, program: Program, potential: Option<Program>) -> f64 {
+        let tables = &mut self.tables;
+        let count = tables.programs.len();
+        let is_equal = |&known: &usize| {
+            tables.programs[known] == program && tables.potential(known) == potential.as_ref()
+        };
+        if let Some(known) = (0..count).rev().take(RECENT_PROGRAMS).find(is_equal) {
+            return known as f64;
+        }
+        tables.programs.push(program);
+        if potential.is_some() {
+            tables.potentials.resize(count, None);
+            tables.potentials.push(potential);
+        }
+        count as f64
     }
 
     /// One for each row, or a single one for them all.

@@ -44,7 +44,8 @@ impl Names {
                     "the wildcard in {} is not allowed, as each end of a spring is one body",
                     quoted(name)
                 ),
-                "name one body; for a spring to each of many, use a [[spring]] with count, and {i} in the name",
+                "name one body; for a spring to each of many, use a [[spring]] with count, and {i} in the name, \
+                 or one whose other end is \"ground\"",
             ));
         }
         self.end_named(name).ok_or_else(|| self.no_body(name))

@@ -25,12 +25,17 @@ impl Model {
                 .first(|law| law.system().is_some_and(stores))
                 .map(|spring| self.spring_name(spring))
         };
-        let storing = || self.spring_whose_program(stores_energy).or_else(with_states);
+        let storing = || {
+            let laws = &self.network.springs.laws;
+            let uncounted =
+                laws.find_by_program(stores_energy).without(&laws.find(|law| law.has_potential()));
+            uncounted.iter().next().map(|spring| self.spring_name(spring)).or_else(with_states)
+        };
         if let Some((name, spring)) = of_springs.and_then(|name| Some((name, storing()?))) {
             let effect = if name == "energy.dissipated" { "includes" } else { "leaves out" };
             self.note(
                 format!("{name} {effect} the energy stored in spring {spring}, as all the work on an expression spring counts as dissipated"),
-                "use a built-in law if one fits; otherwise add energy.total and energy.dissipated",
+                "use a potential or a built-in law if one fits; otherwise add energy.total and energy.dissipated",
             );
         }
 
@@ -56,12 +61,12 @@ impl Model {
         let is_uncounted = |column: &Column| {
             let Column::Stored { spring } = *column else { return false };
             let law = self.network.springs.laws.get(spring);
-            law.program().is_some() || law.system().is_some()
+            (law.program().is_some() && !law.has_potential()) || law.system().is_some()
         };
         if let Some(place) = columns.iter().position(is_uncounted) {
             self.note(
                 format!("{} is 0, as all the work of a tension counts as dissipated", names[place]),
-                "use a built-in law if one fits",
+                "give it a potential in place of its tension, or use a built-in law",
             );
         }
     }

@@ -156,7 +156,7 @@ const BODY: &[Key] = &[
 const SHAKEN: &[Key] =
     &[key("acceleration", Signals, "A prescribed acceleration from rest, in place of motion")];
 
-const END: &str = "A body; or \"ground\", in 1D or with direction or shear";
+const END: &str = "A body; or \"ground\", in 1D or with direction or shear. Opposite \"ground\", a name with * makes a spring for each match";
 const ENDS: &[Key] = &[key("from", Label, END), key("to", Label, END)];
 
 const ACROSS: &[Key] = &[key(
@@ -308,6 +308,7 @@ static OF_LAWS: LazyLock<Vec<Key>> = LazyLock::new(|| {
     let mut uses = Vec::from_iter(
         LAW_NAMES.iter().zip(LAW_KEYS).flat_map(|(law, keys)| keys.iter().map(move |key| (*law, key))),
     );
+    uses.retain(|(_, key)| key.name != bs_physics::Key::LENGTH.name);
     let mut keys = Vec::new();
     while let Some(&(_, first)) = uses.first() {
         let same = Vec::from_iter(uses.extract_if(.., |(_, key)| key.name == first.name));

@@ -37,13 +37,14 @@ fn cloth(keys: &str) -> String {
     format!("dimensions = 3\ngrid = [{{ name = 'b', count = [40, 9], spacing = 1, mass = 1, {keys} }}]")
 }
 
-const PLAIN_LAWS: [&str; 8] = [
+const PLAIN_LAWS: [&str; 9] = [
     "k = 1",
     "k = 1, gap = 0.1",
     "law = 'polynomial', k = 1, k3 = 1",
     "law = 'polynomial', k = 1, k2 = 1",
     "law = 'toda', k = 1, b = 1",
     "law = 'morse', depth = 1, b = 1",
+    "law = 'fene', k = 1, max_length = 2",
     "law = 'contact', k = 1",
     "law = 'cable', k = 1",
 ];
@@ -127,6 +128,18 @@ fn a_lattice_goes_in_bands_unless_each_row_has_a_seam() {
     ] {
         let sheet = format!("lattice = [{{ name = 'b', count = [300, 20], mass = 1, k = 1, {keys} }}]");
         assert_eq!(paths(&format!("dimensions = 2\n{sheet}")), path, "{keys}");
+    }
+}
+
+#[test]
+fn polymers_breaking_sheets_and_potentials_go_in_bands() {
+    let polymer = "dimensions = 3\nchain = [{ name = 'b', count = 1000, spacing = 0.97, at = [0, '0.1*rand()', 0], mass = 1, \
+                   friction = 1, temperature = 1, law = 'fene', k = 30, max_length = 1.5, epsilon = 1 }]";
+    let sheet = "dimensions = 2\nlattice = [{ name = 'b', cell = [[1, 0], [0.5, 'sqrt(3)/2']], count = [40, 40], \
+                 within = 1.01, mass = 1, k = 1, break = 0.1 }]";
+    let on_site = "spring = [{ from = 'ground', to = 'b*', law = 'expression', potential = '(1 + rand())*(1 - cos(d))' }]";
+    for model in [polymer.into(), sheet.into(), chain(1000, "k = 1") + on_site] {
+        assert_eq!(bands(&model), "bands", "{model}");
     }
 }
 

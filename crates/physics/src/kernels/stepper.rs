@@ -75,8 +75,9 @@ impl Stepper {
         if !surely_finite && let Some(fault) = Fault::not_finite(state, &self.owned_bodies, step) {
             return Err(fault);
         }
-        let too_stiff =
-            self.forces.too_stiff(state, scheme.clock.time(step)).map(|spring| (Flaw::TooStiff, spring));
+        let t = scheme.clock.time(step);
+        let too_stiff = (self.forces.too_long(state, t).map(|spring| (Flaw::ReachedMaxLength, spring)))
+            .or_else(|| self.forces.too_stiff(state, t).map(|spring| (Flaw::TooStiff, spring)));
         let Forces { network, springs, .. } = &self.forces;
         if let Some((flaw, spring)) =
             too_stiff.or_else(|| self.guard.close_step(network, &scheme, state, step, springs.squeezed()))

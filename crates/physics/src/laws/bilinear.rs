@@ -20,10 +20,10 @@ impl Law for Bilinear {
     const STIFFENS: bool = false;
     const COEFFICIENTS: usize = 4;
 
-    /// The last is the stretch at which it yields.
+    /// The fourth is the stretch at which it yields.
     #[inline(always)]
-    fn coefficients<V: Real>([k, strength, hardening, _]: Numbers<V>) -> Numbers<V> {
-        [k, strength, hardening, strength / k]
+    fn coefficients<V: Real>([k, strength, hardening, ..]: Numbers<V>) -> Numbers<V> {
+        [k, strength, hardening, strength / k, k.like(0.0)]
     }
 
     #[inline(always)]
@@ -41,7 +41,7 @@ impl Law for Bilinear {
     }
 
     #[inline(always)]
-    fn next_history<V: Real>([k, strength, _, limit]: Numbers<V>, at: Deformation<V>) -> Numbers<V> {
+    fn next_history<V: Real>([k, strength, _, limit, ..]: Numbers<V>, at: Deformation<V>) -> Numbers<V> {
         let (d, mut history @ [plastic, ..]) = (at.stretch, at.history);
         let elastic = k * (d - plastic);
         history[0] = strength.if_below(elastic, d - limit, elastic.if_below(-strength, d + limit, plastic));
@@ -57,7 +57,11 @@ impl Law for Bilinear {
     }
 
     /// The elastic force returns along its radius to the yield circle.
-    fn sheared([k, strength, hardening, _]: Numbers<f64>, d: [f64; 2], mut plastic: Numbers<f64>) -> Sheared {
+    fn sheared(
+        [k, strength, hardening, ..]: Numbers<f64>,
+        d: [f64; 2],
+        mut plastic: Numbers<f64>,
+    ) -> Sheared {
         let (trial, direction) = size_and_direction([0, 1].map(|axis| k * (d[axis] - plastic[axis])));
         let (mut along, mut across, limited) = (k, k, trial.min(strength));
         if trial > strength {

@@ -53,7 +53,7 @@ fn follow(mut z: [f64; 2], path: [f64; 2], exponent: f64) -> [f64; 2] {
 
 impl<const IS_SQUARE: bool> Smooth<IS_SQUARE> {
     #[inline(always)]
-    fn z<V: Real>([_, _, scale, exponent]: Numbers<V>, at: Deformation<V>) -> V {
+    fn z<V: Real>([_, _, scale, exponent, ..]: Numbers<V>, at: Deformation<V>) -> V {
         let ([z, before, ..], zero, one) = (at.history, scale.like(0.0), scale.like(1.0));
         let change = (at.stretch - before) * scale;
         // With these signs the stretch grows. It unloads until z is zero, and loads for the rest of the way.
@@ -89,8 +89,10 @@ impl<const IS_SQUARE: bool> Law for Smooth<IS_SQUARE> {
 
     /// The stiffness that remains, the strength of the part that yields, and `de/dd`.
     #[inline(always)]
-    fn coefficients<V: Real>([k, strength, hardening, exponent]: Numbers<V>) -> Numbers<V> {
-        [hardening * k, (k.like(1.0) - hardening) * strength, k / strength, exponent]
+    fn coefficients<V: Real>(mut values @ [k, strength, hardening, ..]: Numbers<V>) -> Numbers<V> {
+        [values[0], values[1], values[2]] =
+            [hardening * k, (k.like(1.0) - hardening) * strength, k / strength];
+        values
     }
 
     #[inline(always)]
@@ -100,7 +102,7 @@ impl<const IS_SQUARE: bool> Law for Smooth<IS_SQUARE> {
 
     #[inline(always)]
     fn energy<V: Real>(values: Numbers<V>, at: Deformation<V>) -> V {
-        let coefficients @ [remaining, strength, scale, _] = Self::coefficients(values);
+        let coefficients @ [remaining, strength, scale, ..] = Self::coefficients(values);
         let z = Self::z(coefficients, at);
         (remaining * at.stretch * at.stretch + strength * z * z / scale) * 0.5
     }
@@ -113,8 +115,12 @@ impl<const IS_SQUARE: bool> Law for Smooth<IS_SQUARE> {
         history
     }
 
-    fn sheared(values: Numbers<f64>, d: [f64; 2], [z_x, before_x, z_y, before_y]: Numbers<f64>) -> Sheared {
-        let [remaining, strength, scale, exponent] = Self::coefficients(values);
+    fn sheared(
+        values: Numbers<f64>,
+        d: [f64; 2],
+        [z_x, before_x, z_y, before_y, ..]: Numbers<f64>,
+    ) -> Sheared {
+        let [remaining, strength, scale, exponent, ..] = Self::coefficients(values);
         let path = [(d[0] - before_x) * scale, (d[1] - before_y) * scale];
         let z = follow([z_x, z_y], path, exponent);
         let (size, direction) = size_and_direction(z);
@@ -125,7 +131,7 @@ impl<const IS_SQUARE: bool> Law for Smooth<IS_SQUARE> {
         Sheared {
             force: [0, 1].map(|axis| remaining * d[axis] + strength * z[axis]),
             energy: 0.5 * (remaining * (d[0] * d[0] + d[1] * d[1]) + strength * size * size / scale),
-            history: [z[0], d[0], z[1], d[1]],
+            history: [z[0], d[0], z[1], d[1], 0.0],
             direction,
             along: remaining + strength * scale * (1.0 - yielded),
             across: remaining
@@ -134,12 +140,12 @@ impl<const IS_SQUARE: bool> Law for Smooth<IS_SQUARE> {
     }
 
     #[inline(always)]
-    fn suits([.., exponent]: Numbers<f64>) -> bool {
+    fn suits([_, _, _, exponent, ..]: Numbers<f64>) -> bool {
         (exponent == 2.0) == IS_SQUARE
     }
 
     #[inline(always)]
-    fn as_linear([k, strength, hardening, _]: Numbers<f64>) -> Option<f64> {
+    fn as_linear([k, strength, hardening, ..]: Numbers<f64>) -> Option<f64> {
         (k == 0.0 || strength == 0.0 || hardening == 1.0).then_some(hardening * k)
     }
 

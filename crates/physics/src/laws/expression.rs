@@ -1,4 +1,4 @@
-//! The user's own tension, in `d`, `rate` and `t`.
+//! The user's own tension, in `d`, `rate` and `t`; or the slope of their own potential.
 
 use crate::key::Key;
 use crate::law::{Deformation, Law, Numbers};
@@ -10,7 +10,12 @@ pub(crate) struct Expression;
 
 impl Law for Expression {
     const NAME: &str = "expression";
-    const KEYS: &[Key] = &[Key::expression("tension", "the tension, in d, rate and t")];
+    const KEYS: &[Key] = &[
+        Key::expression("tension", "the tension, in d, rate and t"),
+        // A model turns it into a tension, and keeps it in `Tables::potentials`.
+        Key::expression("potential", "in place of tension, the energy in d, whose slope is the tension")
+            .or_zero_beside(&["tension"]),
+    ];
     const USES_RATE: bool = true;
     const STORES_ENERGY: bool = false;
     const VECTORISES: bool = false;
@@ -27,8 +32,11 @@ impl Law for Expression {
     }
 
     #[inline(always)]
-    fn energy<V: Real>(_: Numbers<V>, at: Deformation<V>) -> V {
-        at.stretch.like(0.0)
+    fn energy<V: Real>([program, ..]: Numbers<V>, at: Deformation<V>) -> V {
+        let energy = |[d, program]: [f64; 2]| {
+            at.tables.potential(program as usize).map_or(0.0, |potential| potential.tension([0.0, d, 0.0]))
+        };
+        V::one_by_one([at.stretch, program], energy, |_| f64::NAN)
     }
 
     fn suits([tension, ..]: Numbers<f64>) -> bool {
@@ -64,8 +72,8 @@ impl Law for Stateful {
         )
     }
 
-    fn energy<V: Real>(values: Numbers<V>, at: Deformation<V>) -> V {
-        Expression::energy(values, at)
+    fn energy<V: Real>(_: Numbers<V>, at: Deformation<V>) -> V {
+        at.stretch.like(0.0)
     }
 
     fn suits(values: Numbers<f64>) -> bool {

@@ -51,7 +51,7 @@ fn relaxed_size(total: f64, weight: f64, exponent: f64) -> [f64; 2] {
 impl<const IS_LINEAR: bool> InSeries<IS_LINEAR> {
     /// The damper's force at the rate at which the spring alone would gain `rise` in this `time`.
     #[inline(always)]
-    fn steady<V: Real>([_, decay, viscosity, exponent]: Numbers<V>, rise: V, time: V) -> V {
+    fn steady<V: Real>([_, decay, viscosity, exponent, ..]: Numbers<V>, rise: V, time: V) -> V {
         if IS_LINEAR {
             return rise.over(decay * time);
         }
@@ -65,7 +65,7 @@ impl<const IS_LINEAR: bool> InSeries<IS_LINEAR> {
 
     /// What is left of `force` after a step of backward Euler, `time` long.
     #[inline(always)]
-    fn relaxed<V: Real>([_, decay, viscosity, exponent]: Numbers<V>, force: V, time: V) -> V {
+    fn relaxed<V: Real>([_, decay, viscosity, exponent, ..]: Numbers<V>, force: V, time: V) -> V {
         if IS_LINEAR {
             return force / (force.like(1.0) + decay * time);
         }
@@ -94,13 +94,13 @@ impl<const IS_LINEAR: bool> Law for InSeries<IS_LINEAR> {
     const COEFFICIENTS: usize = if IS_LINEAR { 2 } else { 4 };
 
     #[inline(always)]
-    fn coefficients<V: Real>([k, viscosity, exponent, _]: Numbers<V>) -> Numbers<V> {
-        [k, k / viscosity, viscosity, exponent]
+    fn coefficients<V: Real>([k, viscosity, exponent, ..]: Numbers<V>) -> Numbers<V> {
+        [k, k / viscosity, viscosity, exponent, k.like(0.0)]
     }
 
     #[inline(always)]
     fn tension<V: Real>(coefficients @ [k, ..]: Numbers<V>, at: Deformation<V>) -> V {
-        let [force, before, then, _] = at.history;
+        let [force, before, then, ..] = at.history;
         let elapsed = (k.like(at.t) - then).positive_part();
         let (rise, time) = (k * (at.stretch - before), elapsed * STAGE);
         let first = Self::relaxed(coefficients, force + rise * STAGE, time);
@@ -120,11 +120,14 @@ impl<const IS_LINEAR: bool> Law for InSeries<IS_LINEAR> {
 
     #[inline(always)]
     fn next_history<V: Real>(coefficients: Numbers<V>, at: Deformation<V>) -> Numbers<V> {
-        [Self::tension(coefficients, at), at.stretch, at.stretch.like(at.t), at.history[3]]
+        let mut history = at.history;
+        [history[0], history[1], history[2]] =
+            [Self::tension(coefficients, at), at.stretch, at.stretch.like(at.t)];
+        history
     }
 
     #[inline(always)]
-    fn suits([_, _, exponent, _]: Numbers<f64>) -> bool {
+    fn suits([_, _, exponent, ..]: Numbers<f64>) -> bool {
         (exponent == 1.0) == IS_LINEAR
     }
 

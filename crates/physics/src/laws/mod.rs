@@ -50,4 +50,5 @@ register! { $
     maxwell: Maxwell PowerMaxwell;
     peak_oriented: PeakOriented;
     curve: Measured;
+    fene: Fene;
 }

@@ -12,7 +12,7 @@ pub(crate) struct PeakOriented;
 /// The tension, and the history that it leaves.
 #[inline(always)]
 fn respond<V: Real>(backbone: V, at: Deformation<V>) -> (V, Numbers<V>) {
-    let [plastic, origin, most_stretched, most_squeezed] = at.history;
+    let [plastic, origin, most_stretched, most_squeezed, ..] = at.history;
     let (one, is_squeezed) =
         (backbone.like(1.0), |then, otherwise| at.stretch.if_below(plastic, then, otherwise));
     // With these signs the force is positive.
@@ -37,6 +37,7 @@ fn respond<V: Real>(backbone: V, at: Deformation<V>) -> (V, Numbers<V>) {
         sense * origin,
         is_squeezed(most_stretched, furthest),
         is_squeezed(furthest, most_squeezed),
+        one.like(0.0),
     ];
     (sense * reloading.if_below(elastic, reloading, elastic), history)
 }

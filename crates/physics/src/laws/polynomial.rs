@@ -53,8 +53,9 @@ impl<const HAS_SQUARE: bool> Law for Powers<HAS_SQUARE> {
         k2 != 0.0 || k3 != 0.0
     }
 
-    fn mirrored([k, k2, k3, unused]: Numbers<f64>) -> Numbers<f64> {
-        [k, -k2, k3, unused]
+    fn mirrored(mut values: Numbers<f64>) -> Numbers<f64> {
+        values[1] = -values[1];
+        values
     }
 
     fn restores([k, k2, k3, ..]: Numbers<f64>) -> bool {

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use crate::law::{Law, MOST_NUMBERS};
+use crate::law::{Deformation, Law, MOST_NUMBERS};
 use crate::laws::with_law;
 use crate::pool::CHUNK;
 use crate::spring_rows::{FEWEST_IN_A_ROW, RowOf, SpringRows, deformed, in_rows};
@@ -72,7 +72,8 @@ impl Terms {
         let row = RowOf::new::<L>(network, run, &mut spares);
         let (stretch, history) = (row.differences(&state.u[0]), row.history::<L>(&state.history));
         for (n, term) in terms[..row.len].iter_mut().enumerate() {
-            *term = L::energy(row.values::<L>(n), deformed(stretch(n), history(n)));
+            let at = Deformation { tables: &network.springs.laws.tables, ..deformed(stretch(n), history(n)) };
+            *term = L::energy(row.values::<L>(n), at);
         }
         self.sum.add_all(simd, &mut terms[..row.len]);
     }

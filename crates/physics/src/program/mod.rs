@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod bounds;
+mod derivative;
 mod formula;
 mod graph;
 mod machine;

@@ -22,7 +22,9 @@ fn with_angles_and_obstacles(mut block: Block, dice: &mut Dice) -> Block {
     }
     let (bent, contacts) = (springs.ends.len(), count as usize);
     (0..2).for_each(|_| springs.ends.push(GROUND, 0, contacts));
-    laws.extend([1.0, 1.5].into_iter().flat_map(|power| vec![("contact", [1.0, 0.0, power, 0.0]); contacts]));
+    laws.extend(
+        [1.0, 1.5].into_iter().flat_map(|power| vec![("contact", [1.0, 0.0, power, 0.0, 0.0]); contacts]),
+    );
     let all = laws.len();
     springs.laws = Laws::of_each(&laws, tables);
     springs.shapes.set(all, first..first + 50, Gauge::Angle(AngleLaw::Cosine));

@@ -12,7 +12,7 @@ fn with_intricate_springs(mut block: Block) -> Block {
         states: vec![("z".into(), variable(System::FIRST_SENSOR))],
         sensors: vec![Sensor { axis: 0, reads_velocity: true }],
     });
-    let added = [LAWS[11], ("expression", [Tables::system_value(0), 0.0, 0.0, 0.0])];
+    let added = [LAWS[11], ("expression", [Tables::system_value(0), 0.0, 0.0, 0.0, 0.0])];
     let laws = Vec::from_iter(springs.laws.all().map(|law| (law.name(), law.values)).chain(added));
     springs.laws = Laws::of_each(&laws, tables);
     springs.ends.push(GROUND, if axes == 1 { GROUND } else { 4 }, 1);

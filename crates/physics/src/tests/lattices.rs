@@ -60,7 +60,7 @@ pub(super) fn random_lattice(
         let (program, stiffness) = (pattern.below(3), numbers.field(0.3, 1.0, run.len as usize));
         laws.extend(stiffness.iter().enumerate().map(|(n, k)| {
             match law(if alternates && n % 2 == 1 { 1 } else { own }, k) {
-                ("expression", _) => ("expression", [[n % 2, 2, 3][program] as f64, 0.0, 0.0, 0.0]),
+                ("expression", _) => ("expression", [[n % 2, 2, 3][program] as f64, 0.0, 0.0, 0.0, 0.0]),
                 law => law,
             }
         }));

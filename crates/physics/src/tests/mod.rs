@@ -43,24 +43,25 @@ impl Dice {
 }
 
 /// A sample of every form of law that the vector kernels take.
-const LAWS: [(&str, Numbers<f64>); 17] = [
-    ("linear", [1.0, 0.0, 0.0, 0.0]),
-    ("polynomial", [1.0, 0.0, 0.7, 0.0]),
-    ("polynomial", [1.0, 0.25, 0.7, 0.0]),
-    ("toda", [1.0, 0.8, 0.0, 0.0]),
-    ("contact", [1.0, 0.01, 1.5, 0.0]),
-    ("linear", [1.0, 0.01, 0.0, 0.0]),
-    ("cable", [1.0, 0.01, 0.0, 0.0]),
-    ("contact", [1.0, 0.01, 2.0, 0.0]),
-    ("bilinear", [1.0, 0.05, 0.1, 0.0]),
-    ("expression", [0.0; 4]),
-    ("morse", [0.8, 0.9, 0.0, 0.0]),
-    ("bouc-wen", [1.0, 0.05, 0.1, 2.0]),
-    ("bouc-wen", [1.0, 0.05, 0.1, 1.0]),
-    ("maxwell", [1.0, 2.0, 1.0, 0.0]),
-    ("maxwell", [1.0, 0.5, 0.4, 0.0]),
-    ("peak-oriented", [0.0; 4]),
-    ("curve", [1.0, 0.0, 0.0, 0.0]),
+const LAWS: [(&str, Numbers<f64>); 18] = [
+    ("linear", [1.0, 0.0, 0.0, 0.0, 0.0]),
+    ("polynomial", [1.0, 0.0, 0.7, 0.0, 0.0]),
+    ("polynomial", [1.0, 0.25, 0.7, 0.0, 0.0]),
+    ("toda", [1.0, 0.8, 0.0, 0.0, 0.0]),
+    ("contact", [1.0, 0.01, 1.5, 0.0, 0.0]),
+    ("linear", [1.0, 0.01, 0.0, 0.0, 0.0]),
+    ("cable", [1.0, 0.01, 0.0, 0.0, 0.0]),
+    ("contact", [1.0, 0.01, 2.0, 0.0, 0.0]),
+    ("bilinear", [1.0, 0.05, 0.1, 0.0, 0.0]),
+    ("expression", [0.0; 5]),
+    ("morse", [0.8, 0.9, 0.0, 0.0, 0.0]),
+    ("bouc-wen", [1.0, 0.05, 0.1, 2.0, 0.0]),
+    ("bouc-wen", [1.0, 0.05, 0.1, 1.0, 0.0]),
+    ("maxwell", [1.0, 2.0, 1.0, 0.0, 0.0]),
+    ("maxwell", [1.0, 0.5, 0.4, 0.0, 0.0]),
+    ("peak-oriented", [0.0; 5]),
+    ("curve", [1.0, 0.0, 0.0, 0.0, 0.0]),
+    ("fene", [1.0, 3.0, 0.04, 1.0, 1.0]),
 ];
 
 fn law(choice: usize, k: f64) -> (&'static str, Numbers<f64>) {
@@ -74,7 +75,7 @@ fn tables(programs: Vec<Program>, strength: f64) -> Tables {
     let scaled = |points: &[[f64; 2]]| Vec::from_iter(points.iter().map(|&[d, force]| [d, strength * force]));
     let backbone = Curve::backbone(&scaled(&[[0.01, 0.01], [0.05, 0.02], [0.3, 0.015]]));
     let curve = Curve::new(scaled(&[[-0.1, -0.15], [-0.01, -0.01], [0.05, 0.05], [0.1, 0.07]]));
-    Tables { programs, curves: vec![backbone, curve], systems: Vec::new() }
+    Tables { programs, curves: vec![backbone, curve], ..Tables::default() }
 }
 
 fn sine_of(variable: u8) -> Program {
@@ -313,7 +314,7 @@ fn every_path_reports_the_same_fault() {
 #[test]
 fn each_slope_is_that_of_its_tension_and_each_tension_that_of_its_energy() {
     let system = System { tension: sine_of(Program::STRETCH), states: Vec::new(), sensors: Vec::new() };
-    let all = [&LAWS[..], &[("expression", [Tables::system_value(0), 0.0, 0.0, 0.0])]].concat();
+    let all = [&LAWS[..], &[("expression", [Tables::system_value(0), 0.0, 0.0, 0.0, 0.0])]].concat();
     let laws =
         Laws::of_each(&all, Tables { systems: vec![system], ..tables(vec![sine_of(Program::STRETCH)], 1.0) });
     let samples = Vec::from_iter(laws.all());
@@ -322,7 +323,8 @@ fn each_slope_is_that_of_its_tension_and_each_tension_that_of_its_energy() {
         let energy = |d| law.static_energy(d);
         // The power of Bouc and Wen's law is integrated in pieces, and its slope is that of the exact curve.
         let tolerance = if form == laws::Form::AnyBoucWen { 1e-4 } else { 1e-8 };
-        for d in [-0.7, -0.03, -0.004, 0.0007, 0.02, 0.6] {
+        let squeezed = if law.is_tether() { -0.1 } else { -0.7 };
+        for d in [squeezed, -0.03, -0.004, 0.0007, 0.02, 0.6] {
             let slope_of = |f: &dyn Fn(f64) -> f64| (f(d + 1e-6) - f(d - 1e-6)) / 2e-6;
             assert!(
                 (law.static_slope(d) - slope_of(&|d| law.static_tension(d))).abs() < tolerance,
@@ -333,7 +335,7 @@ fn each_slope_is_that_of_its_tension_and_each_tension_that_of_its_energy() {
                 "{form:?} at {d}"
             );
         }
-        let spare_lane = SpringLaw { values: [0.0; 4], ..*law };
+        let spare_lane = SpringLaw { values: [0.0; 5], ..*law };
         assert!(
             !form.is_plain() || [spare_lane.static_tension(0.3), spare_lane.static_slope(0.3)] == [0.0; 2]
         );

@@ -301,12 +301,16 @@ fn spring_values(network: &Network, spring: usize) -> impl Iterator<Item = Strin
     let law = network.springs.laws.get(spring);
     let stated = law
         .numbers()
-        .filter(|(key, value)| key.default != Some(*value))
+        .filter(|(key, value)| key.default != Some(*value) && key.name != "length")
         .map(|(key, value)| (key.name, value));
     let values = stated
         .chain([
             ("c", network.springs.dashpot.get(spring)),
             ("inertance", network.springs.inertance_of(spring)),
+            (
+                "break",
+                Some(network.springs.break_of(spring)).filter(|limit| limit.is_finite()).unwrap_or(0.0),
+            ),
         ])
         .collect();
     // These two are plain from their keys.

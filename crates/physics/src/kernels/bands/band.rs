@@ -19,7 +19,7 @@ use super::spring_row::{self, Kept};
 use super::table::{Rows, Section, Table};
 use super::tensions::{self, Ends, Springs};
 use crate::aligned::Aligned;
-use crate::law::{Law, Sides};
+use crate::law::{Law, may_cross};
 use crate::laws::{Form, with_law};
 use crate::program::Registers;
 use crate::state::BROKEN;
@@ -247,8 +247,7 @@ impl Band {
                 limits.set(cell, [all.break_of(spring)]);
             }
             if self.axes > 1 {
-                self.geometry
-                    .set(cell, geometry::row(all, Some(spring), !is_owned || L::SIDES == Sides::Pulls));
+                self.geometry.set(cell, geometry::row(all, Some(spring), !is_owned || may_cross::<L>()));
             }
         }
     }

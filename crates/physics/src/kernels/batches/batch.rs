@@ -10,7 +10,7 @@ use super::tensions::{Columns, LawPart};
 use crate::Network;
 use crate::elements::inverse;
 use crate::guard::is_squeezed;
-use crate::law::{Law, Sides, is_plain};
+use crate::law::{is_plain, may_cross};
 use crate::laws::with_law;
 use crate::pool::{CHUNK, Pool, Row, Slot};
 use crate::program::Registers;
@@ -24,8 +24,8 @@ pub(super) struct Batch {
     limits: Option<Slot>,
     /// Whether it takes the two loops of `fused`.
     is_fused: bool,
-    /// Slack cables may be as short as they like.
-    only_pulls: bool,
+    /// Slack cables and FENE bonds may be as short as they like.
+    may_cross: bool,
     pub(super) needs_rate: bool,
 }
 
@@ -71,14 +71,14 @@ impl Batch {
             && members.has_separate_ends()
             && !needs_rate
             && matches!(&parts[..], [part] if part.form.is_plain());
-        let only_pulls = parts.iter().all(|part| with_law!(part.form, L => L::SIDES == Sides::Pulls));
+        let may_cross = parts.iter().all(|part| with_law!(part.form, L => may_cross::<L>()));
         Batch {
             rest: Rest::new(&network.springs, &members, pool),
             members,
             parts,
             limits,
             is_fused,
-            only_pulls,
+            may_cross,
             needs_rate,
         }
     }
@@ -168,7 +168,7 @@ impl Batch {
         let rest @ [.., rest_lengths] = self.rest.get(pool, &mut scratch.rest, len);
         let mut geometry = Geometry { spans: &mut scratch.span, lengths: &mut scratch.length };
         if geometry.measure::<S, DIMENSIONS>(simd, rest, self.members.sides(trial.u, &mut scratch.gathered))
-            && !self.only_pulls
+            && !self.may_cross
         {
             let measured = self.members.springs().zip(geometry.lengths.iter().zip(rest_lengths));
             let squeezed = measured.filter(|&(_, (&length, &at_rest))| is_squeezed(length, at_rest));
