@@ -54,6 +54,17 @@ fn in_one_dimension_a_fene_bond_is_odd_in_its_stretch() {
 }
 
 #[test]
+fn a_table_gives_fene_bonds_however_it_spells_their_limit() {
+    let scratch = Scratch::new();
+    let model = "spring_table = 's.csv'\nbody = [{ name = 'b', mass = 1, u0 = 1 }]";
+    for heading in ["max_length", "Max length"] {
+        scratch.write("s.csv", format!("from,to,law,k,{heading}\nground,b,fene,3,2\n"));
+        let table = scratch.table(model, &words("--step 0.01 --stop 0.01 --columns *.force"));
+        assert_near(table.at("ground-b.force", 0.0), 4.0, 1e-14);
+    }
+}
+
+#[test]
 fn the_ends_of_a_fene_bond_without_a_core_may_coincide_and_cross() {
     let model = |place: f64| {
         format!(

@@ -147,7 +147,7 @@ impl<'a> Table<'a> {
             }
             return Ok((slot.key, axis));
         }
-        let known = keys::each(keys).find(|key| key.name == plain);
+        let known = keys::each(keys).find(|key| key.name.replace('_', "") == plain);
         let name = known.ok_or_else(|| schema::unknown("column", heading, self.key, keys))?.name;
         if slots.iter().any(|slot| slot.key == name && reader.is_spatial_in_1d(*slot)) {
             return Err(needs_dimensions(name));

@@ -322,7 +322,12 @@ fn each_slope_is_that_of_its_tension_and_each_tension_that_of_its_energy() {
         let law = samples.iter().find(|law| law.form == form).expect("add a sample of the new law to LAWS");
         let energy = |d| law.static_energy(d);
         // The power of Bouc and Wen's law is integrated in pieces, and its slope is that of the exact curve.
-        let tolerance = if form == laws::Form::AnyBoucWen { 1e-4 } else { 1e-8 };
+        // A FENE bond is so steep that the difference loses digits.
+        let tolerance = match form {
+            laws::Form::AnyBoucWen => 1e-4,
+            laws::Form::Fene => 1e-6,
+            _ => 1e-8,
+        };
         let squeezed = if law.is_tether() { -0.1 } else { -0.7 };
         for d in [squeezed, -0.03, -0.004, 0.0007, 0.02, 0.6] {
             let slope_of = |f: &dyn Fn(f64) -> f64| (f(d + 1e-6) - f(d - 1e-6)) / 2e-6;
