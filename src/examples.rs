@@ -26,5 +26,8 @@ pub(crate) const ALL: &[bs_client::cli::Example] = embed![
     "crack",
     "stick-slip",
     "rope",
-    "cloth"
+    "cloth",
+    "membrane",
+    "drape",
+    "polymer"
 ];

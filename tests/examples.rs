@@ -243,3 +243,24 @@ fn cloth() {
     example.assert_peaks(&["g6_6.uz"], 2e-3);
     assert_near(example.table.last("g6_6.uz"), example.expected("is at"), 5e-4);
 }
+
+#[test]
+fn membrane() {
+    Example::run("membrane").assert_last(&["g56_22.u"], 2e-4);
+}
+
+#[test]
+fn drape() {
+    let example = Example::run("drape");
+    let row = example.table.column("t").iter().position(|&t| t == 0.4).unwrap();
+    for column in ["g16_1.uz", "g1_1.uz"] {
+        assert_near(example.table.column(column)[row], example.expected(&format!("{column} =")), 2e-5);
+    }
+}
+
+#[test]
+fn polymer() {
+    let example = Example::run("polymer");
+    let mean = example.scratch.json("summary.json")["columns"]["ends_squared"]["mean"].as_f64().unwrap();
+    assert_near(mean / example.expected("a mean of"), 1.0, 0.15);
+}
