@@ -34,7 +34,9 @@ pub(crate) fn sites(lattices: &[Lattice], meshes: &[PlacedMesh]) -> Vec<Field> {
 pub(crate) fn side_by_side(lattices: &[Lattice], meshes: &[PlacedMesh]) -> Vec<Field> {
     let mut places = sites(lattices, meshes);
     let (mut x, mut free_from) = (std::mem::take(&mut places[0]).into_vec(), None);
-    let cells = lattices.iter().map(|lattice| (lattice.bodies(), Some(norm(&lattice.cell[0]))));
+    // A periodic one has the images of its first bodies beside it.
+    let gap = |lattice: &Lattice| norm(&lattice.cell[0]) * if lattice.periodic[0] { 2.0 } else { 1.0 };
+    let cells = lattices.iter().map(|lattice| (lattice.bodies(), Some(gap(lattice))));
     for (bodies, cell) in cells.chain(meshes.iter().map(|mesh| (mesh.bodies(), None))) {
         let x = &mut x[bodies];
         let [low, high] = [f64::min, f64::max].map(|pick| x.iter().copied().reduce(pick).unwrap_or(0.0));

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::HashMap;
 
 use bs_model::{Model, Obstacle};
-use bs_physics::{Field, Spans, norm};
+use bs_physics::{Field, GROUND, Spans, norm};
 
 use super::faces::{Face, each_face};
 use super::knots::Knots;
@@ -82,7 +82,8 @@ impl Net {
         for (spring, ends) in model.network.springs.ends.iter().take(model.stated_springs()).enumerate() {
             // The ground has no place, so a spring to it shrinks to its body.
             let [from, to] = ends.map(|end| self.knot_of.get(end as usize).copied());
-            let Some((from, mut to)) = from.or(to).zip(to.or(from)) else {
+            let knots = if ends.contains(&GROUND) { from.or(to).zip(to.or(from)) } else { from.zip(to) };
+            let Some((from, mut to)) = knots else {
                 self.link_of.push(NO_LINK);
                 continue;
             };

@@ -172,7 +172,7 @@ impl<'a> Painting<'a> {
         let links = self.pose.whole_links(self.net).filter(|[from, to]| from != to);
         links.flatten().for_each(|end| is_linked[end as usize] = true);
         let radius = match (self.is_field(), self.is_roomy()) {
-            (true, true) => 0.42 * self.spacing,
+            (true, true) => (0.42 * self.spacing).min(14.0 * unit),
             (true, false) => self.spacing,
             (false, _) => (0.25 * self.spacing).min(6.0 * unit),
         };
