@@ -40,7 +40,7 @@ def write_tables(bodies: list[Place], springs: list[tuple[Place, Place]]) -> Non
 
 
 def write_for_lammps(bodies: list[Place], springs: list[tuple[Place, Place]]) -> str:
-    """Returns the script. With no pair forces, neighbour lists are built once; LAMMPS's harmonic constant is half of k."""
+    """Returns the script. Without pair forces, neighbours are listed once. Its harmonic constant is half of k."""
     number = {place: n for n, place in enumerate(bodies, 1)}
     bonds = [(1 + (math.dist(a, b) > 1), number[a], number[b]) for a, b in springs]
     lammps.write_data([(x, y, 0) for x, y in bodies], bonds)

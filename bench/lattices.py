@@ -115,7 +115,9 @@ def building() -> Iterator[Figure]:
     for side in (SIDE, 1000):
         write_mesh(side)
         lattice = f'dimensions = 2\noutput.columns = ["n1_1.ux"]\n[[lattice]]\n{LATTICE}count = [{side}, {side}]'
-        mesh = 'dimensions = 3\noutput.columns = ["n1.ux"]\nmesh = [{ name = "n", file = "sheet.obj", mass = 1, k = 1 }]'
+        mesh = (
+            'dimensions = 3\noutput.columns = ["n1.ux"]\nmesh = [{ name = "n", file = "sheet.obj", mass = 1, k = 1 }]'
+        )
         for what, model in (("lattice", lattice), ("mesh", mesh)):
             job, what = Job(model, 0.01), f"a triangular {what} of {side**2:,} bodies"
             seconds = best_in_turn(partial(lambda job: run(*job.command(1)).seconds, job))[0]

@@ -24,7 +24,7 @@ const MOST_LOOKED_AT: usize = 4000;
 
 enum Subject {
     /// A small model has a diagram above its profile.
-    Chain(Profile, Option<Diagram>),
+    Chain(Box<Profile>, Option<Box<Diagram>>),
     Net(Box<Net>),
 }
 
@@ -91,7 +91,7 @@ impl Animation {
             }
             None => {
                 let diagram = Diagram::shows_all_of(network).then(|| Diagram::new(model, false));
-                (Subject::Chain(Profile::new(model), diagram), true)
+                (Subject::Chain(Box::new(Profile::new(model)), diagram.map(Box::new)), true)
             }
         };
         let quantity = quantity.or(is_coloured.then_some(Quantity::Displacement));
@@ -143,7 +143,7 @@ impl Animation {
         let bar = self.quantity.map(|quantity| quantity.bar(self.dimensions, values, log));
         let target = Target { path, title, style };
         match &self.subject {
-            Subject::Chain(profile, diagram) => self.write_chain(&target, profile, diagram.as_ref(), bar),
+            Subject::Chain(profile, diagram) => self.write_chain(&target, profile, diagram.as_deref(), bar),
             Subject::Net(net) => self.write_net(&target, net, bar),
         }
     }

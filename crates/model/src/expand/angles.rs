@@ -17,7 +17,7 @@ use crate::schema::keys::ANGLE_LAWS;
 use crate::words::{number, quoted};
 
 /// 3.1416 is meant as π.
-const ROUNDED_PI: f64 = 3.1416;
+const ROUNDED_PI: f64 = PI + 1e-5;
 
 /// The angles of one entry.
 pub(super) struct Made<'a> {
@@ -71,7 +71,7 @@ impl Draft<'_> {
         let angles = entry.get("angle").map(|node| self.angles_at_ease(&node, &space, law)).transpose()?;
         let mut made = Made::new(entry, at);
         for row in 0..space.len() {
-            let [first, corner, third] = [0, 1, 2].map(|column| columns[column][row]);
+            let [first, corner, third] = [&columns[0], &columns[1], &columns[2]].map(|bodies| bodies[row]);
             if first == corner || first == third || corner == third {
                 let twice = quoted(&self.names.body(if corner == third { corner } else { first }));
                 return Err(bodies

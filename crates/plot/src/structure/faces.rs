@@ -20,8 +20,8 @@ pub(super) fn each_face(model: &Model, mut add: impl FnMut(Face)) {
         let shape = lattice.shape();
         let joined =
             if is_scalar { vec![u8::MAX; lattice.bodies().len()] } else { joined_axes(model, lattice) };
-        for normal in 0..3 {
-            let layers = match shape[normal] {
+        for (normal, count) in shape.into_iter().enumerate() {
+            let layers = match count {
                 count if is_scalar || count == 1 => vec![count / 2],
                 count if lattice.bodies().len() >= SMALLEST_SOLID => vec![0, count - 1],
                 _ => Vec::new(),

@@ -176,10 +176,9 @@ impl<'a> Painting<'a> {
             (true, false) => self.spacing,
             (false, _) => (0.25 * self.spacing).min(6.0 * unit),
         };
-        for body in 0..count {
+        for (body, &is_linked) in is_linked.iter().enumerate().take(count) {
             let is_bare = !self.is_covered(body as u32);
-            let shows =
-                if self.is_field() { is_bare } else { !is_linked[body] || is_bare && count <= MOST_BALLS };
+            let shows = if self.is_field() { is_bare } else { !is_linked || is_bare && count <= MOST_BALLS };
             if shows {
                 let [level, light] = self.tones[body];
                 image.ball(self.spots[body], radius.max(unit), |normal| match self.is_solid() {
