@@ -9,13 +9,13 @@ from harness import run
 Row = Sequence[float]
 
 
-def write_data(places: Sequence[Row], bonds: Sequence[Row], angles: Sequence[Row] = ()) -> None:
+def write_data(places: Sequence[Row], bonds: Sequence[Row], angles: Sequence[Row] = (), depth: float = 30) -> None:
     """Atoms of one type. Each bond and angle is its type, and then its atoms, which count from 1."""
     lines = ["peer", f"{len(places)} atoms", "1 atom types"]
     for kind, rows in (("bond", bonds), ("angle", angles)):
         lines += [f"{len(rows)} {kind}s", f"{max(row[0] for row in rows)} {kind} types"] if rows else []
-    for axis, parts in zip("xyz", zip(*places, strict=True), strict=True):
-        lines += [f"{min(parts) - 30} {max(parts) + 30} {axis}lo {axis}hi"]
+    for axis, room, parts in zip("xyz", (30, 30, depth), zip(*places, strict=True), strict=True):
+        lines += [f"{min(parts) - room} {max(parts) + room} {axis}lo {axis}hi"]
     for section, rows in (("Atoms", [(1, 1, *place) for place in places]), ("Bonds", bonds), ("Angles", angles)):
         lines += [f"\n{section}\n"] if rows else []
         lines += [" ".join(map(str, (number, *row))) for number, row in enumerate(rows, 1)]

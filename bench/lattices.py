@@ -45,9 +45,9 @@ COMMON = """
     boundary f f f
     processors 1 * 1
     special_bonds lj/coul 1 1 1
-    read_data peer.data
+    read_data peer.data extra/special/per/atom 40
     mass 1 1
-    comm_modify cutoff 4
+    comm_modify cutoff 6
     fix motion all nve
 """
 
@@ -57,7 +57,7 @@ def race(what: str, job: Job, script: str, steps: int) -> Figure:
     return f"{what} ({ours * 1e3:.2f} ms a step) against LAMMPS", theirs / ours, TARGET
 
 
-def sheet() -> Figure:
+def sheet() -> Iterator[Figure]:
     sites = [(i + 0.5 * j, j * HEIGHT) for j in range(SIDE) for i in range(SIDE)]
     bonds = []
     for start, (x, y) in enumerate(sites):
@@ -65,20 +65,22 @@ def sheet() -> Figure:
             in_notch = abs(y + dj * HEIGHT / 2 - NOTCH_Y) < 0.1 and x + di / 2 + dj / 4 < NOTCH_X
             if 0 <= start % SIDE + di < SIDE and start // SIDE + dj < SIDE and not in_notch:
                 bonds.append((1, start + 1, start + 1 + di + dj * SIDE))
-    lammps.write_data([(x, y * (1 + STRAIN), 0) for x, y in sites], bonds)
+    lammps.write_data([(x, y * (1 + STRAIN), 0) for x, y in sites], bonds, depth=0.5)
     script = f"""atom_style bond\n{COMMON}
         bond_style harmonic
         bond_coeff 1 50 1
         pair_style zero 0.1
         pair_coeff * *
-        neigh_modify once no every 1000000 delay 0 check no
-        fix breaking all bond/break 1 1 1.05
+        neigh_modify binsize 1 every 1000000 delay 0 check no
         timestep 0.01"""
-    job, steps = Job(SHEET, 0.01, ("--workers", 2)), 1000
+    breaking = f"{script}\nfix breaking all bond/break 1 1 1.05"
+    job, steps = Job(SHEET, 0.01, ("--workers", 2)), 500
     # LAMMPS breaks one bond of an atom in a step, so the two cracks differ in their details.
-    check_agreement(job.result(steps), lammps.result(script, steps, "f_breaking[2]"), 0.1)
+    check_agreement(job.result(steps), lammps.result(breaking, steps, "f_breaking[2]"), 0.1)
     probed = job._replace(options=(*job.options, "--columns", "n1_1.uy"))
-    return race(f"a sheet of {SIDE**2:,} bodies that cracks", probed, script, steps)
+    yield race(f"a sheet of {SIDE**2:,} bodies that cracks", probed, breaking, steps)
+    # LAMMPS lists its bonds anew after each break, which is most of its time.
+    yield race("the same, with no breaking in the peer", probed, script, steps)
 
 
 def polymers() -> Figure:
@@ -126,6 +128,6 @@ def building() -> Iterator[Figure]:
 
 
 def measure() -> Iterator[Figure]:
-    yield sheet()
+    yield from sheet()
     yield polymers()
     yield from building()

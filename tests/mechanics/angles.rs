@@ -79,6 +79,12 @@ fn a_lattice_bends_along_each_line_of_its_springs() {
         periodic = true\nwithin = 1.8\nmass = 1\nk = 2\nu0 = [0, 0, '1e-5*cos(2*pi*i/6)']\nbending = 2";
     let table = run(&sheet.replace("1.8", "1.1"), "--step 0.001 --stop 5 --every 0.1 --columns n6_1.uz");
     table.follows("n6_1.uz", |t| 1e-5 * cos(2.0 * t), 1e-10);
+    let kagome = "dimensions = 2\n[[lattice]]\nname = 'n'\ncell = [[2, 0], [1, 1.732]]\ncount = [2, 2]\nperiodic = true
+        basis = [[0, 0], [1, 0], [0.5, 0.87]]\nwithin = 1.1\nmass = 1\nk = 1\nbending = 1";
+    let scratch = Scratch::new();
+    scratch.write("model.toml", kagome);
+    let facts = scratch.client(&["check", "model.toml"]).expect(0).stdout;
+    assert!(facts.lines().any(|line| line.split_whitespace().eq(["angles", "24"])), "{facts}");
     let honeycomb = sheet.replace("within = 1.8", "within = 0.6\nbasis = [[0, 0, 0], [0.5, 'sqrt(3)/6', 0]]");
     Scratch::new().refused(&honeycomb, &["bending has nothing to act on", "[[angle]]"]);
 }

@@ -91,3 +91,10 @@ fn what_makes_no_model_is_refused() {
     Scratch::new().refused(model, &["cannot read", "m.obj"]);
     Scratch::new().refused(&model.replace("file = 'm.obj',", ""), &["mesh", "file"]);
 }
+
+#[test]
+fn a_file_that_is_cut_after_a_line_gets_a_note() {
+    let cut = String::from_iter(sheet([5, 4]).split_inclusive('\n').take(21));
+    let model = "dimensions = 3\nmesh = [{ name = 'c', file = 'm.obj', mass = 1, k = 1 }]";
+    with_mesh(&cut).attempt(model, &["--stop", "0.1"]).expect(0).says(&["reaches 16 of its 20 vertices"]);
+}

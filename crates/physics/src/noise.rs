@@ -1,6 +1,7 @@
 //! Random numbers as a pure function of a seed and a counter, so that no split or restart changes them.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 use rand_philox::philox4x32_10;
@@ -89,23 +90,29 @@ impl Noise {
     #[inline(never)]
     fn draw(&mut self, first_step: u64) {
         self.first_step = Some(first_step);
-        if self.level.is_some_and(|level| dispatch!(level, _simd => self.draw_most(first_step))) {
-            return;
-        }
-        for (n, drawn) in
-            self.drawn.iter_mut().enumerate().filter(|(_, drawn)| drawn.is_nan() || self.level.is_none())
-        {
-            *drawn = normal(self.seeds[n], [self.words[n], first_step + u64::from(self.ahead[n])]);
+        let mut groups = 0..self.drawn.len() / GROUP;
+        while !groups.is_empty() {
+            let group = match self.level {
+                Some(level) => dispatch!(level, _simd => self.draw_most(&mut groups, first_step)),
+                None => groups.next(),
+            };
+            for n in group.map_or(0..0, |group| group * GROUP..(group + 1) * GROUP) {
+                if self.drawn[n].is_nan() || self.level.is_none() {
+                    self.drawn[n] =
+                        normal(self.seeds[n], [self.words[n], first_step + u64::from(self.ahead[n])]);
+                }
+            }
         }
     }
 
-    /// `normal` in vector loops, which now and then give NaN. Returns whether none did.
+    /// `normal` in vector loops, which now and then give NaN. It stops after such a group, and returns that.
     #[inline(always)]
-    fn draw_most(&mut self, first_step: u64) -> bool {
-        let keys = self.seeds.as_chunks::<GROUP>().0.iter().zip(self.words.as_chunks::<GROUP>().0);
-        let places = self.ahead.as_chunks::<GROUP>().0.iter().zip(self.drawn.as_chunks_mut::<GROUP>().0);
-        let mut any_left = false;
-        for ((seeds, words), (ahead, drawn)) in keys.zip(places) {
+    fn draw_most(&mut self, groups: &mut Range<usize>, first_step: u64) -> Option<usize> {
+        for group in groups {
+            let (seeds, words) =
+                (&self.seeds.as_chunks::<GROUP>().0[group], &self.words.as_chunks::<GROUP>().0[group]);
+            let ahead = &self.ahead.as_chunks::<GROUP>().0[group];
+            let drawn = &mut self.drawn.as_chunks_mut::<GROUP>().0[group];
             let [mut radii, mut turns] = [[0.0; GROUP]; 2];
             for n in 0..GROUP {
                 [radii[n], turns[n]] =
@@ -114,12 +121,16 @@ impl Noise {
             for radius in &mut radii {
                 *radius = (-2.0 * logarithm(*radius)).sqrt();
             }
+            let mut any_left = false;
             for n in 0..GROUP {
                 drawn[n] = radii[n] * cosine_within_a_turn(TAU * turns[n]);
                 any_left |= drawn[n].is_nan();
             }
+            if any_left {
+                return Some(group);
+            }
         }
-        !any_left
+        None
     }
 }
 

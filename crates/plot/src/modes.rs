@@ -70,7 +70,7 @@ fn chosen(modes: &[NormalMode]) -> (Vec<Numbered<'_>>, Vec<String>) {
         match modes.len() - shown.len() {
             0 => None,
             1 => Some("One rigid mode is left out.".into()),
-            rigid => Some(format!("{rigid} rigid modes are left out.")),
+            rigid => Some(format!("{rigid} rigid or floppy modes are left out.")),
         },
         (shown.len() > MOST_MODES).then(|| format!("The lowest {MOST_MODES} of {} modes.", shown.len())),
     ];

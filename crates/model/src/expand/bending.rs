@@ -1,7 +1,9 @@
 //! The key `bending`: an angle wherever a line of a chain, a grid or a lattice passes through a body.
 
+use std::f64::consts::PI;
+
 use bs_diagnostic::{Result, check_cancelled};
-use bs_physics::{AngleLaw, Field, GROUND, Rule, Vector, norm};
+use bs_physics::{AngleLaw, Field, GROUND, Rule, Vector, dot, norm};
 
 use super::angles::Made;
 use super::cells::periodic_counts;
@@ -10,8 +12,8 @@ use crate::document::Node;
 use crate::expression::Space;
 use crate::geometry::{Lattice, minus};
 
-/// Directions are the same if their unit vectors round to the same multiples of this.
-const SAME_DIRECTION: f64 = 1.0 / (1 << 20) as f64;
+/// Springs are in line if they are within this many radians of it, so that a cell's places may be rounded.
+const IN_LINE: f64 = 0.01;
 
 /// A body, and the two next to it on a line, each with the way to the image of it that is meant.
 type Corner = (usize, [(usize, Vector); 2]);
@@ -19,7 +21,7 @@ type Corner = (usize, [(usize, Vector); 2]);
 /// A spring as one of its bodies sees it. They sort into lines, and each body's shortest arms come first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Arm {
-    line: [i32; 3],
+    line: usize,
     corner: u32,
     is_ahead: bool,
     length_bits: u64,
@@ -52,11 +54,12 @@ impl Draft<'_> {
                 }
             };
             let k = self.reader.scope.field(&bending, &space, Rule::NotNegative)?;
+            let at_ease = (entry.key() == "lattice" && entry.get("at").is_none()).then_some(PI);
             let damped = self.rayleigh_flags(&entry, &space)?;
             let (mut made, mut flags) = (Made::new(&entry, at), Field::default());
             for (corner, ends) in corners.filter(|(corner, _)| k.get(corner - lattice.first) > 0.0) {
                 check_cancelled()?;
-                self.add_angle(&mut made, corner, ends, k.get(corner - lattice.first), None)?;
+                self.add_angle(&mut made, corner, ends, k.get(corner - lattice.first), at_ease)?;
                 flags.push(damped.get(corner - lattice.first));
             }
             self.append_angles(made, AngleLaw::Harmonic, flags);
@@ -74,15 +77,18 @@ impl Draft<'_> {
         };
         let own = self.laid_out.iter().find(|springs| !springs.is_empty() && is_own(springs.start));
         let image = |spring: usize| self.images.get(&spring).copied().unwrap_or([0.0; 3]);
-        let mut arms = Vec::new();
+        let (mut arms, mut lines, mut line) = (Vec::new(), Vec::<Vector>::new(), 0);
         for spring in own.cloned().unwrap_or_default().filter(|&spring| is_own(spring)) {
             let [from, to] = self.ends.get(spring);
             let way = minus(image(spring), minus(lattice.site(from as usize), lattice.site(to as usize)));
             let length = norm(&way);
-            let direction = way.map(|part| (part / length / SAME_DIRECTION).round() as i32);
-            let line = direction.max(direction.map(|part| -part));
+            let is_along = |line: &Vector| dot(line, &way).abs() >= (1.0 - 0.5 * IN_LINE * IN_LINE) * length;
+            if !lines.get(line).is_some_and(is_along) {
+                line = lines.iter().position(is_along).unwrap_or(lines.len());
+                lines.extend((line == lines.len()).then(|| way.map(|part| part / length)));
+            }
             arms.extend([(from, true), (to, false)].map(|(corner, is_from)| {
-                let is_ahead = is_from == (line == direction);
+                let is_ahead = is_from == (dot(&lines[line], &way) > 0.0);
                 Arm { line, corner, is_ahead, length_bits: length.to_bits(), spring, is_from }
             }));
         }

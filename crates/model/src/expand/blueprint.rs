@@ -73,6 +73,12 @@ impl Blueprint {
         Ok(Some(ways))
     }
 
+    /// The length of springs that `within` misses by no more than the rounding of a typed place.
+    pub(super) fn narrow_miss(&self, within: f64) -> Result<Option<f64>> {
+        let wider = self.ways_within(1.001 * within)?.filter(|ways| ways.len() > self.ways.len());
+        Ok(wider.and_then(|ways| ways.iter().map(|way| norm(&self.lattice.span(way))).reduce(f64::max)))
+    }
+
     fn shortest_vector(&self) -> f64 {
         self.lattice.cell.iter().map(|vector| norm(vector)).fold(f64::INFINITY, f64::min)
     }

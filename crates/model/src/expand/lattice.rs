@@ -34,6 +34,13 @@ impl Draft<'_> {
             let cause = format!("within = {} reaches no other body of the lattice", number(within));
             return Err(entry.require("within", "1")?.error(cause, blueprint.advice_on_within()?));
         }
+        if let Some(distance) = blueprint.narrow_miss(within)? {
+            let [within, distance] = [within, distance].map(number);
+            self.note(
+                format!("within = {within} just misses neighbours that are {distance} apart"),
+                "raise it by 1% to join them",
+            );
+        }
         self.check_own_images(entry, &bonds)?;
         let space = Space::Bonds {
             bonds: &bonds,

@@ -16,6 +16,7 @@ impl Draft<'_> {
         let (mesh, first) = (self.reader.source.mesh(entry)?, self.bodies.len());
         let dimensions = self.reader.dimensions;
         self.check_flatness(entry, mesh)?;
+        self.note_loose_vertices(mesh);
         let (counts, places) = ([mesh.vertices.len()], mesh.places(dimensions));
         let (places, _) =
             self.add_placed_bodies(entry, &counts, places, |places| Space::Vertices { places })?;
@@ -30,6 +31,18 @@ impl Draft<'_> {
         mesh.edges.iter().for_each(|[from, to]| self.ends.push(first as u32 + from, first as u32 + to, 1));
         self.append_springs(springs, Origin::Entry(entry.place()));
         Ok(())
+    }
+
+    fn note_loose_vertices(&mut self, mesh: &Mesh) {
+        let mut is_loose = vec![true; mesh.vertices.len()];
+        mesh.edges.iter().flatten().for_each(|&vertex| is_loose[vertex as usize] = false);
+        let (loose, all) = (is_loose.iter().filter(|&&is_loose| is_loose).count(), is_loose.len());
+        if loose > 0 {
+            self.note(
+                format!("no face or line of {} reaches {loose} of its {all} vertices", quoted(&mesh.file)),
+                "if they should have springs, check that the file is whole",
+            );
+        }
     }
 
     fn check_flatness(&mut self, entry: &Node, mesh: &Mesh) -> Result<()> {

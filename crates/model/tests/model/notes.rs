@@ -382,3 +382,14 @@ fn shaking_a_body_that_may_be_an_angle_is_remarked_on() {
     let models = ["b1 = 1, b2 = 1.5, b3 = -1", "b1 = 1, b2 = -2, b3 = 1"].map(with);
     noted_only_for_the_first("\"b2\" too, which is wrong if it stands for an angle", models);
 }
+
+#[test]
+fn neighbours_that_rounding_puts_out_of_reach_are_remarked_on() {
+    let with = |within| {
+        format!(
+            "dimensions = 2\ntime.stop = 1
+            lattice = [{{ name = 'n', cell = [[1, 0], [0.5, 0.8661]], count = [3, 3], within = {within}, mass = 1, k = 1 }}]"
+        )
+    };
+    noted_only_for_the_first("just misses neighbours that are 1.00006", [1.0, 1.01].map(with));
+}

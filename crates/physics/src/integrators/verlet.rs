@@ -64,7 +64,6 @@ struct Bath {
     body: usize,
     mass: f64,
     kick: f64,
-    amplitude: f64,
     /// The velocity just before the bath acts.
     before: [f64; 3],
 }
@@ -74,7 +73,9 @@ pub(super) struct Verlet {
     pool: Pool,
     chunks: Vec<[Slot; 3]>,
     baths: Vec<Bath>,
-    /// For each axis of each bath.
+    heated: Spans,
+    amplitudes: Vec<f64>,
+    /// For each bath, axis after axis.
     normals: Noise,
     /// False where friction, noise and the predicted velocity can all be skipped.
     damped: bool,
@@ -99,10 +100,7 @@ impl Verlet {
         let ranges = (0..count).step_by(CHUNK).map(|first| first..count.min(first + CHUNK));
         let chunks =
             ranges.map(|range| [0, 1, 2].map(|n| pool.add(range.clone().map(|body| of(body)[n])))).collect();
-        let bath = |body| {
-            let (mass, amplitude) = (bodies.mass.get(body), noise_amplitude(bodies, body, h));
-            Bath { body, mass, kick: of(body)[0], amplitude, before: [0.0; 3] }
-        };
+        let bath = |body| Bath { body, mass: bodies.mass.get(body), kick: of(body)[0], before: [0.0; 3] };
         let damped = level.is_none()
             || !bodies.friction.is_zero()
             || !network.springs.dashpot.is_zero()
@@ -111,18 +109,19 @@ impl Verlet {
         let zeros = |needed: bool| {
             [0, 1, 2].map(|axis| vec![0.0; if needed && axis < network.dimensions { count } else { 0 }])
         };
-        let baths: Vec<Bath> = network.baths().iter().map(bath).collect();
+        let heated = network.baths();
+        let baths: Vec<Bath> = heated.iter().map(bath).collect();
+        let amplitudes = heated.iter().map(|body| noise_amplitude(bodies, body, h)).collect();
         let (noise, predicted) = (zeros(!baths.is_empty()), zeros(damped));
-        let sources = |bath: &Bath| {
-            let id = ids.nth(bath.body);
-            (0..network.dimensions).map(move |axis| (network.seed, id, axis))
-        };
-        let normals = Noise::new(level, baths.iter().flat_map(sources));
+        let sources = |axis| baths.iter().map(move |bath| (network.seed, ids.nth(bath.body), axis));
+        let normals = Noise::new(level, (0..network.dimensions).flat_map(sources));
         Verlet {
             level: level.unwrap_or(Level::baseline()),
             pool,
             chunks,
             baths,
+            heated,
+            amplitudes,
             normals,
             damped,
             noise,
@@ -157,22 +156,37 @@ impl Verlet {
     /// Moves the bodies by `share` times the step `h`, leaves `p` in place of `v`, and clears `f`.
     /// Returns whether every displacement is finite.
     fn drift(&mut self, network: &Network, state: &mut State, count: u64, h: f64, share: f64) -> bool {
-        let normals = if self.baths.is_empty() { &[] } else { self.normals.at(count) };
-        for (bath, normals) in self.baths.iter_mut().zip(normals.chunks(network.dimensions)) {
-            for (axis, normal) in normals.iter().enumerate() {
+        if !self.baths.is_empty() {
+            self.draw_noise(count);
+        }
+        let tallied = if state.sums.get(HEAT).is_empty() { 0 } else { self.baths.len() };
+        for bath in &mut self.baths[..tallied] {
+            for axis in 0..network.dimensions {
                 bath.before[axis] = state.v[axis][bath.body] + bath.kick * state.f[axis][bath.body];
-                self.noise[axis][bath.body] = bath.amplitude * normal;
             }
         }
         let finite = dispatch!(self.level, _simd => self.drift_inline(state, h * share, share));
         let heat = state.sums.get_mut(HEAT);
-        let tallied = if heat.is_empty() { &[] } else { &self.baths[..] };
-        for bath in tallied {
+        for bath in &self.baths[..tallied] {
             for axis in (0..network.dimensions).filter(|&axis| network.held_at(bath.body, axis).is_none()) {
                 heat[bath.body] += heat_gained(bath.mass, bath.before[axis], state.v[axis][bath.body]);
             }
         }
         finite
+    }
+
+    fn draw_noise(&mut self, count: u64) {
+        for (noise, normals) in self.noise.iter_mut().zip(self.normals.at(count).chunks(self.baths.len())) {
+            let mut first = 0;
+            for bodies in self.heated.ranges() {
+                let drawn = self.amplitudes[first..].iter().zip(&normals[first..]);
+                first += bodies.len();
+                noise[bodies]
+                    .iter_mut()
+                    .zip(drawn)
+                    .for_each(|(noise, (amplitude, normal))| *noise = amplitude * normal);
+            }
+        }
     }
 
     #[inline(always)]
