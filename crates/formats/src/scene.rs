@@ -57,8 +57,3 @@ fn lay_out(model: &Model) -> Vec<Field> {
     }
     places
 }
-
-/// One body's, with zero on the axes that the model lacks.
-pub(crate) fn vector(fields: &[Field], body: usize) -> Vector {
-    std::array::from_fn(|axis| fields.get(axis).map_or(0.0, |field| field.get(body)))
-}

@@ -5,10 +5,11 @@ use std::io::{BufWriter, Result, Write};
 use base64::engine::general_purpose::STANDARD;
 use base64::write::EncoderWriter;
 use bs_diagnostic::number_text;
+use bs_model::place_of;
 use bs_physics::{Field, Motion, Spans, Vector};
 
 use crate::npy;
-use crate::scene::{Scene, vector};
+use crate::scene::Scene;
 
 const VERTEX: u8 = 1;
 const LINE: u8 = 3;
@@ -78,7 +79,7 @@ impl Grid<'_> {
 
     fn vectors(&self, out: &mut dyn Write, name: &str, fields: &[Field]) -> Result<()> {
         let bodies = self.scene.body_count();
-        self.array(out, name, bodies, (0..bodies).map(|body| vector(fields, body)))
+        self.array(out, name, bodies, (0..bodies).map(|body| place_of(fields, body)))
     }
 
     fn array(

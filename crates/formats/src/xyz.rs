@@ -4,9 +4,10 @@ use std::array::from_fn;
 use std::io::{Result, Write};
 
 use bs_diagnostic::{number_text, push_number};
+use bs_model::place_of;
 use bs_physics::{GROUND, Motion, Spans, Vector, dot, norm};
 
-use crate::scene::{Scene, vector};
+use crate::scene::Scene;
 
 /// These are the names that OVITO knows. ASE needs a chemical element as the species, and takes X for none.
 const PROPERTIES: &str = "species:S:1:pos:R:3:disp:R:3:velo:R:3:id:I:1:name:S:1";
@@ -34,7 +35,7 @@ pub(crate) fn write(
 
     let mut line = Vec::new();
     (0..bodies).try_for_each(|body| {
-        let [at, u, v] = [&scene.places, &motion.u, &motion.v].map(|fields| vector(fields, body));
+        let [at, u, v] = [&scene.places, &motion.u, &motion.v].map(|fields| place_of(fields, body));
         line.clear();
         line.push(b'X');
         for value in [from_fn(|axis| at[axis] + u[axis]), u, v].into_iter().flatten() {
@@ -62,7 +63,7 @@ fn cell(scene: &Scene) -> ([Vector; 3], [bool; 3]) {
         let axis =
             (0..3).fold(0, |best, axis| if norm(&rests[axis]) >= norm(&rests[best]) { axis } else { best });
         let direction = unit(rests[axis]);
-        let heights = (0..scene.body_count()).map(|body| dot(&vector(&scene.places, body), &direction));
+        let heights = (0..scene.body_count()).map(|body| dot(&place_of(&scene.places, body), &direction));
         let width = heights.clone().fold(f64::MIN, f64::max) - heights.fold(f64::MAX, f64::min);
         let flat = scene.periods.first().map_or(1.0, |period| norm(period));
         open_sides[axis] = Some(direction.map(|part| part * if width > 1e-9 * flat { width } else { flat }));

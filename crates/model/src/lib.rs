@@ -26,7 +26,7 @@ pub use columns::Columns;
 pub use defined::{Ending, RowLayout};
 pub use document::parse_json;
 pub use expand::{Need, memory_needed, memory_to_list_columns, need_of_run};
-pub use geometry::{Lattice, Mesh, Periods, PlacedMesh};
+pub use geometry::{Lattice, Mesh, Periods, PlacedMesh, place_of};
 pub use model::{Model, Obstacle, Overrides, Setup};
 pub use names::{Names, matches};
 pub use schema::json_schema;

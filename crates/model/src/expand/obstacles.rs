@@ -7,6 +7,7 @@ use super::draft::Draft;
 use super::slots::{C, K, LAW, Origin, RAYLEIGH, Values, named, spring_slots};
 use crate::document::Node;
 use crate::expression::Space;
+use crate::geometry::{place_of, plus};
 use crate::model::Obstacle;
 
 impl Draft<'_> {
@@ -42,11 +43,7 @@ impl Draft<'_> {
             }
             self.names.begin_unnamed(first, format!("obstacle {} on", added.len() + 1));
             self.append_springs(values, Origin::Entry(entry.place()));
-            let place = |body: usize| {
-                let part =
-                    |fields: &[Field], axis: usize| fields.get(axis).map_or(0.0, |field| field.get(body));
-                [0, 1, 2].map(|axis| part(at, axis) + part(&initial.u, axis))
-            };
+            let place = |body| plus(place_of(at, body), place_of(&initial.u, body));
             if bodies.iter().all(|body| obstacle.height(place(body)) < 0.0) {
                 self.note_buried(root, obstacle, added.len() + 1)?;
             }

@@ -19,5 +19,6 @@ pub(crate) use neighbours::Neighbours;
 pub use periods::Periods;
 pub use sites::PlacedMesh;
 pub(crate) use sites::{side_by_side, sites};
-pub(crate) use vectors::{along, minus, place_of, plus, spelt};
+pub use vectors::place_of;
+pub(crate) use vectors::{along, minus, plus, spelt};
 pub(crate) use zone::Zone;

@@ -27,8 +27,8 @@ pub(super) fn combination(vectors: &[Vector], factors: Vector) -> Vector {
     vectors.iter().zip(factors).fold([0.0; 3], |sum, (&vector, factor)| plus(sum, times(vector, factor)))
 }
 
-/// `places` has one field an axis.
-pub(crate) fn place_of(places: &[Field], body: usize) -> Vector {
+/// `places` has one field an axis, and those that it lacks are zero. It serves displacements and velocities too.
+pub fn place_of(places: &[Field], body: usize) -> Vector {
     from_fn(|axis| places.get(axis).map_or(0.0, |field| field.get(body)))
 }
 

@@ -3,9 +3,10 @@
 use std::array::from_fn;
 use std::collections::BTreeMap;
 
-use bs_physics::{Field, Force, Program, Sides, Signal, Spans, SpringLaw, Vector, dot, norm};
+use bs_physics::{Force, Program, Sides, Signal, Spans, SpringLaw, Vector, dot, norm};
 
 use super::parts::Parts;
+use crate::geometry::place_of;
 use crate::model::Model;
 use crate::words::quoted;
 
@@ -85,7 +86,7 @@ impl Model {
     }
 
     fn place(&self, body: usize) -> Vector {
-        let (at, u) = (vector(&self.at, body), vector(&self.initial.u, body));
+        let (at, u) = (place_of(&self.at, body), place_of(&self.initial.u, body));
         from_fn(|axis| at[axis] + u[axis])
     }
 
@@ -114,7 +115,7 @@ impl Model {
                 part.add_body(
                     self.network.bodies.mass.get(body),
                     self.place(body),
-                    vector(&self.initial.v, body),
+                    place_of(&self.initial.v, body),
                 );
             }
         }
@@ -195,10 +196,6 @@ impl Part {
         let has_size = inertia > 1e-12 * self.second_moment;
         !self.cannot_spin && has_size && 0.5 * dot(&spin, &spin) > ENERGY_SHARE * self.kinetic * inertia
     }
-}
-
-fn vector(fields: &[Field], body: usize) -> Vector {
-    from_fn(|axis| fields.get(axis).map_or(0.0, |field| field.get(body)))
 }
 
 fn add(sum: &mut Vector, factor: f64, vector: Vector) {

@@ -2,9 +2,9 @@
 
 use std::collections::HashMap;
 
+use bs_model::place_of;
 use bs_physics::Field;
 
-use super::view::place_of;
 use crate::figure::Extent;
 
 pub(super) struct Knots {

@@ -3,14 +3,14 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use bs_model::{Model, Obstacle};
+use bs_model::{Model, Obstacle, place_of};
 use bs_physics::{Field, GROUND, Spans, norm};
 
 use super::faces::{Face, each_face};
 use super::knots::Knots;
 use super::membrane::{self, is_membrane};
 use super::support::Support;
-use super::view::{Place, place_of, upright};
+use super::view::{Place, upright};
 use crate::figure::{Extent, evenly};
 
 /// The `link_of` a spring that is not drawn.

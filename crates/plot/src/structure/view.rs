@@ -1,6 +1,6 @@
 //! The panel in which places in two or three dimensions are seen.
 
-use bs_physics::{Field, Network};
+use bs_physics::Network;
 
 use crate::canvas::colour::{GREY, INK};
 use crate::canvas::font::{self, NORMAL, SMALL};
@@ -8,10 +8,6 @@ use crate::canvas::{Canvas, HPos, Point, between, distance};
 use crate::figure::{Axis, Extent, Frame, Panel, Ruler, Scale, Ticks};
 
 pub(crate) type Place = [f64; 3];
-
-pub(super) fn place_of(at: &[Field], body: usize) -> Place {
-    [0, 1, 2].map(|axis| at.get(axis).map_or(0.0, |field| field.get(body)))
-}
 
 pub(super) fn step(from: Place, direction: Place, length: f64) -> Place {
     [0, 1, 2].map(|axis| from[axis] + length * direction[axis])
