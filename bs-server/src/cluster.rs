@@ -9,7 +9,7 @@ use std::time::Duration;
 use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::{DEFAULT_ADDRESS, Key, ToHost, tell};
 use bs_worker::Task;
-use bs_worker::os::{Children, raise_file_limit};
+use bs_worker::os::{Children, allow_quick_restart, raise_file_limit};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Runtime;
 use tokio_util::sync::CancellationToken;
@@ -187,7 +187,7 @@ fn bind(name: &str, has_key: bool) -> Result<TcpListener> {
     }
     let listen = || {
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
-        socket.set_reuseaddr(true)?;
+        allow_quick_restart(&socket)?;
         // Connections inherit this. Nothing else would reveal an idle text client whose machine has vanished.
         socket.set_keepalive(true)?;
         socket.bind(address)?;

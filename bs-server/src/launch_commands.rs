@@ -4,7 +4,7 @@ use std::net::SocketAddr;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::parse_address;
-use bs_worker::os::machine_name;
+use bs_worker::os::{machine_name, split_command};
 
 use crate::error::Error;
 use crate::options::{ClusterOptions, Launcher};
@@ -65,7 +65,7 @@ fn words(text: &str) -> Vec<String> {
 
 /// The launcher reads these on this machine, so `~/` is the home folder here.
 fn launch_options(options: &ClusterOptions) -> Result<Vec<String>> {
-    let split = shlex::split(&options.launch_options.join(" ")).ok_or_else(|| {
+    let split = split_command(&options.launch_options.join(" ")).ok_or_else(|| {
         Diagnostic::new("--launch-options has an unclosed quote", "quote it as for a shell")
     })?;
     let expand = |word: String| match (word.strip_prefix("~/"), std::env::home_dir()) {

@@ -7,7 +7,9 @@ use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::{Greeting, Key, Role, check_host_name, parse_address};
 use clap::Parser;
 
-use crate::os::{WORKER_FLAG, ignore_termination, name_process, raise_file_limit, report, watchdog};
+use crate::os::{
+    WORKER_FLAG, ignore_termination, name_process, raise_file_limit, report, watchdog, with_large_stack,
+};
 use crate::program::Program;
 use crate::{host, launched, worker};
 
@@ -60,7 +62,8 @@ fn serve_if_asked(program: &Program) -> Option<Result<()>> {
     match (arguments.first()?.to_str()?, &arguments[1..]) {
         (WORKER_FLAG, [address, epoch]) => {
             name_process("bs-worker");
-            Some(worker::serve(program, address.to_str()?, epoch.to_str()?.parse().ok()?))
+            let (address, epoch) = (address.to_str()?, epoch.to_str()?.parse().ok()?);
+            Some(with_large_stack(|| worker::serve(program, address, epoch)))
         }
         (watchdog::FLAG, [key_copy, launcher, rest @ ..]) => {
             let Err(error) = watchdog::run(key_copy.as_ref(), launcher, rest);

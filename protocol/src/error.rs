@@ -60,11 +60,7 @@ impl From<LinkError> for Diagnostic {
 
 impl From<io::Error> for LinkError {
     fn from(error: io::Error) -> Self {
-        match error.kind() {
-            io::ErrorKind::UnexpectedEof | io::ErrorKind::ConnectionReset | io::ErrorKind::BrokenPipe => {
-                LinkError::Closed
-            }
-            _ => LinkError::Io(error),
-        }
+        let is_closed = error.kind() == io::ErrorKind::UnexpectedEof || bs_os::is_hang_up(&error);
+        if is_closed { LinkError::Closed } else { LinkError::Io(error) }
     }
 }

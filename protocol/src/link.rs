@@ -1,11 +1,12 @@
 //! The calling end of a binary connection. It blocks, which gives a worker the shortest round trip.
 
 use std::io::{self, ErrorKind, Read, Write};
-use std::net::{Shutdown, TcpStream, ToSocketAddrs};
+use std::net::{TcpStream, ToSocketAddrs};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use bs_diagnostic::Diagnostic;
+use bs_os::TimedSocket;
 use rustls::ClientConnection;
 use serde::Serialize;
 use tokio_util::bytes::BytesMut;
@@ -22,7 +23,7 @@ const TICK: Duration = Duration::from_millis(100);
 
 /// What the two halves of a link share: they need the same TLS state.
 struct Connection {
-    socket: TcpStream,
+    socket: Arc<TimedSocket>,
     tls: Option<ClientConnection>,
     timeout: Duration,
 }
@@ -58,7 +59,7 @@ impl Connection {
 
 /// Gives up on a write once the socket has taken nothing for `timeout`.
 struct TimedWriter<'a> {
-    socket: &'a TcpStream,
+    socket: &'a TimedSocket,
     timeout: Duration,
 }
 
@@ -70,7 +71,7 @@ impl Write for TimedWriter<'_> {
     fn write_vectored(&mut self, slices: &[io::IoSlice]) -> io::Result<usize> {
         let mut waited = Duration::ZERO;
         while waited < self.timeout {
-            match self.socket.write_vectored(slices) {
+            match self.socket.write(slices) {
                 Err(error) if is_timeout(&error) => waited += TICK,
                 result => return result,
             }
@@ -122,7 +123,7 @@ impl Sender {
 
 pub struct Link {
     pub sender: Sender,
-    socket: TcpStream,
+    socket: Arc<TimedSocket>,
     timeout: Duration,
     silence: Duration,
     /// What the last read gave, before decryption.
@@ -136,10 +137,9 @@ impl Link {
     pub fn connect(address: &str, key: Option<&Key>, greeting: &Greeting) -> Result<Link, LinkError> {
         let socket = dial(address).map_err(LinkError::Io)?;
         socket.set_nodelay(true)?;
-        socket.set_read_timeout(Some(TICK))?;
-        socket.set_write_timeout(Some(TICK))?;
+        let socket = Arc::new(TimedSocket::new(socket, TICK)?);
         let tls = key.map(start_tls).transpose().map_err(|error| LinkError::Io(io::Error::other(error)))?;
-        let mut connection = Connection { socket: socket.try_clone()?, tls, timeout: GREETING_DEADLINE };
+        let mut connection = Connection { socket: socket.clone(), tls, timeout: GREETING_DEADLINE };
         connection.write(format!("{greeting}\n").as_bytes())?;
         let mut link = Link {
             sender: Sender { connection: Arc::new(Mutex::new(connection)), buffer: Vec::new() },
@@ -204,7 +204,7 @@ impl Link {
 
     /// Also for the senders, whose heartbeats would otherwise keep the connection alive.
     pub fn close(self) {
-        self.socket.shutdown(Shutdown::Both).ok();
+        self.socket.shut_down();
     }
 
     pub fn receive(&mut self) -> Result<Vec<u8>, LinkError> {

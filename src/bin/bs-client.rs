@@ -2,5 +2,5 @@
 mod examples;
 
 fn main() -> std::process::ExitCode {
-    bs_client::cli::main(examples::ALL)
+    bs_worker::os::with_large_stack(|| bs_client::cli::main(examples::ALL))
 }

@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use bs_diagnostic::Diagnostic;
 use bs_server::springs::INTERRUPTED;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
-use signal_hook::flag;
+use bs_worker::os::{exit_at_once, watch_interrupts};
 
 pub(crate) const UNREAD_CURE: &str = "send the rows to a file with --out";
 const STATUS: i32 = INTERRUPTED as i32;
@@ -25,14 +24,7 @@ impl Interrupt {
     /// Until `defer`, a signal ends the process at once. Its server then ends too.
     pub(crate) fn watch() -> Interrupt {
         let interrupt = Interrupt { asked: Arc::default(), at_once: Arc::new(AtomicBool::new(true)) };
-        // A second Ctrl-C insists. A second SIGTERM does not, since batch systems repeat theirs.
-        flag::register_conditional_shutdown(SIGINT, STATUS, interrupt.asked.clone()).ok();
-        for signal in [SIGINT, SIGTERM].into_iter().chain(hears_hangups().then_some(SIGHUP)) {
-            flag::register_conditional_shutdown(signal, STATUS, interrupt.at_once.clone()).ok();
-            flag::register(signal, interrupt.asked.clone()).ok();
-        }
-        // A limit on file sizes then fails the write, like a full disk, and does not kill the process.
-        flag::register(SIGXFSZ, Arc::default()).ok();
+        watch_interrupts(&interrupt.asked, &interrupt.at_once, STATUS);
         interrupt
     }
 
@@ -60,13 +52,5 @@ fn end_if_unread(asked: &AtomicBool, loss: String) {
     // Standard error may be the pipe that is full.
     thread::Builder::new().spawn(|| bs_protocol::tell(message)).ok();
     thread::sleep(10 * TICK);
-    signal_hook::low_level::exit(STATUS);
-}
-
-/// Under `nohup` they are ignored, and must stay so.
-fn hears_hangups() -> bool {
-    let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-    let ignored =
-        status.lines().find_map(|line| u64::from_str_radix(line.strip_prefix("SigIgn:")?.trim(), 16).ok());
-    ignored.is_some_and(|mask| mask & 1 << (SIGHUP - 1) == 0)
+    exit_at_once(STATUS);
 }

@@ -9,7 +9,7 @@ use bs_protocol::{
     Results, SMALL_CASE_BYTES, SweepModel, ToWorker, Unpacker, Variant, Want,
 };
 use bs_worker::Part;
-use bs_worker::os::machine_name;
+use bs_worker::os::machine_identity;
 use bs_worker::springs::CaseRunner;
 use tokio::task::block_in_place;
 use tokio_util::sync::CancellationToken;
@@ -182,7 +182,7 @@ impl Work for Batches {
 
     fn load(&self, part: usize) -> Result<Vec<u8>> {
         let block: <CaseRunner as Part>::Block =
-            (self.model.clone(), machine_name(), self.workers[part].files.confirmed_files());
+            (self.model.clone(), machine_identity(), self.workers[part].files.confirmed_files());
         request(ToWorker::Load { kind: CaseRunner::NAME.into() }, &block)
     }
 

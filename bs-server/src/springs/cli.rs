@@ -1,12 +1,15 @@
 //! The command line of `bs-server`.
 
+use std::env::consts::EXE_SUFFIX;
 use std::io::Write;
 use std::process::ExitCode;
 use std::time::Duration;
 
 use bs_diagnostic::Diagnostic;
 use bs_protocol::{DEFAULT_ADDRESS, Key, SPRINGS, tell};
-use bs_worker::os::{interruption, name_process, own_executable, read_key_and_follow_parent, termination};
+use bs_worker::os::{
+    interruption, name_process, own_executable, read_key_and_follow_parent, split_command, termination,
+};
 use clap::Parser;
 use futures_util::FutureExt;
 
@@ -107,11 +110,11 @@ fn serve_until(
 ) -> Result<(), Error> {
     let unusable =
         || Diagnostic::new("--worker-command is empty, or has an unclosed quote", "quote it as for a shell");
-    let split = |text: String| shlex::split(&text).filter(|words| !words.is_empty()).ok_or_else(unusable);
+    let split = |text: String| split_command(&text).filter(|words| !words.is_empty()).ok_or_else(unusable);
     let closing = Closing::new(false);
     let application = application(worker_command.map(split).transpose()?, closing.clone());
     // Where no `bs-worker` was built beside it, this executable joins in its place.
-    let beside = own_executable().with_file_name("bs-worker");
+    let beside = own_executable().with_file_name(format!("bs-worker{EXE_SUFFIX}"));
     if options.is_remote() && beside.exists() {
         options.remote_worker.get_or_insert_with(|| beside.display().to_string());
     }

@@ -62,11 +62,12 @@ impl TextWorkers {
     async fn await_turn(&self, id: usize) -> oneshot::Receiver<Stream> {
         let (sender, arrival) = oneshot::channel();
         loop {
-            if let mut awaited = lock(&self.awaited)
-                && awaited.get(&id).is_none_or(oneshot::Sender::is_closed)
             {
-                awaited.insert(id, sender);
-                return arrival;
+                let mut awaited = lock(&self.awaited);
+                if awaited.get(&id).is_none_or(oneshot::Sender::is_closed) {
+                    awaited.insert(id, sender);
+                    return arrival;
+                }
             }
             sleep(Duration::from_millis(5)).await;
         }

@@ -6,15 +6,14 @@
 use std::collections::HashMap;
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::ControlFlow;
-use std::process::{Child, ChildStderr, Command, Stdio};
+use std::process::{Child, ChildStderr, ChildStdin, Command, Stdio};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
+use bs_os::{ProcessTree, ask_for_huge_pages, await_end, command_named, own_executable, spawn_tree};
 use bs_protocol::{FromHost, Key, ToHost};
-use rustix::process::{Pid, Signal, WaitId, WaitIdOptions};
 
 use super::memory::spare_address_space;
-use super::process::{ask_for_huge_pages, command_named, own_executable, spawn_detached};
 
 /// It takes over a user's executable, so it must be no option that one could have.
 pub(crate) const WORKER_FLAG: &str = "--bodyspring-worker";
@@ -26,10 +25,15 @@ const EXIT_WAIT: Duration = Duration::from_millis(3500);
 /// Each child is known by its epoch. Clones have the same children.
 #[derive(Clone)]
 pub struct Children {
-    running: Arc<Mutex<HashMap<u64, Child>>>,
+    running: Arc<Mutex<HashMap<u64, Running>>>,
     one_has_ended: Arc<Condvar>,
     report: Arc<dyn Fn(FromHost) + Send + Sync>,
     overhear: Arc<dyn Fn(String) + Send + Sync>,
+}
+
+struct Running {
+    tree: ProcessTree,
+    stdin: Option<ChildStdin>,
 }
 
 impl Children {
@@ -48,7 +52,7 @@ impl Children {
         Children { overhear: Arc::new(overhear), ..self }
     }
 
-    fn running(&self) -> MutexGuard<'_, HashMap<u64, Child>> {
+    fn running(&self) -> MutexGuard<'_, HashMap<u64, Running>> {
         self.running.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
@@ -83,24 +87,19 @@ impl Children {
     }
 
     fn spawn(&self, epoch: u64, command: &mut Command, input: &str) -> io::Result<()> {
-        let mut child = spawn_detached(command.stdout(Stdio::null()).stderr(Stdio::piped()), input)?;
-        let errors = child.stderr.take();
-        let pid = Pid::from_child(&child);
+        let (mut child, tree) = spawn_tree(command.stdout(Stdio::null()).stderr(Stdio::piped()), input)?;
         (self.report)(FromHost::Started { epoch, pid: child.id() });
-        self.running().insert(epoch, child);
+        self.running().insert(epoch, Running { tree, stdin: child.stdin.take() });
         let children = self.clone();
-        let watch = move || children.watch(epoch, pid, errors);
+        let watch = move || children.watch(epoch, child);
         std::thread::Builder::new().stack_size(128 << 10).spawn(watch).map(drop)
     }
 
-    fn watch(&self, epoch: u64, pid: Pid, errors: Option<ChildStderr>) {
-        let tail = errors.map(|errors| read_tail(errors, &*self.overhear)).unwrap_or_default();
-        // Left unreaped, the id stays ours, so that `stop` can never hit another process.
-        while let Err(rustix::io::Errno::INTR) =
-            rustix::process::waitid(WaitId::Pid(pid), WaitIdOptions::EXITED | WaitIdOptions::NOWAIT)
-        {}
+    fn watch(&self, epoch: u64, mut child: Child) {
+        let tail = child.stderr.take().map(|errors| read_tail(errors, &*self.overhear)).unwrap_or_default();
+        await_end(&mut child);
         self.stop(epoch);
-        let status = self.running().remove(&epoch).and_then(|mut child| child.wait().ok());
+        let status = self.running().remove(&epoch).and_then(|_| child.wait().ok());
         self.one_has_ended.notify_all();
         let mut report =
             status.map_or_else(|| "it ended".to_owned(), |status| format!("it ended with {status}"));
@@ -112,12 +111,12 @@ impl Children {
 
     /// Kills the child, and its own children.
     pub fn stop(&self, epoch: u64) {
-        self.running().get(&epoch).into_iter().for_each(kill);
+        self.running().entry(epoch).and_modify(|child| child.tree.kill());
     }
 
     /// Waits briefly for them to end.
     pub fn stop_all(&self) {
-        self.running().values().for_each(kill);
+        self.running().values_mut().for_each(|child| child.tree.kill());
         self.wait_for_all();
     }
 
@@ -135,10 +134,6 @@ impl Children {
     fn wait_for_all(&self) {
         drop(self.one_has_ended.wait_timeout_while(self.running(), EXIT_WAIT, |running| !running.is_empty()));
     }
-}
-
-fn kill(child: &Child) {
-    rustix::process::kill_process_group(Pid::from_child(child), Signal::KILL).ok();
 }
 
 fn read_tail(errors: ChildStderr, overhear: &dyn Fn(String)) -> Vec<u8> {

@@ -1,21 +1,14 @@
 //! How much memory is left under each limit, so that work can be refused before a process is killed for it.
 
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash};
-use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
 use bs_diagnostic::{Diagnostic, Result};
+use bs_os::{ProcessLimit, Resource, limited_cgroups, machine_name, open_file_limit, process_limits};
 use bs_protocol::{Limit, Memory, Room, size_text};
-use rustix::process::{Resource, getrlimit};
 use sysinfo::{MemoryRefreshKind, System};
 
-use super::cgroup::limited_groups;
-use super::process::{machine_name, open_file_limit};
-
-/// Each with the line of `/proc/self/status` that counts against it.
-const PROCESS_LIMITS: [(Limit, Resource, &str); 2] =
-    [(Limit::AddressSpace, Resource::As, "VmSize:"), (Limit::DataSegment, Resource::Data, "VmData:")];
 /// The address space that glibc reserves for the allocations of each thread.
 const ARENA: u64 = 64 << 20;
 /// Arenas count as used, and still serve small needs.
@@ -36,24 +29,17 @@ pub fn check_memory(needed: u64) -> Result<()> {
 
 /// What this process may still take, under each limit that it has.
 pub fn own_memory() -> Vec<Memory> {
-    let left = |(limit, bytes, line): (Limit, u64, &str)| {
-        let status = std::fs::read_to_string("/proc/self/status").unwrap_or_default();
-        let kibibytes = status.lines().find_map(|text| text.strip_prefix(line)?.trim().strip_suffix(" kB"));
-        let used = kibibytes.and_then(|text| text.parse().ok()).unwrap_or(0u64) * 1024;
-        // A thread that has yet to start will want an arena too.
-        Memory { pool: pool(limit), limit, free: bytes.saturating_sub(used + ARENA).max(LEFT_IN_ARENAS) }
+    // A thread that has yet to start will want an arena too.
+    let left = |limit: ProcessLimit| {
+        memory_under(limit.resource, limit.most.saturating_sub(limit.used + ARENA).max(LEFT_IN_ARENAS))
     };
-    process_limits().map(left).chain(shared_memory()).collect()
+    process_limits().into_iter().map(left).chain(shared_memory()).collect()
 }
 
 /// What this machine has for the workers that this process starts, which inherit its limits.
 pub fn room_for_workers() -> Room {
-    let left = |(limit, bytes, _): (Limit, u64, _)| Memory {
-        pool: pool(limit),
-        limit,
-        free: bytes.saturating_sub(EMPTY_WORKER),
-    };
-    let for_each = process_limits().map(left).min_by_key(|memory| memory.free);
+    let left = |limit: ProcessLimit| memory_under(limit.resource, limit.most.saturating_sub(EMPTY_WORKER));
+    let for_each = process_limits().into_iter().map(left).min_by_key(|memory| memory.free);
     Room { for_all: shared_memory(), for_each, open_files: open_file_limit() }
 }
 
@@ -70,15 +56,17 @@ pub fn report_room(mut report: impl FnMut(Room) -> bool + Send + 'static) -> Res
 
 /// Under `ulimit -v`, a child would lose much of its address space to arenas. Only glibc takes notice.
 pub fn spare_address_space(command: &mut Command) {
-    if getrlimit(Resource::As).current.is_some() {
+    if process_limits().iter().any(|limit| limit.resource == Resource::AddressSpace) {
         command.env("MALLOC_ARENA_MAX", "1");
     }
 }
 
-fn process_limits() -> impl Iterator<Item = (Limit, u64, &'static str)> {
-    PROCESS_LIMITS
-        .into_iter()
-        .filter_map(|(limit, resource, line)| Some((limit, getrlimit(resource).current?, line)))
+fn memory_under(resource: Resource, free: u64) -> Memory {
+    let limit = match resource {
+        Resource::AddressSpace => Limit::AddressSpace,
+        Resource::DataSegment => Limit::DataSegment,
+    };
+    Memory { pool: pool(limit), limit, free }
 }
 
 /// What the machine has available, or what a cgroup leaves if that is less. None if the system does not say.
@@ -86,7 +74,7 @@ fn shared_memory() -> Option<Memory> {
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     let machine = (system.total_memory() > 0).then(|| (Limit::Machine, system.available_memory()));
-    let groups = limited_groups(Path::new("/"));
+    let groups = limited_cgroups();
     let limits = groups.iter().map(|group| (Limit::Cgroup, group.free)).chain(machine);
     let (limit, free) = limits.min_by_key(|&(_, free)| free)?;
     // Of equal limits, the outermost is shared most widely.

@@ -9,11 +9,10 @@ use std::process::Command;
 use std::sync::mpsc;
 use std::time::Duration;
 
+use bs_os::{ProcessTree, command_named, own_executable, spawn_tree};
 use bs_protocol::Key;
-use rustix::process::{Pid, Signal};
 
 use super::children::read_key_and_follow_parent;
-use super::process::{command_named, own_executable, spawn_detached};
 
 pub(crate) const FLAG: &str = "--bodyspring-watchdog";
 const KEY_COPY_PREFIX: &str = ".bodyspring-";
@@ -36,21 +35,21 @@ pub fn watchdog_command(key_copy: Option<&Path>, launcher: &[String]) -> Command
 
 /// Exits with the launcher's status.
 pub(crate) fn run(key_copy: &Path, launcher: &OsStr, arguments: &[OsString]) -> io::Result<Infallible> {
-    let (started, group) = mpsc::channel();
+    let (started, tree) = mpsc::channel::<ProcessTree>();
     let key_copy = key_copy.to_owned();
     let key_line = read_key_and_follow_parent(move || {
         if is_key_copy(&key_copy) {
             std::fs::remove_file(key_copy).ok();
         }
-        let Ok(group) = group.recv() else { return };
+        let Ok(mut tree) = tree.recv() else { return };
         // Hosts get the first second to leave by themselves.
-        for (seconds, signal) in [(1, Signal::TERM), (3, Signal::KILL)] {
-            std::thread::sleep(Duration::from_secs(seconds));
-            rustix::process::kill_process_group(group, signal).ok();
-        }
+        std::thread::sleep(Duration::from_secs(1));
+        tree.terminate();
+        std::thread::sleep(Duration::from_secs(3));
+        tree.kill();
     })?;
-    let mut child = spawn_detached(Command::new(launcher).args(arguments), &key_line)?;
-    started.send(Pid::from_child(&child)).ok();
+    let (mut child, tree) = spawn_tree(Command::new(launcher).args(arguments), &key_line)?;
+    started.send(tree).ok();
     // Waiting closes its standard input.
     std::process::exit(child.wait()?.code().unwrap_or(1))
 }

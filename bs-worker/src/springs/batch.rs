@@ -17,7 +17,7 @@ use super::label::Label;
 use super::outcome::Outcome;
 use super::prepared::Prepared;
 use super::preparer::{Preparer, Stop};
-use crate::os::machine_name;
+use crate::os::machine_identity;
 use crate::work::Part;
 
 /// In seconds. A batch aims at this time, which dwarfs a round trip and still lets rows flow.
@@ -34,7 +34,7 @@ pub struct CaseRunner {
 
 impl Part for CaseRunner {
     const NAME: &str = "cases";
-    /// With the name of the server's machine, and the files that an earlier worker was sent.
+    /// With the identity of the server's machine, and the files that an earlier worker was sent.
     type Block = (SweepModel, String, Parcel);
     type Next = (Parcel, Grant);
     type Reply = BatchDone;
@@ -43,7 +43,7 @@ impl Part for CaseRunner {
     fn load((model, server, earlier): Self::Block) -> Self {
         let mut files = Unpacker::default();
         files.open(earlier);
-        CaseRunner { preparer: Preparer::new(model, server == machine_name()), files, kept: None }
+        CaseRunner { preparer: Preparer::new(model, server == machine_identity()), files, kept: None }
     }
 
     fn advance(&mut self, (parcel, grant): Self::Next) -> BatchDone {

@@ -101,7 +101,12 @@ pub(crate) fn header(shape: &[u64]) -> Vec<u8> {
 
 /// Zero has no sign, as in our text.
 pub(crate) fn bytes(value: f64) -> [u8; 8] {
-    (value + 0.0).to_le_bytes()
+    with_plain_nan(value + 0.0).to_le_bytes()
+}
+
+/// The sign of a computed NaN depends on the processor: x86 sets it, and ARM does not.
+pub(crate) fn with_plain_nan(value: f64) -> f64 {
+    if value.is_nan() { f64::NAN } else { value }
 }
 
 /// The values come row by row.

@@ -32,7 +32,7 @@ pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let unreadable = |error: io::Error| {
         let cure = match error.kind() {
             io::ErrorKind::NotFound => "check its name and its folder",
-            io::ErrorKind::IsADirectory => "name a file in that folder",
+            _ if path.is_dir() => "name a file in that folder",
             io::ErrorKind::OutOfMemory => "give a smaller file",
             _ => "check that you may read it",
         };

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::contents::{Arrays, Contents, Group, Header};
 use super::format1;
+use crate::npy::with_plain_nan;
 use crate::output::{Mark, write_atomically};
 
 const MAGIC: &[u8] = b"bodyspring checkpoint\n";
@@ -50,7 +51,9 @@ pub(super) fn write(path: &Path, Contents { header, steps, out, arrays }: Conten
         put(&[MAGIC, &FORMAT.to_le_bytes(), &NUMERICS_VERSION.to_le_bytes()].concat())?;
         put((serde_json::to_string(&index)? + "\n").as_bytes())?;
         for chunk in arrays.values().flat_map(|values| values.chunks(CHUNK)) {
-            put(Vec::from_iter(chunk.iter().map(|value| value.to_le_bytes())).as_flattened())?;
+            put(
+                Vec::from_iter(chunk.iter().map(|&value| with_plain_nan(value).to_le_bytes())).as_flattened()
+            )?;
         }
         file.write_all(checksum.finish().as_ref())
     })

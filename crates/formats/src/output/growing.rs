@@ -1,8 +1,7 @@
 //! A file that a run adds to, and that a resumed run checks, cuts back to a mark, and continues.
 
-use std::fs::{File, TryLockError};
+use std::fs::File;
 use std::io::{self, BufReader, BufWriter, Read, Seek, SeekFrom, Write};
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 
 use bs_diagnostic::{Diagnostic, Result};
@@ -78,15 +77,15 @@ impl<W: Write> Write for Hashing<'_, W> {
     }
 }
 
-/// Two runs that wrote one file would spoil it. Where the file system has no locks, that goes unchecked.
+/// Two runs that wrote one file would spoil it.
 pub(super) fn open_alone(path: &Path) -> Result<File> {
-    let file = File::options().write(true).create(true).truncate(false).open(path);
-    let file = file.map_err(|error| Diagnostic::writing(path, &error))?;
-    if let Err(TryLockError::WouldBlock) = file.try_lock() {
+    bs_os::open_alone(path).map_err(|error| {
+        if !bs_os::is_in_use(&error) {
+            return Diagnostic::writing(path, &error);
+        }
         let cause = format!("another run is writing {}", path.display());
-        return Err(Diagnostic::new(cause, "stop that run first, or name another file"));
-    }
-    Ok(file)
+        Diagnostic::new(cause, "stop that run first, or name another file")
+    })
 }
 
 /// It changes nothing on the disk until `cut` or `append`.
@@ -140,13 +139,19 @@ impl GrowingFile {
 
     /// Of an `.npy` file.
     pub(super) fn set_shape(&self, shape: &[u64]) -> io::Result<()> {
-        self.file.write_all_at(&npy::header(shape), 0)
+        self.write_at(0, &npy::header(shape))
     }
 
     /// Drops whatever follows the bytes that count.
     pub(super) fn cut(&self) -> io::Result<()> {
         self.file.set_len(self.length)?;
-        self.file.write_all_at(self.tail, self.length)
+        self.write_at(self.length, self.tail)
+    }
+
+    fn write_at(&self, offset: u64, bytes: &[u8]) -> io::Result<()> {
+        let mut file = &self.file;
+        file.seek(SeekFrom::Start(offset))?;
+        file.write_all(bytes)
     }
 
     /// Puts it safely on the disk.

@@ -1,6 +1,5 @@
 //! Pipes and devices, whose reader may keep a write waiting for ever.
 
-use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -28,7 +27,7 @@ impl Stream {
     /// Standard output where there is no path.
     pub(super) fn open(path: Option<&Path>) -> io::Result<Stream> {
         Ok(Stream(match path {
-            Some(path) => Box::new(awaiting_reader(|| File::options().append(true).open(path))?),
+            Some(path) => awaiting_reader(|| bs_os::open_stream(path))?,
             None => Box::new(io::stdout()),
         }))
     }

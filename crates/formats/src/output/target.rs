@@ -1,10 +1,10 @@
 //! Whether results can go where the user asked, found out before any work is done.
 
 use std::fs::{self, OpenOptions};
-use std::os::unix::fs::MetadataExt;
-use std::path::{Path, PathBuf};
+use std::path::{Path, PathBuf, is_separator};
 
 use bs_diagnostic::{Diagnostic, Result};
+pub use bs_os::is_stream;
 
 /// Each target is an option such as `--out`, its file, and the extensions that it allows (none: any).
 pub fn check_targets(targets: &[(&str, &Path, &[&str])], inputs: &[PathBuf]) -> Result<()> {
@@ -14,7 +14,7 @@ pub fn check_targets(targets: &[(&str, &Path, &[&str])], inputs: &[PathBuf]) -> 
         if path == Path::new("-") {
             return Err(refuse("this is no file's name", "give one, or /dev/stdout for standard output"));
         }
-        if path.is_dir() || path.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        if path.is_dir() || path.to_string_lossy().ends_with(is_separator) {
             return Err(refuse("this is a folder", "give the name of a file"));
         }
         // A pipe or device has no extension to go by, and gets the text format.
@@ -38,7 +38,10 @@ pub fn check_targets(targets: &[(&str, &Path, &[&str])], inputs: &[PathBuf]) -> 
             let cause = format!("there is no folder {}", folder.display());
             return Err(refuse(&cause, "create the folder first"));
         }
-        may_write(&file).map_err(|error| refuse(&error.to_string(), "choose a place where you may write"))?;
+        may_write(&file).map_err(|error| match bs_os::is_in_use(&error) {
+            true => refuse("another program has it open", "close it there, or name another file"),
+            false => refuse(&error.to_string(), "choose a place where you may write"),
+        })?;
     }
     Ok(())
 }
@@ -54,12 +57,6 @@ pub fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|end| end.eq_ignore_ascii_case(extension))
 }
 
-/// A pipe, a device or an open descriptor: it can be written to, but not replaced, cut or synced.
-pub fn is_stream(path: &Path) -> bool {
-    ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"].iter().any(|start| path.starts_with(start))
-        || fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir())
-}
-
 /// Where symbolic links lead, whether or not a file is there yet.
 pub(super) fn final_path(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;
@@ -72,14 +69,14 @@ pub(super) fn folder_of(path: &Path) -> &Path {
 }
 
 pub(super) fn same_file(a: &Path, b: &Path) -> bool {
-    if let (Ok(a), Ok(b)) = (fs::metadata(a), fs::metadata(b)) {
-        return (a.dev(), a.ino()) == (b.dev(), b.ino());
+    if let Ok(is_same) = bs_os::is_same_file(a, b) {
+        return is_same;
     }
     let place = |path| {
         let file = final_path(path);
         Some(folder_of(&file).canonicalize().ok()?.join(file.file_name()?))
     };
-    place(a).is_some_and(|a| Some(a) == place(b))
+    place(a).zip(place(b)).is_some_and(|(a, b)| bs_os::is_same_name(&a, &b))
 }
 
 #[cfg(test)]

@@ -115,7 +115,7 @@ impl FrameWriter {
             replaced += series.files_from(self.count).map(|path| size(&path)).sum::<u64>();
             place = if series.folder.is_dir() { &series.folder } else { folder_of(&series.folder) }.into();
         }
-        let disk = rustix::fs::statvfs(&place).ok().filter(|disk| disk.f_blocks > 0)?;
+        let disk = fs4::statvfs(&place).ok().filter(|disk| disk.total_space() > 0)?;
         let axes = vec![Field::same(USUAL_NUMBER, self.bodies); self.dimensions];
         let usual =
             Frame { time: 0.0, motion: Motion { u: axes.clone(), v: axes }, broken: Spans::default() };
@@ -125,10 +125,10 @@ impl FrameWriter {
             Format::Xyz(scene) => write_xyz(&mut length, scene, &usual).ok().map(|()| length.0)?,
             Format::Pvd(scene, _) => {
                 grid(scene, &usual, false).write(&mut length).ok()?;
-                length.0.checked_next_multiple_of(disk.f_frsize)?
+                length.0.checked_next_multiple_of(disk.allocation_granularity())?
             }
         };
-        Some(Room { free: disk.f_bavail.saturating_mul(disk.f_frsize).saturating_add(replaced), per_frame })
+        Some(Room { free: disk.available_space().saturating_add(replaced), per_frame })
     }
 
     /// Replaces the old frames, or cuts them back to the mark. Later calls change nothing.

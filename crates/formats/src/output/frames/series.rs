@@ -100,7 +100,8 @@ impl Series {
     /// Puts all `count` files safely on the disk, and returns their hash.
     pub(super) fn sync(&mut self, count: u64) -> Result<String> {
         for path in (self.synced..count).map(|number| self.folder.join(file_name(number))) {
-            let synced = File::open(&path).and_then(|file| file.sync_data());
+            // Windows syncs only a file that is open for writing.
+            let synced = File::options().write(true).open(&path).and_then(|file| file.sync_data());
             synced.map_err(|error| Diagnostic::writing(&path, &error))?;
         }
         // Not every file system can sync a folder.

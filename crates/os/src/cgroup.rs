@@ -25,14 +25,19 @@ const V2: Version = Version {
     cache: ["active_file", "inactive_file"],
 };
 
-pub(super) struct Group {
-    pub(super) folder: PathBuf,
-    pub(super) limit: u64,
-    pub(super) free: u64,
+pub struct Cgroup {
+    pub folder: PathBuf,
+    pub limit: u64,
+    pub free: u64,
 }
 
-/// This process's group and its ancestors, where they have a limit. `root` is the root of the file system.
-pub(super) fn limited_groups(root: &Path) -> Vec<Group> {
+/// This process's group and its ancestors, where they have a limit.
+pub fn limited_cgroups() -> Vec<Cgroup> {
+    if cfg!(target_os = "linux") { limited_groups(Path::new("/")) } else { Vec::new() }
+}
+
+/// `root` is the root of the file system.
+fn limited_groups(root: &Path) -> Vec<Cgroup> {
     let memberships = read_to_string(root.join("proc/self/cgroup")).unwrap_or_default();
     let memory_groups =
         memberships.lines().filter_map(|line| match line.split_once(':')?.1.split_once(":/")? {
@@ -47,7 +52,7 @@ pub(super) fn limited_groups(root: &Path) -> Vec<Group> {
 }
 
 impl Version {
-    fn read(&self, folder: PathBuf) -> Option<Group> {
+    fn read(&self, folder: PathBuf) -> Option<Cgroup> {
         let number = |file| read_to_string(folder.join(file)).ok()?.trim().parse::<u64>().ok();
         // No limit is "max" in version 2, and nearly 2^63 in version 1.
         let limit = number(self.limit).filter(|&limit| limit < 1 << 62)?;
@@ -56,7 +61,7 @@ impl Version {
         let cache = cache.filter(|(name, _)| self.cache.contains(name));
         let cache: u64 = cache.filter_map(|(_, bytes)| bytes.parse::<u64>().ok()).sum();
         let used = number(self.usage).unwrap_or(0).saturating_sub(cache);
-        Some(Group { folder, limit, free: limit.saturating_sub(used) })
+        Some(Cgroup { folder, limit, free: limit.saturating_sub(used) })
     }
 }
 
