@@ -150,6 +150,16 @@ impl Run {
         self.run.stopped_at()
     }
 
+    /// Gives an input of the model, `{ input = "name" }`, the value that it has from now on.
+    pub fn set(&mut self, name: &str, value: f64) -> Result<()> {
+        self.run.set(name, value).map_err(Diagnostic)
+    }
+
+    /// Each input's name and its value.
+    pub fn inputs(&self) -> impl Iterator<Item = (&str, f64)> {
+        self.run.ready.inputs.iter().map(String::as_str).zip(self.run.inputs().iter().copied())
+    }
+
     /// Goes on to the first step at or after `time`, but not past the stop. A time that has passed changes nothing.
     pub fn advance_to(&mut self, time: f64) -> Result<()> {
         if time.is_nan() {

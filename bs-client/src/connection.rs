@@ -1,6 +1,7 @@
 //! The client's link to a server: a running one, or a private one that ends with it.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::{FromServer, Greeting, Key, Link, LinkError, Request, Role, SPRINGS, ToServer, decode};
@@ -18,6 +19,59 @@ const START_AGAIN: &str = "start again";
 pub enum Server {
     Private { executable: PathBuf, cluster: Box<ClusterOptions> },
     Running { address: String, key_file: Option<PathBuf> },
+    Kept(Arc<KeptServer>),
+}
+
+/// A private server for many runs. It is started again if it has died, and ends when it is dropped.
+#[derive(Debug)]
+pub struct KeptServer {
+    executable: PathBuf,
+    cluster: Box<ClusterOptions>,
+    process: Mutex<PrivateServer>,
+}
+
+impl KeptServer {
+    /// Where this machine reaches it.
+    pub fn address(&self) -> String {
+        self.process.lock().unwrap_or_else(PoisonError::into_inner).address.clone()
+    }
+
+    fn dial(&self, request: &Request) -> Result<Link> {
+        let mut process = self.process.lock().unwrap_or_else(PoisonError::into_inner);
+        dial(&process.address, Some(&process.key), request).or_else(|_| {
+            process.end();
+            *process = PrivateServer::start(&self.executable, &self.cluster)?;
+            dial(&process.address, Some(&process.key), request)
+        })
+    }
+}
+
+impl Server {
+    /// A private server starts now, and serves every run that is given the result or a clone of it.
+    pub fn kept(&self, sink: &mut dyn Sink) -> Result<Server> {
+        let Server::Private { executable, cluster } = self.clone() else { return Ok(self.clone()) };
+        let process = PrivateServer::start(&executable, &cluster)?;
+        sink.notes(Vec::from_iter(process.note.clone()));
+        Ok(Server::Kept(Arc::new(KeptServer { executable, cluster, process: Mutex::new(process) })))
+    }
+
+    /// One request outside any session.
+    pub(crate) fn ask<T: DeserializeOwned>(&self, request: &Request) -> Result<T> {
+        let (mut link, _server) = self.dial(request, &mut Vec::new())?;
+        link.receive().and_then(|answer| decode(&answer)).map_err(|error| lost(error, START_AGAIN))
+    }
+
+    /// With the server, which must outlive the link.
+    fn dial(&self, request: &Request, sink: &mut dyn Sink) -> Result<(Link, Server)> {
+        match self {
+            Server::Private { .. } => self.kept(sink)?.dial(request, sink),
+            Server::Kept(kept) => Ok((kept.dial(request)?, self.clone())),
+            Server::Running { address, key_file } => {
+                let key = key_file.as_deref().map(Key::read).transpose()?;
+                Ok((dial(address, key.as_ref(), request)?, self.clone()))
+            }
+        }
+    }
 }
 
 /// A session about one model.
@@ -26,26 +80,14 @@ pub(crate) struct Connection {
     document: Document,
     /// What to do if the server is lost.
     pub(crate) lost_cure: &'static str,
-    /// After the link, so that it is ended last.
-    _private: Option<PrivateServer>,
+    /// After the link, so that a private one is ended last.
+    _server: Server,
 }
 
 impl Connection {
     pub(crate) fn open(server: &Server, document: &Document, sink: &mut dyn Sink) -> Result<Connection> {
-        let document = document.clone();
-        match server {
-            Server::Private { executable, cluster } => {
-                let private = PrivateServer::start(executable, cluster)?;
-                sink.notes(Vec::from_iter(private.note.clone()));
-                let link = dial(&private.address, Some(&private.key), &Request::Session)?;
-                Ok(Connection { link, document, lost_cure: START_AGAIN, _private: Some(private) })
-            }
-            Server::Running { address, key_file } => {
-                let key = key_file.as_deref().map(Key::read).transpose()?;
-                let link = dial(address, key.as_ref(), &Request::Session)?;
-                Ok(Connection { link, document, lost_cure: START_AGAIN, _private: None })
-            }
-        }
+        let (link, _server) = server.dial(&Request::Session, sink)?;
+        Ok(Connection { link, document: document.clone(), lost_cure: START_AGAIN, _server })
     }
 
     pub(crate) fn send(&mut self, message: &ToServer) -> Result<()> {
@@ -74,16 +116,6 @@ impl Connection {
     pub(crate) fn explain(&self, error: Diagnostic) -> Diagnostic {
         if error.place.is_some() { self.document.explain(error) } else { error }
     }
-}
-
-/// One request to a running server, outside any session.
-pub(crate) fn ask<T: DeserializeOwned>(
-    address: &str,
-    key_file: Option<&Path>,
-    request: &Request,
-) -> Result<T> {
-    let mut link = dial(address, key_file.map(Key::read).transpose()?.as_ref(), request)?;
-    link.receive().and_then(|answer| decode(&answer)).map_err(|error| lost(error, START_AGAIN))
 }
 
 pub(crate) fn out_of_turn() -> Diagnostic {

@@ -1,6 +1,6 @@
 //! NEXT and NEWSTATE: what the server and a worker say in each round.
 
-use bs_physics::{Clock, ExactSum, Fault, Field, RowSteps, Spans, Statistics};
+use bs_physics::{Clock, ExactSum, Fault, Field, RowSteps, Setting, Spans, Statistics};
 use serde::{Deserialize, Serialize};
 
 /// The header of a request to any program's worker. Its payload follows it.
@@ -33,6 +33,8 @@ pub struct Next {
     pub halo: Vec<f64>,
     /// A new step, with the springs' limits that go with it.
     pub retime: Option<Box<(Clock, Field)>>,
+    /// The inputs that change as the round begins, by their index. A round of no steps has none.
+    pub inputs: Vec<(usize, Setting)>,
     pub wants_statistics: bool,
     pub rewind: Rewind,
     /// Some of the owned bodies, by their rank. The round then changes nothing, and its only `values` are their

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use bs_diagnostic::Diagnostic;
 use bs_model::{Names, Overrides, Schedule, Setup, Source};
-use bs_physics::{Motion, Spans, State, Statistics};
+use bs_physics::{Motion, Setting, Spans, State, Statistics};
 use serde::{Deserialize, Serialize};
 
 use crate::cases::{Results, SweepModel};
@@ -49,6 +49,8 @@ pub struct Snapshot {
     pub state: State,
     /// One for each column.
     pub statistics: Vec<Statistics>,
+    /// As the last step had them.
+    pub inputs: Vec<Setting>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -87,8 +89,8 @@ impl Chain {
 pub enum ToServer {
     /// Answered by `Ready`.
     System(Box<RunRequest>),
-    /// Answered by any number of `State`s, and then `Reached`.
-    Time { until: u64 },
+    /// Answered by any number of `State`s, and then `Reached`. `inputs` are new values, by index.
+    Time { until: u64, inputs: Vec<(usize, f64)> },
     /// Cuts short the `Time` in hand, if there is one.
     Halt,
     /// Answered by `Snapshot`, after the rows up to its step and before the rest.
@@ -113,6 +115,9 @@ pub enum ToServer {
     /// `INIT x1 x2 ...`: start again from these displacements.
     #[serde(skip)]
     Init(Vec<f64>),
+    /// `SET name value`
+    #[serde(skip)]
+    Set(String, f64),
     /// `TIME steps every`. Answered as `Time` is, before the next message is read.
     #[serde(skip)]
     Advance { steps: u64, every: u64 },
@@ -122,6 +127,7 @@ pub enum ToServer {
 pub struct Ready {
     pub names: Names,
     pub columns: Vec<String>,
+    pub inputs: Vec<String>,
     pub schedule: Schedule,
     pub seed: u64,
     pub dimensions: usize,
@@ -136,6 +142,8 @@ pub struct Reached {
     pub step: u64,
     /// The last row, where it falls off the interval; else empty. A resumed run would not have it.
     pub odd_row: Vec<f64>,
+    /// In an open-ended run, the row of this step, unless the run was halted; else empty.
+    pub row: Vec<f64>,
     /// Of each column, once a watched run has reached its last step.
     pub statistics: Vec<Statistics>,
     pub recoveries: usize,

@@ -7,7 +7,7 @@ use bs_diagnostic::Result;
 use bs_formats::output::write_to;
 use bs_protocol::{DEFAULT_ADDRESS, Request, Status, parse_address};
 
-use crate::connection::ask;
+use crate::connection::Server;
 
 #[derive(clap::Args)]
 struct RunningServer {
@@ -21,7 +21,7 @@ struct RunningServer {
 
 impl RunningServer {
     fn ask<T: serde::de::DeserializeOwned>(&self, request: &Request) -> Result<T> {
-        ask(&self.server, self.key_file.as_deref(), request)
+        Server::Running { address: self.server.clone(), key_file: self.key_file.clone() }.ask(request)
     }
 }
 

@@ -41,6 +41,7 @@ fn facts(model: &mut Model) -> Result<Vec<(&'static str, String)>> {
         others.into_iter().filter(|&(_, count)| count > 0).map(|(kind, count)| (kind, count.to_string())),
     );
     lines.push(("forces", network.forces.len().to_string()));
+    lines.extend((!model.inputs.is_empty()).then(|| ("inputs", bs_model::listed(&model.inputs))));
     lines.push(("columns", format!("t and {} more", columns.layout.width())));
     lines.extend(model.periods_in_words().map(|periods| ("periods", periods)));
     let factors = |(alpha, beta)| format!("alpha {}, beta {}", number_text(alpha), number_text(beta));

@@ -2,12 +2,13 @@
 
 mod resume;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::checkpoint::{Header, SavedFrames, SavedRun, Settings};
 use bs_formats::output::{Cell, Report, SummaryFigure};
-use bs_model::{Overrides, Setup};
+use bs_model::{Overrides, Setup, find_input};
 use bs_physics::{Clock, Motion, Spans, Statistics};
 use bs_protocol::{FromServer, Reached, Ready, RunRequest, Snapshot, ToServer, WorkerCount};
 use bs_worker::springs::check_statistics;
@@ -34,6 +35,9 @@ pub struct Run {
     connection: Connection,
     header: Header,
     step: u64,
+    /// The value of each input, and by index those that the server has yet to hear.
+    inputs: Vec<f64>,
+    unsent_inputs: BTreeMap<usize, f64>,
     /// The answer to the last `advance`; None until it has come.
     reached: Option<Reached>,
     is_halting: bool,
@@ -56,9 +60,10 @@ impl Run {
             resume::fill_in(&saved.header, &mut overrides)?;
         }
         let frames = resume.as_ref().and_then(|saved| saved.header.frames.clone());
+        let mut inputs = resume.as_ref().map_or_else(Vec::new, |saved| saved.next_inputs.clone());
         let (earlier, resume) = resume
-            .map(|SavedRun { header, steps, state, statistics, setup, .. }| {
-                (header.settings, (setup, Arc::new(Snapshot { step: steps, state, statistics })))
+            .map(|SavedRun { header, steps, state, statistics, inputs, setup, .. }| {
+                (header.settings, (setup, Arc::new(Snapshot { step: steps, state, statistics, inputs })))
             })
             .unzip();
         let step = resume.as_ref().map_or(0, |(_, snapshot)| snapshot.step);
@@ -71,7 +76,7 @@ impl Run {
         };
         let workers = workers.unwrap_or(match server {
             Server::Running { .. } => WorkerCount::PerBodyIfFew,
-            Server::Private { .. } => WorkerCount::Auto,
+            Server::Private { .. } | Server::Kept(_) => WorkerCount::Auto,
         });
 
         let mut connection = Connection::open(server, &file.document, sink)?;
@@ -89,7 +94,11 @@ impl Run {
         header.settings = settings(&ready);
         earlier.iter().try_for_each(|earlier| resume::check_settings(earlier, &header.settings))?;
         header.frames.iter().try_for_each(|frames| resume::check_frames(frames.every, &ready.schedule))?;
+        let unsent_inputs = inputs.iter().copied().enumerate().collect();
+        inputs.resize(ready.inputs.len(), 0.0);
         Ok(Run {
+            inputs,
+            unsent_inputs,
             ready,
             connection,
             header,
@@ -130,9 +139,28 @@ impl Run {
         self.reached.as_ref().is_some_and(|reached| reached.is_stopped).then(|| self.time())
     }
 
+    /// The value of each of `ready.inputs`.
+    pub fn inputs(&self) -> &[f64] {
+        &self.inputs
+    }
+
+    /// The input has this value from now on.
+    pub fn set(&mut self, name: &str, value: f64) -> Result<()> {
+        let index = find_input(&self.ready.inputs, name, value)?;
+        self.inputs[index] = value;
+        self.unsent_inputs.insert(index, value);
+        Ok(())
+    }
+
+    /// In an open-ended run, the row of the step that `advance` has reached. It may be empty after a halt.
+    pub fn row(&self) -> &[f64] {
+        self.reached.as_ref().map_or(&[], |reached| &reached.row)
+    }
+
     /// To step `until`, or to the last if that comes first. It stops short if the sink halts it.
     pub fn advance(&mut self, until: u64, sink: &mut dyn Sink) -> Result<()> {
-        self.connection.send(&ToServer::Time { until })?;
+        let inputs = std::mem::take(&mut self.unsent_inputs).into_iter().collect();
+        self.connection.send(&ToServer::Time { until, inputs })?;
         self.reached = None;
         self.is_halting = false;
         let FromServer::Reached(reached) = self.answer(sink)? else { return Err(out_of_turn()) };
@@ -210,8 +238,9 @@ impl Run {
 
     fn saved(&mut self, setup: Setup, snapshot: Arc<Snapshot>) -> SavedRun {
         self.awaits_snapshot = false;
-        let Snapshot { step, state, statistics } = Arc::unwrap_or_clone(snapshot);
-        SavedRun { header: self.header.clone(), steps: step, state, statistics, setup, ..SavedRun::default() }
+        let Snapshot { step, state, statistics, inputs } = Arc::unwrap_or_clone(snapshot);
+        let (header, next_inputs) = (self.header.clone(), self.inputs.clone());
+        SavedRun { header, steps: step, state, statistics, inputs, next_inputs, setup, ..SavedRun::default() }
     }
 
     /// The answer to `Time` or `Look`. The checkpoints that come before it go to the sink.

@@ -28,6 +28,8 @@ pub(super) struct Job {
     pub(super) rows: RowSteps,
     /// The first step of the statistics, if they are kept.
     pub(super) watch_from: Option<u64>,
+    /// Whether each TIME moves the last of its `rows` on.
+    pub(super) is_open_ended: bool,
     footprint: Footprint,
 }
 
@@ -67,6 +69,7 @@ impl Job {
             layout,
             rows: RowSteps::evenly(0, 1, 0),
             watch_from: None,
+            is_open_ended: false,
         })
     }
 
@@ -85,7 +88,8 @@ impl Job {
         }
         let Schedule { method, step, start, .. } = schedule;
         let job = Job::new(model, footprint, method, step, columns)?;
-        Ok((Job { rows: schedule.rows(), watch_from: watch.then_some(start), ..job }, schedule))
+        let (rows, is_open_ended) = (schedule.rows(), overrides.is_open_ended);
+        Ok((Job { rows, watch_from: watch.then_some(start), is_open_ended, ..job }, schedule))
     }
 
     pub(super) fn check_resumes_from(&self, snapshot: &Snapshot) -> Result<()> {
@@ -93,6 +97,9 @@ impl Job {
             let t = number_text(self.scheme.clock.time(snapshot.step));
             let cause = format!("the checkpoint is at t = {t}, which is past the stop");
             return Err(Diagnostic::new(cause, "give a later one with --stop"));
+        }
+        if snapshot.inputs.len() != self.model.inputs.len() {
+            return Err(Diagnostic::new("cannot resume: the inputs have changed", "start the run afresh"));
         }
         let has_same_columns = snapshot.statistics.len() == self.layout.width();
         if !has_same_columns || !snapshot.state.has_layout_of(&self.zero_state()) {
@@ -134,8 +141,10 @@ impl Job {
         let saved = |place: usize| snapshot.map(|saved| saved.statistics[place]).unwrap_or_default();
         let watch =
             |first_step| Watch { first_step, statistics: self.watched_by(piece).map(saved).collect() };
+        let mut network = self.model.network.select(whole);
+        snapshot.into_iter().for_each(|saved| network.inputs.clone_from(&saved.inputs));
         Block {
-            network: self.model.network.select(whole),
+            network,
             ids: whole.bodies.clone(),
             owned: whole.combine(Spans::ranks_of, &piece.owned),
             border: whole.combine(Spans::ranks_of, &piece.border),

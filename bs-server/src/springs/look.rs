@@ -28,6 +28,7 @@ impl Look {
                 rows,
                 halo: Vec::new(),
                 retime: None,
+                inputs: Vec::new(),
                 wants_statistics: false,
                 rewind: Rewind::Never,
                 look,

@@ -13,6 +13,7 @@ mod client;
 mod faults;
 mod footprint;
 mod graph;
+mod inputs;
 mod job;
 mod look;
 mod partition;

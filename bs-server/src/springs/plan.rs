@@ -11,6 +11,7 @@ use bs_worker::springs::{SpringBlock, explain, has_stopped, total_columns};
 use tokio::task::block_in_place;
 
 use super::faults::misfit;
+use super::inputs::Inputs;
 use super::job::Job;
 use super::look::Look;
 use super::split::{Piece, Split};
@@ -30,6 +31,7 @@ const ROUND_PER_BODY: f64 = 120.0;
 
 pub(super) struct SpringPlan {
     job: Job,
+    pub(super) inputs: Inputs,
     division: Division,
     split: Split,
     outbox: Outbox,
@@ -52,6 +54,10 @@ pub(super) struct SpringPlan {
     /// Each row is `t` and then the columns.
     rows: Vec<f64>,
     odd_row: Vec<f64>,
+    /// In an open-ended run, the latest row and its step.
+    latest_row: Option<(u64, Vec<f64>)>,
+    /// What the round in hand was asked for.
+    asked_rows: RowSteps,
     /// Of the written columns. Those that blocks watch are only up to date at the last step.
     statistics: Vec<Statistics>,
     /// The places of the others.
@@ -107,6 +113,9 @@ impl SpringPlan {
             None => (0, vec![Statistics::default(); job.layout.width()]),
         };
         SpringPlan {
+            inputs: Inputs::new(resume.as_ref().map_or(&network.inputs, |snapshot| &snapshot.inputs).clone()),
+            latest_row: None,
+            asked_rows: job.rows,
             unwatched: job.layout.unwatched(&job.columns),
             stop: Stop::Unseen,
             job,
@@ -143,7 +152,7 @@ impl SpringPlan {
     }
 
     pub(super) fn has_arrived(&self) -> bool {
-        !self.needs_opening && !self.is_rewinding() && self.step >= self.target
+        !self.needs_opening && !self.is_rewinding() && !self.lacks_row() && self.step >= self.target
     }
 
     pub(super) fn check(&self) -> Result<()> {
@@ -156,9 +165,29 @@ impl SpringPlan {
         self.is_paused = is_paused;
     }
 
-    /// No further than the job's last step. A round in hand is finished in any case.
+    /// No further than the job's last step, unless that is open.
     pub(super) fn advance_to(&mut self, step: u64) {
+        if self.job.is_open_ended && self.stop == Stop::Unseen {
+            self.job.rows.last = step.clamp(self.step, MOST_STEPS.max(self.step));
+            if self.job.rows.last > self.step {
+                self.odd_row.clear();
+            }
+        }
         self.target = step.min(self.job.rows.last);
+    }
+
+    /// A round in hand is finished in any case.
+    pub(super) fn halt(&mut self) {
+        self.target = self.step;
+    }
+
+    fn present_row(&self) -> Option<&Vec<f64>> {
+        self.latest_row.as_ref().filter(|(step, _)| *step == self.step).map(|(_, row)| row)
+    }
+
+    /// An open-ended run that is asked to stay where it is, off the interval, takes a round of no steps for its row.
+    fn lacks_row(&self) -> bool {
+        self.job.is_open_ended && self.step == self.job.rows.last && self.present_row().is_none()
     }
 
     /// Between rounds. Extends the job by `steps`, with a row after `every` so many and after the last.
@@ -214,7 +243,8 @@ impl SpringPlan {
                 .for_each(|&place| statistics[place].add(self.step, self.odd_row[1 + place]));
         }
         let is_stopped = self.stop == Stop::Reached;
-        Reached { step: self.step, odd_row: self.odd_row.clone(), statistics, recoveries, is_stopped }
+        let row = self.present_row().cloned().unwrap_or_default();
+        Reached { step: self.step, odd_row: self.odd_row.clone(), row, statistics, recoveries, is_stopped }
     }
 
     /// The first `count` rows of the replies, with all the measured columns.
@@ -260,6 +290,11 @@ impl SpringPlan {
         }
         // A resumed run has already given the row that it opens with.
         let is_new = !(self.needs_opening && self.snapshot.is_some());
+        if self.job.is_open_ended
+            && let Some((row, &step)) = rows.clone().zip(steps).next_back()
+        {
+            self.latest_row = Some((step, row.to_vec()));
+        }
         for (row, &step) in rows.zip(steps) {
             if !self.job.rows.is_on_interval(step) {
                 self.odd_row = row.to_vec();
@@ -295,8 +330,8 @@ fn scatter<T>(given: impl IntoIterator<Item = T>, places: impl Iterator<Item = u
 impl DivisiblePlan for SpringPlan {
     fn outlook(&self) -> Option<Outlook> {
         let Division::Elastic { most, .. } = self.division else { return None };
-        let outlook =
-            Outlook { step: self.step, steps_left: self.job.rows.last - self.step, most_parts: most };
+        let last = if self.job.is_open_ended { MOST_STEPS } else { self.job.rows.last };
+        let outlook = Outlook { step: self.step, steps_left: last - self.step, most_parts: most };
         (!self.is_spoilt).then_some(outlook)
     }
 
@@ -346,7 +381,9 @@ impl Plan for SpringPlan {
         if self.has_arrived() || (self.is_paused && !self.needs_opening && !is_rewinding) {
             return None;
         }
+        self.needs_opening |= self.lacks_row();
         let Job { model, scheme, columns, layout, totals, rows, .. } = &self.job;
+        self.asked_rows = *rows;
         let width = 1 + columns.len().max(layout.width());
         let most_rows = (MOST_VALUES / (width + 16 * totals.len() * self.parts()) as u64).max(1);
         let limit = self.split.steps_per_round.min(most_rows.saturating_mul(rows.every.shortest(self.step)));
@@ -361,6 +398,9 @@ impl Plan for SpringPlan {
         self.pace.steps = steps;
         self.pace.began = self.pace.now;
         let is_retimed = std::mem::take(&mut self.is_retimed);
+        let takes_inputs = steps > 0 && !is_rewinding;
+        let inputs =
+            if takes_inputs { self.inputs.take_changes(&scheme.clock, self.step) } else { Vec::new() };
         let next = |(part, piece): (usize, &Piece)| {
             let halo = if self.needs_opening || is_rewinding { Vec::new() } else { self.split.halo(part) };
             self.outbox.trace(|| {
@@ -373,6 +413,7 @@ impl Plan for SpringPlan {
                 rows: *rows,
                 halo,
                 retime,
+                inputs: inputs.clone(),
                 wants_statistics: self.step + steps == rows.last,
                 rewind,
                 look: None,
@@ -397,7 +438,7 @@ impl Plan for SpringPlan {
             });
         }
         let fault = self.first_fault(&replies)?;
-        let steps = self.job.rows.of_round(self.step, self.pace.steps);
+        let steps = self.asked_rows.of_round(self.step, self.pace.steps);
         let steps = Vec::from_iter(steps.take_while(|&step| fault.is_none_or(|fault| step < fault.step)));
         if self.is_rewinding() {
             self.stop = Stop::Reached;
@@ -437,7 +478,8 @@ impl Plan for SpringPlan {
             state.unpack(&piece.owned, &saved.owned);
             scatter(saved.statistics, self.job.watched_by(piece), &mut statistics);
         }
-        self.snapshot = Some(Arc::new(Snapshot { step: self.step, state, statistics }));
+        let inputs = self.inputs.settings.clone();
+        self.snapshot = Some(Arc::new(Snapshot { step: self.step, state, statistics, inputs }));
         // The workers saved before they heard of a change that is still to be sent.
         self.timing_at_snapshot.take_if(|_| !self.is_retimed);
     }

@@ -1,5 +1,6 @@
 //! The server that a client starts for one run. It lives for as long as its standard input stays open.
 
+use std::fmt;
 use std::io::{self, BufRead, BufReader, Write};
 use std::net::SocketAddr;
 use std::path::Path;
@@ -63,10 +64,9 @@ impl PrivateServer {
         let cause = if line.is_empty() { "it ended at once" } else { "it did not answer as a server" };
         serde_json::from_str(&line).map_err(|_| io::Error::other(cause))
     }
-}
 
-impl Drop for PrivateServer {
-    fn drop(&mut self) {
+    /// Returns when it has ended.
+    pub fn end(&mut self) {
         self.process.stdin = None;
         let ended = (0..30_000).any(|_| {
             std::thread::sleep(Duration::from_micros(200));
@@ -76,6 +76,19 @@ impl Drop for PrivateServer {
             self.process.kill().ok();
             self.process.wait().ok();
         }
+    }
+}
+
+impl Drop for PrivateServer {
+    fn drop(&mut self) {
+        self.end();
+    }
+}
+
+/// Without the key.
+impl fmt::Debug for PrivateServer {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.debug_tuple("PrivateServer").field(&self.address).finish()
     }
 }
 

@@ -1,7 +1,9 @@
-//! What SYSTEM, TIMESTEP and INIT have said so far, in a session whose client takes the steps.
+//! What SYSTEM, TIMESTEP, INIT and SET have said so far, in a session whose client takes the steps.
+
+use std::collections::BTreeMap;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_model::{Columns, Model, Need, Overrides, Source};
+use bs_model::{Columns, Model, Need, Overrides, Source, find_input};
 use bs_physics::{Field, Method};
 use bs_protocol::{Chain, MOST_WORKERS_IN_A_RUN, WorkerCount};
 use serde_json::{Value, json};
@@ -18,6 +20,8 @@ pub(super) struct Script {
     system: Option<System>,
     /// An INIT that came before any SYSTEM, as the original allows.
     early_init: Option<Vec<f64>>,
+    /// By index, what SET has said before the first TIME.
+    pub(super) early_inputs: BTreeMap<usize, f64>,
     /// A chain needs an INIT first, and so does a run that has failed.
     pub(super) needs_init: bool,
 }
@@ -61,6 +65,7 @@ impl Script {
         model.check_time()?;
         self.step = model.stated_step().or(self.step);
         self.needs_init = chain.is_some();
+        self.early_inputs.clear();
         self.system = Some(System { u0: model.initial.u.clone(), model, footprint, method, columns, chain });
         if let Some(displacements) = self.early_init.take() {
             // One that does not fit is asked for again, at the first TIME.
@@ -90,6 +95,12 @@ impl Script {
             }
         };
         self.needs_init = false;
+        Ok(())
+    }
+
+    pub(super) fn set_input(&mut self, name: &str, value: f64) -> Result<()> {
+        let system = self.system.as_ref().ok_or_else(|| Diagnostic::new("send SYSTEM before SET", ""))?;
+        self.early_inputs.insert(find_input(&system.model.inputs, name, value)?, value);
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bs_diagnostic::{Diagnostic, Result, number_text};
-use bs_model::Schedule;
+use bs_model::{Schedule, find_input};
 use bs_physics::Motion;
 use bs_protocol::{Chain, FromServer, Ready, RunRequest, Snapshot, ToServer, WorkerCount};
 use tokio::task::block_in_place;
@@ -80,12 +80,13 @@ impl Session {
     pub(super) fn hear(&mut self, message: ToServer) -> Result<Option<Order>> {
         match (message, self.rounds.as_mut().map(|rounds| &mut rounds.plan)) {
             (ToServer::System(request), None) => return block_in_place(|| self.order(*request)).map(Some),
-            (ToServer::Time { until }, Some(plan)) => {
+            (ToServer::Time { until, inputs }, Some(plan)) => {
                 self.outbox.trace(|| format!("client -> server: TIME until step {until}"));
+                plan.inputs.set(inputs);
                 plan.advance_to(until);
                 self.in_hand = InHand::Time;
             }
-            (ToServer::Halt, Some(plan)) => plan.advance_to(plan.step()),
+            (ToServer::Halt, Some(plan)) => plan.halt(),
             (ToServer::Look { bodies: Some(bodies) }, Some(plan)) => plan.look_at(bodies),
             (ask @ (ToServer::Save | ToServer::Look { .. } | ToServer::WhichBroken), Some(_)) => {
                 self.awaiting_snapshot.push(ask)
@@ -97,6 +98,11 @@ impl Session {
                 plan.map_or_else(|| self.script.check_step(step), |plan| plan.change_step(step))?;
                 self.script.step = Some(step);
             }
+            (ToServer::Set(name, value), Some(plan)) => {
+                let index = find_input(&plan.job().model.inputs, &name, value)?;
+                plan.inputs.set([(index, value)]);
+            }
+            (ToServer::Set(name, value), None) => self.script.set_input(&name, value)?,
             (ToServer::Advance { steps, every }, Some(plan)) => {
                 plan.advance_by(steps, every)?;
                 self.in_hand = InHand::Advance;
@@ -148,6 +154,7 @@ impl Session {
                 let ready = Ready {
                     names: model.names.clone(),
                     columns: layout.header(column_names),
+                    inputs: model.inputs.clone(),
                     schedule,
                     seed: model.network.seed,
                     dimensions: model.network.dimensions,
@@ -164,11 +171,13 @@ impl Session {
                 let division = divide(workers, &job.model.network, &job.scheme, u64::MAX, slots)?;
                 let opening = FromServer::Started { columns: job.layout.width() };
                 let mut plan = SpringPlan::new(job, division, None, self.outbox.clone());
+                plan.inputs.set(self.script.early_inputs.clone());
                 plan.advance_by(steps, every)?;
                 (plan, opening, InHand::Advance)
             }
         };
         let workers = start_workers(plan.sizes(), plan.demand(), self.outbox.clone(), self.script.chain())?;
+        self.script.early_inputs.clear();
         self.outbox.post(opening);
         self.in_hand = in_hand;
         self.posted_step = plan.step();

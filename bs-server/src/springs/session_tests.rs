@@ -110,7 +110,7 @@ fn both_spellings_give_the_same_motion() {
     let lines = format!("SYSTEM {DRIFT}\nTIME 2 1\nTIMESTEP 1\nTIME 3 2\nTIME 0\n");
     assert_eq!(Harness::new().talk(&lines), "STATE 0.5 -1\nSTATE 1 -2\nSTATE 3 -6\nSTATE 4 -8\nSTATE 4 -8\n");
     let mut binary = Harness::drifting();
-    binary.send(ToServer::Time { until: 2 });
+    binary.send(ToServer::Time { until: 2, inputs: Vec::new() });
     binary.rounds(9, Duration::ZERO);
     let [State { rows, .. }, Reached(reached)] = &binary.answers()[..] else { panic!("out of order") };
     assert_eq!((reached.step, &rows[3..]), (2, &[0.5, 0.5, -1.0, 1.0, 1.0, -2.0][..]));
@@ -119,7 +119,7 @@ fn both_spellings_give_the_same_motion() {
 #[test]
 fn rows_wait_for_the_latency_and_the_run_waits_for_a_slow_client() {
     let mut harness = Harness::drifting();
-    harness.send(ToServer::Time { until: 100 });
+    harness.send(ToServer::Time { until: 100, inputs: Vec::new() });
     harness.rounds(3, LATENCY / 4);
     assert_eq!(harness.outbox.backlog(), 0);
     harness.rounds(50, LATENCY);
@@ -131,7 +131,7 @@ fn rows_wait_for_the_latency_and_the_run_waits_for_a_slow_client() {
 #[test]
 fn a_snapshot_follows_its_rows_and_a_halt_keeps_the_step() {
     let mut harness = Harness::drifting();
-    harness.send(ToServer::Time { until: 100 });
+    harness.send(ToServer::Time { until: 100, inputs: Vec::new() });
     harness.rounds(3, Duration::ZERO);
     harness.send(ToServer::Save);
     harness.rounds(3, Duration::ZERO);
@@ -149,7 +149,7 @@ fn a_snapshot_follows_its_rows_and_a_halt_keeps_the_step() {
 fn a_snapshot_waits_until_the_workers_are_back_at_the_row_that_stops_the_run() {
     let model = DRIFT.replace(r#""stop": 50"#, r#""stop": 50, "stop_when": "[a.u] >= 1""#);
     let mut harness = Harness::running(&model);
-    harness.send(ToServer::Time { until: 100 });
+    harness.send(ToServer::Time { until: 100, inputs: Vec::new() });
     harness.rounds(2, Duration::ZERO);
     harness.send(ToServer::Save);
     harness.rounds(9, Duration::ZERO);
@@ -208,7 +208,7 @@ fn the_solves_of_a_set_up_give_up_when_it_is_cancelled() {
 #[test]
 fn a_look_at_some_bodies_takes_no_snapshot_and_no_step() {
     let mut harness = Harness::drifting();
-    harness.send(ToServer::Time { until: 3 });
+    harness.send(ToServer::Time { until: 3, inputs: Vec::new() });
     harness.rounds(9, Duration::ZERO);
     harness.answers();
     for (bodies, u, v) in

@@ -35,6 +35,9 @@ impl Part for SpringBlock {
         if let Some(bookmark) = self.bookmark.take().filter(|_| next.rewind == Rewind::Now) {
             self.simulation.go_back(bookmark);
         }
+        if !next.inputs.is_empty() {
+            self.simulation.set_inputs(&next.inputs);
+        }
         self.bookmark = (next.rewind == Rewind::Later).then(|| self.simulation.bookmark());
         let Readings { values, shares, fault } = self.simulation.advance(next.steps, next.rows);
         let statistics = if next.wants_statistics { self.simulation.statistics() } else { Vec::new() };

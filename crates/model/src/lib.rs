@@ -25,7 +25,7 @@ mod words;
 pub use columns::Columns;
 pub use defined::{Ending, RowLayout};
 pub use document::parse_json;
-pub use expand::{Need, memory_needed, memory_to_list_columns, need_of_run};
+pub use expand::{Need, find_input, memory_needed, memory_to_list_columns, need_of_run};
 pub use geometry::{Lattice, Mesh, Periods, PlacedMesh, place_of};
 pub use model::{Model, Obstacle, Overrides, Setup};
 pub use names::{Names, matches};
@@ -36,4 +36,4 @@ pub use source::{
 };
 pub use step::Schedule;
 pub use waves::Corner;
-pub use words::rounded;
+pub use words::{listed, rounded, suggest};

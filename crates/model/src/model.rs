@@ -29,6 +29,8 @@ pub struct Overrides {
     pub seed: Option<u64>,
     /// Whether only the statistics are kept, as in a sweep.
     pub without_rows: bool,
+    /// Whether the client drives time past any stop. No guard then counts on a bound for the energy.
+    pub is_open_ended: bool,
 }
 
 /// Checkpoints hold this, since another processor's solves could differ in the last bits.
@@ -85,6 +87,8 @@ pub struct Model {
     pub images: BTreeMap<usize, [f64; 3]>,
     pub obstacles: Vec<Obstacle>,
     pub names: Names,
+    /// The name of each of the network's inputs.
+    pub inputs: Vec<String>,
     /// The chains, grids and lattices, whose bodies come first.
     pub lattices: Vec<Lattice>,
     /// Their bodies come next.

@@ -44,6 +44,7 @@ impl Model {
     fn set_up(&mut self, known: Setup, damped: Damped) -> Result<()> {
         self.setup = known;
         self.check_setup_fits()?;
+        self.check_inerters_at_inputs()?;
         self.check_joints()?;
         let source = self.source.clone();
         let damping = source.root().get("damping");

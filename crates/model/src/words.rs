@@ -39,7 +39,7 @@ pub(crate) fn quoted(text: &str) -> String {
 }
 
 /// Suggests the candidate that `word` most likely misspells, or else gives `otherwise`.
-pub(crate) fn suggest<S: AsRef<str>>(
+pub fn suggest<S: AsRef<str>>(
     word: &str,
     candidates: impl IntoIterator<Item = S>,
     otherwise: impl FnOnce() -> String,
@@ -59,7 +59,7 @@ pub(crate) fn suggest<S: AsRef<str>>(
 }
 
 /// The first few of `words`, between commas.
-pub(crate) fn listed<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
+pub fn listed<S: AsRef<str>>(words: impl IntoIterator<Item = S>) -> String {
     let mut words = words.into_iter();
     let shown: Vec<String> = words.by_ref().take(32).map(|word| word.as_ref().into()).collect();
     shown.join(", ") + if words.next().is_some() { ", ..." } else { "" }

@@ -19,6 +19,15 @@ impl Interval {
         Interval((t - 0.5 * h).max(0.0), t + 0.5 * h)
     }
 
+    /// What the force of step `count` stands for in the step that follows.
+    pub(crate) fn opening(Scheme { method, clock, .. }: &Scheme, count: u64) -> Self {
+        if method.properties().centres_loads {
+            Interval(clock.time(count), clock.time(count) + 0.5 * clock.step())
+        } else {
+            Interval::after(clock, count)
+        }
+    }
+
     /// What the force that is stored with step `count` stands for. Verlet kicks with it on both sides.
     pub(crate) fn stored_at(Scheme { method, clock, .. }: &Scheme, count: u64) -> Self {
         if method.properties().centres_loads {
@@ -76,6 +85,7 @@ impl Held {
         match self.displacement {
             Signal::Constant(place) => (place, 0.0),
             Signal::Integrated(ref integral) => integral.motion_at(t).into(),
+            Signal::Input(ref input) => input.as_displacement(t).into(),
             ref signal => (signal.at(t), self.velocity(t, scheme.method, &scheme.clock)),
         }
     }
@@ -149,7 +159,12 @@ impl Network {
         for force in &self.forces {
             force.add_to(f, force.at(t, interval));
         }
-        for (forces, field) in f.iter_mut().zip(self.field(t)).filter(|&(_, field)| field != 0.0) {
+        self.add_weights(f, self.field(t));
+    }
+
+    /// `field` is the force on a unit mass.
+    pub(crate) fn add_weights(&self, f: &mut Axes, field: [f64; 3]) {
+        for (forces, field) in f.iter_mut().zip(field).filter(|&(_, field)| field != 0.0) {
             match &self.bodies.mass {
                 Field::Same { value: mass, .. } => forces.iter_mut().for_each(|force| *force += mass * field),
                 Field::Each(masses) => {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use crate::shared_records::{self, UsesRecord};
-use crate::{Ends, Field, Laws, Method, ModalDamping, Reach, Record, Shapes, Signal, Spans};
+use crate::{Ends, Field, Laws, Method, ModalDamping, Reach, Record, Setting, Shapes, Signal, Spans};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Network {
@@ -21,6 +21,8 @@ pub struct Network {
     pub modal_damping: Option<ModalDamping>,
     #[serde(with = "shared_records")]
     pub forces: Vec<Force>,
+    /// As they are at its start.
+    pub inputs: Vec<Setting>,
     pub seed: u64,
     pub expected: Expected,
 }

@@ -81,6 +81,7 @@ impl Network {
                 .map(|(bodies, force)| Force { bodies, value: force.value.clone(), ..*force })
                 .collect(),
             ground: self.ground.clone(),
+            inputs: self.inputs.clone(),
             modal_damping: self.modal_damping.clone(),
             ..*self
         }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::Program;
 use crate::integral::{Acceleration, Knots};
+use crate::{Input, Program};
 
 /// Samples at increasing times, linear between them and zero outside them.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -50,6 +50,7 @@ pub enum Signal {
     },
     /// The displacement that an acceleration gives.
     Integrated(Box<Integral>),
+    Input(Input),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -62,7 +63,10 @@ pub struct Integral {
 impl Integral {
     /// `[u, v]`, from rest at t = 0.
     pub(crate) fn motion_at(&self, t: f64) -> [f64; 2] {
-        self.knots.motion_at(&self.acceleration, t)
+        match &self.acceleration {
+            Signal::Input(input) => input.as_acceleration(t),
+            acceleration => self.knots.motion_at(acceleration, t),
+        }
     }
 }
 
@@ -102,6 +106,7 @@ impl Signal {
             },
             Signal::Record { record, scale } => scale * record.at(t),
             Signal::Integrated(integral) => integral.motion_at(t)[0],
+            Signal::Input(input) => input.value(),
         }
     }
 

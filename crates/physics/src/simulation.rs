@@ -5,14 +5,15 @@ use std::ops::Range;
 
 use fearless_simd::Level;
 
+use crate::input::Controls;
 use crate::integrators::newmark;
 use crate::kernels::{self, Case, Job, Kernel};
 use crate::loads::Interval;
 use crate::observe::{Observer, Probes};
 use crate::reference::Trial;
 use crate::{
-    Block, Cause, Clock, Expected, Fault, Field, Flaw, Motion, Readings, RowSteps, Selection, Spans, Start,
-    State, Statistics, Watch,
+    Block, Cause, Clock, Expected, Fault, Field, Flaw, Motion, Readings, RowSteps, Selection, Setting, Spans,
+    Start, State, Statistics, Watch,
 };
 
 pub struct Simulation {
@@ -20,6 +21,7 @@ pub struct Simulation {
     level: Option<Level>,
     /// A case of an ensemble may never need one.
     kernel: Option<Box<dyn Kernel>>,
+    controls: Controls,
     probes: Probes,
     watch: Option<Watch>,
     halo: Selection,
@@ -47,6 +49,7 @@ impl Simulation {
 
     /// Without a level it is the scalar reference.
     pub(crate) fn with_level(mut block: Block, level: Option<Level>) -> Self {
+        let controls = Controls::connect(&mut block.network);
         let (whole, is_fresh) = (Selection::whole(&block.network), matches!(block.start, Start::Fresh(_)));
         let (step, (state, false_start)) =
             match std::mem::replace(&mut block.start, Start::Fresh(Motion::default())) {
@@ -55,6 +58,7 @@ impl Simulation {
             };
         Simulation {
             kernel: None,
+            controls,
             probes: Probes(block.columns.clone()),
             watch: block.watch.clone(),
             halo: whole.combine(Spans::without, &block.owned),
@@ -88,6 +92,20 @@ impl Simulation {
         scheme.clock = clock;
         network.springs.stiffest = stiffest;
         self.kernel = None;
+    }
+
+    /// Gives inputs, by their index, the settings with which the next step begins.
+    pub fn set_inputs(&mut self, changes: &[(usize, Setting)]) {
+        let Simulation { block: Block { network, scheme, .. }, controls, state, step, .. } = self;
+        let mut jump = scheme
+            .method
+            .properties()
+            .is_implicit
+            .then(|| newmark::Jump::before(network, scheme, state, *step));
+        let old = controls.loads(network, scheme, *step);
+        controls.set(changes);
+        controls.add_jump(network, [old, controls.loads(network, scheme, *step)], &mut state.f);
+        jump.iter_mut().for_each(|jump| jump.take(network, scheme, state));
     }
 
     pub fn bookmark(&self) -> Bookmark {

@@ -80,6 +80,8 @@ fn parse(line: &str) -> Result<ToServer, String> {
         ("TIMESTEP", [step]) => ToServer::Timestep(positive(step, "the step")?),
         ("TIMESTEP", _) => return Err("TIMESTEP takes one number, as in TIMESTEP 0.02".into()),
         ("INIT", values) => ToServer::Init(values.iter().map(displacement).collect::<Result<_, _>>()?),
+        ("SET", [name, value]) => ToServer::Set((*name).to_owned(), finite(value, "an input's value")?),
+        ("SET", _) => return Err("SET takes an input's name and a number, as in SET push 2".into()),
         ("TIME", []) => ToServer::Advance { steps: 1, every: 1 },
         ("TIME", [steps]) => count(steps).map(|steps| ToServer::Advance { steps, every: steps.max(1) })?,
         ("TIME", [steps, every]) if count(every)? > 0 => {
@@ -90,7 +92,9 @@ fn parse(line: &str) -> Result<ToServer, String> {
         }
         _ => {
             let keyword = quoted(keyword);
-            return Err(format!("unknown keyword {keyword}; a client sends SYSTEM, TIMESTEP, INIT or TIME"));
+            return Err(format!(
+                "unknown keyword {keyword}; a client sends SYSTEM, TIMESTEP, INIT, SET or TIME"
+            ));
         }
     })
 }
@@ -141,7 +145,7 @@ mod tests {
         #![proptest_config(crate::seeded())]
 
         #[test]
-        fn any_line_is_usable_or_refused_in_one_line(line in "(SYSTEM|time|Init|TIMESTEP|\\PC{0,4})([ \t](FREE|nan|inf|-1|0|2|1e999|\\PC{0,3})){0,5}") {
+        fn any_line_is_usable_or_refused_in_one_line(line in "(SYSTEM|time|Init|SET|TIMESTEP|\\PC{0,4})([ \t](FREE|nan|inf|-1|0|2|1e999|\\PC{0,3})){0,5}") {
             match parse(&line) {
                 Ok(ToServer::Chain(chain)) => prop_assert!(chain.masses.iter().all(|&mass| mass > 0.0 && mass.is_finite())),
                 Ok(ToServer::Timestep(step)) => prop_assert!(step > 0.0 && step.is_finite()),

@@ -92,7 +92,7 @@ fn most_impulse(signal: &Signal, start: f64, end: f64) -> f64 {
     match signal {
         _ if end <= start => 0.0,
         Signal::Constant(value) => value.abs() * (end - start),
-        Signal::Integrated(_) => f64::INFINITY,
+        Signal::Integrated(_) | Signal::Input(_) => f64::INFINITY,
         Signal::Expression(program) => most_area(program, start, end, PIECES),
         Signal::Record { record, scale } => {
             let area = once_for_record(record, [0.0; 2], |record, _| {

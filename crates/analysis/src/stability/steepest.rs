@@ -179,7 +179,7 @@ fn work(law: SpringLaw, stretch: f64) -> f64 {
 
 pub(super) fn samples(signal: &Signal, start: f64, end: f64) -> (Vec<f64>, f64) {
     let count = match signal {
-        Signal::Constant(_) => 1,
+        Signal::Constant(_) | Signal::Input(_) => 1,
         Signal::Expression(_) | Signal::Integrated(_) => SIGNAL_SAMPLES,
         Signal::Record { record, .. } => record.times.len().max(SIGNAL_SAMPLES),
     };

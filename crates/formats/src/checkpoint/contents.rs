@@ -29,6 +29,7 @@ pub(super) enum Group {
     Column,
     Setup,
     Plot,
+    Input,
 }
 
 /// What makes a run the same run.

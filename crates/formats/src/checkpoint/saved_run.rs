@@ -6,7 +6,7 @@ use std::path::Path;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_model::Setup;
-use bs_physics::{Array, Field, ModalDamping, Mode, Per, State, Statistics};
+use bs_physics::{Array, Field, ModalDamping, Mode, Per, Setting, State, Statistics};
 
 use super::contents::{Arrays, Contents, Group, Header, axis_names};
 use super::file;
@@ -21,6 +21,10 @@ pub struct SavedRun {
     pub state: State,
     /// One for each column.
     pub statistics: Vec<Statistics>,
+    /// As the last step had them.
+    pub inputs: Vec<Setting>,
+    /// The value of each input for the next step.
+    pub next_inputs: Vec<f64>,
     pub setup: Setup,
     /// How far the rows had got, if they went to a file.
     pub mark: Option<Mark>,
@@ -41,6 +45,18 @@ const STATISTICS: [Statistic; 8] = [
     ("sum", |column| column.sum, |column, value| column.sum = value),
 ];
 
+/// Likewise by input. A model without inputs has none of these arrays.
+type PartOfSetting = (&'static str, fn(&mut Setting) -> &mut f64);
+const SETTING: [PartOfSetting; 6] = [
+    ("value", |input| &mut input.value),
+    ("since", |input| &mut input.since),
+    ("rate", |input| &mut input.rate),
+    ("arrival", |input| &mut input.arrival),
+    ("velocity", |input| &mut input.velocity),
+    ("displacement", |input| &mut input.displacement),
+];
+const NEXT_INPUTS: &str = "next";
+
 impl SavedRun {
     pub fn write(&self, path: &Path) -> Result<()> {
         let mut arrays = setup_arrays(&self.setup);
@@ -53,6 +69,13 @@ impl SavedRun {
         }
         for (name, get, _) in STATISTICS {
             arrays.insert((Group::Column, name.to_owned()), self.statistics.iter().map(get).collect());
+        }
+        if !self.inputs.is_empty() {
+            for (name, part) in SETTING {
+                let values = self.inputs.iter().copied().map(|mut input| *part(&mut input));
+                arrays.insert((Group::Input, name.to_owned()), values.collect());
+            }
+            arrays.insert((Group::Input, NEXT_INPUTS.to_owned()), self.next_inputs.as_slice().into());
         }
         arrays.extend(self.plot.iter().map(|(name, values)| ((Group::Plot, name.clone()), values.into())));
         let out = self.mark.clone();
@@ -67,6 +90,8 @@ impl SavedRun {
     fn from_contents(Contents { header, steps, out: mark, mut arrays }: Contents) -> Option<SavedRun> {
         let setup = take_setup(&mut arrays)?;
         let statistics = take_statistics(&mut arrays, header.settings.columns.len())?;
+        let next_inputs = take(&mut arrays, Group::Input, NEXT_INPUTS).unwrap_or_default();
+        let inputs = take_inputs(&mut arrays, next_inputs.len())?;
         let mut state = Vec::new();
         let mut plot = BTreeMap::new();
         for ((group, name), values) in arrays {
@@ -76,10 +101,11 @@ impl SavedRun {
                 Group::Spring => state.push(Array { name, per: Per::Spring, values }),
                 Group::Plot => drop(plot.insert(name, values)),
                 // What remains of these is a later release's, which this one does without.
-                Group::Column | Group::Setup => {}
+                Group::Column | Group::Setup | Group::Input => {}
             }
         }
-        Some(SavedRun { header, steps, state: state.into_iter().collect(), statistics, setup, mark, plot })
+        let state = state.into_iter().collect();
+        Some(SavedRun { header, steps, state, statistics, inputs, next_inputs, setup, mark, plot })
     }
 }
 
@@ -94,6 +120,16 @@ fn take_statistics(arrays: &mut Arrays, columns: usize) -> Option<Vec<Statistics
         statistics.iter_mut().zip(values).for_each(|(column, value)| set(column, value));
     }
     Some(statistics)
+}
+
+fn take_inputs(arrays: &mut Arrays, count: usize) -> Option<Vec<Setting>> {
+    let mut inputs = vec![Setting::default(); count];
+    for (name, part) in SETTING {
+        let values =
+            Some(take(arrays, Group::Input, name).unwrap_or_default()).filter(|it| it.len() == count)?;
+        inputs.iter_mut().zip(values).for_each(|(input, value)| *part(input) = value);
+    }
+    Some(inputs)
 }
 
 fn setup_arrays<'a>(setup: &Setup) -> Arrays<'a> {

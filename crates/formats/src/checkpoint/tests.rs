@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use bs_model::Setup;
-use bs_physics::{Array, Field, Mode, Per, Statistics};
+use bs_physics::{Array, Field, Mode, Per, Setting, Statistics};
 use ring::digest::{SHA256, digest};
 
 use super::{Header, SavedRun, Settings, Spacing};
@@ -39,6 +39,15 @@ fn sample() -> SavedRun {
             max: 1.5,
             sum: 0.25,
         }],
+        inputs: vec![Setting {
+            value: 1.0,
+            since: 2.0,
+            rate: 3.0,
+            arrival: 4.0,
+            velocity: 5.0,
+            displacement: 6.0,
+        }],
+        next_inputs: vec![7.0],
         setup: Setup {
             settled: Some(vec![zeros(), zeros()]),
             rayleigh: Some((0.1, 0.2)),

@@ -11,6 +11,7 @@ mod draft;
 mod entries;
 mod finish;
 mod grid;
+mod inputs;
 mod lattice;
 mod laws;
 mod limits;
@@ -34,7 +35,8 @@ mod tethers;
 use std::sync::Arc;
 
 use bs_diagnostic::Result;
-use bs_physics::{Field, Network, Spans};
+use bs_physics::{Field, Network, Setting, Spans};
+pub use inputs::find_input;
 pub use need::{Need, memory_needed, memory_to_list_columns, need_of_run};
 
 use self::draft::Draft;
@@ -89,6 +91,8 @@ pub(crate) fn expand(source: &Source, scope: Arc<Scope>, purpose: Purpose) -> Re
     let title = root.get("title").map(|title| title.text().map(String::from)).transpose()?;
     let Draft { names, images, lattices, meshes, periods, laid_out, mut notes, reader, .. } = draft;
     notes.extend(reader.frozen_noise.into_inner());
+    let inputs = reader.inputs.into_inner().into_names();
+    network.inputs = vec![Setting::default(); inputs.len()];
     Ok((
         Model {
             title,
@@ -98,6 +102,7 @@ pub(crate) fn expand(source: &Source, scope: Arc<Scope>, purpose: Purpose) -> Re
             images,
             obstacles: contacts.into_iter().map(|(obstacle, ..)| obstacle).collect(),
             names,
+            inputs,
             lattices,
             meshes,
             periods,

@@ -1,16 +1,18 @@
 //! Reading the body and spring keys of one entry, for all of its rows at once.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::sync::Arc;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::{Field, LAW_NAMES, Op, Program, Rule, Signal, Tables};
 use serde_json::Value;
 
+use super::inputs::InputNames;
 use super::record_scale::record_scales;
 use super::slots::{Content, MOTION, POTENTIAL, Slot, UNSET, Values};
 use crate::document::Node;
 use crate::expression::{Expression, RandomStream, Space};
+use crate::schema::keys::INPUT;
 use crate::scope::{IN_SIGNAL, Scope, braces, check, in_braces};
 use crate::source::Source;
 use crate::words::quoted;
@@ -25,6 +27,7 @@ pub(super) struct Reader<'a> {
     /// For each system, the names of the bodies that it reads.
     pub(super) sensed: Vec<Vec<String>>,
     pub(super) points: Vec<Vec<[f64; 2]>>,
+    pub(super) inputs: RefCell<InputNames>,
     /// The note on the first signal that seems to be meant as noise.
     pub(super) frozen_noise: OnceCell<Diagnostic>,
 }
@@ -44,6 +47,7 @@ impl<'a> Reader<'a> {
             tables: Tables::default(),
             sensed: Vec::new(),
             points: Vec::new(),
+            inputs: RefCell::default(),
             frozen_noise: OnceCell::new(),
         }
     }
@@ -139,6 +143,7 @@ impl<'a> Reader<'a> {
             Value::String(text) => self
                 .expression_signals(node.key(), text, space, self.scope.random_stream(node))
                 .map_err(|error| error.at(node.place())),
+            Value::Object(keys) if keys.contains_key(INPUT) => self.input_signals(node, space),
             Value::Object(_) => {
                 let record = self.source.record(node)?;
                 let scales = each(record_scales(node, record, self.scope, space)?);

@@ -150,7 +150,7 @@ fn peak_and_impulse(signal: &Signal, window: [f64; 2]) -> [f64; 2] {
 fn sampled(signal: &Signal, [start, end]: [f64; 2]) -> (Vec<f64>, f64) {
     let count = match signal {
         _ if end <= start => 0,
-        Signal::Constant(_) => 1,
+        Signal::Constant(_) | Signal::Input(_) => 1,
         Signal::Expression(_) | Signal::Integrated(_) => SIGNAL_SAMPLES,
         Signal::Record { record, .. } => SIGNAL_SAMPLES.max(record.values.len()),
     };

@@ -59,16 +59,18 @@ fn check_inside(node: &Node, key: &Key) -> Result<()> {
         }
         Kind::Entries(keys) => node.items().try_for_each(|entry| check(&entry, keys)),
         Kind::Signal | Kind::Signals => {
-            let signals = node.one_or_many();
-            signals
-                .iter()
-                .filter(|signal| signal.value.is_object())
-                .try_for_each(|record| check(record, keys::RECORD))
+            node.one_or_many().iter().filter(|signal| signal.value.is_object()).try_for_each(check_signal)
         }
         Kind::Choice(choices) => node.choice(choices).map(drop),
         Kind::Text => node.text().map(drop),
         _ => Ok(()),
     }
+}
+
+/// A table is an input if it has that key, or one that is nearly it, and else a record.
+fn check_signal(signal: &Node) -> Result<()> {
+    let is_input = |name: &String| !suggest(name, [keys::INPUT], String::new).is_empty();
+    check(signal, if signal.table()?.keys().any(is_input) { keys::INPUT_KEYS } else { keys::RECORD })
 }
 
 /// `what` is "key" or "column".

@@ -2,13 +2,13 @@
 
 use serde_json::{Map, Value, json};
 
-use super::keys::{Keys, Kind, RECORD, TOP, each};
+use super::keys::{INPUT_KEYS, Keys, Kind, RECORD, TOP, each};
 
 pub fn json_schema() -> Value {
     let mut schema =
         json!({ "$schema": "http://json-schema.org/draft-07/schema#", "title": "bodyspring model" });
     let numbers = json!({ "type": ["number", "string", "boolean", "array"], "items": refer("numbers") });
-    let signal = json!({ "anyOf": [describe(Kind::Number), section(RECORD)] });
+    let signal = json!({ "anyOf": [describe(Kind::Number), section(RECORD), section(INPUT_KEYS)] });
     let rest = [section(TOP), json!({ "definitions": { "numbers": numbers, "signal": signal } })];
     for (key, value) in rest.iter().filter_map(Value::as_object).flatten() {
         schema[key] = value.clone();

@@ -296,6 +296,13 @@ pub(crate) const RECORD: Keys = &[&[
     key("scale", Number, "Multiplies every sample, after any scale_to; default 1"),
 ]];
 
+pub(crate) const INPUT: &str = "input";
+
+pub(crate) const INPUT_KEYS: Keys = &[&[
+    key(INPUT, Text, "The name by which a client sets it between steps; it is 0 at first"),
+    key("scale", Number, "Multiplies the value that is set; default 1"),
+]];
+
 const SCALE_TO: &[Key] = &[
     key("peak", Number, "The size of the largest sample, in the model's units"),
     key("psa", Number, "The pseudo-acceleration at the period, in the model's units"),

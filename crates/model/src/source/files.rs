@@ -9,7 +9,7 @@ use super::document::Source;
 use super::sheet::Sheet;
 use crate::document::{Node, parse_json};
 use crate::geometry::Mesh;
-use crate::schema::keys::{GENERATORS, LENGTH_UNITS};
+use crate::schema::keys::{GENERATORS, INPUT, LENGTH_UNITS};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct TableRequest {
@@ -92,6 +92,15 @@ impl Source {
         Ok((tables.collect::<Result<_>>()?, records.collect::<Result<_>>()?))
     }
 
+    /// The places in a `document` that name tables, and those of its records. It need not be a sound model.
+    pub fn places_of_files(document: &serde_json::Value) -> [Vec<Place>; 2] {
+        let root = Node::root(document);
+        [
+            table_nodes(&root).map(|node| node.place()).collect(),
+            record_nodes(&root).map(|(node, _)| node.place()).collect(),
+        ]
+    }
+
     pub fn wanted_meshes(&self) -> Result<Vec<MeshRequest>> {
         let scope = self.scope(None)?;
         let request = |node: Node| Ok(MeshRequest { place: node.place(), file: scope.file_name(&node)? });
@@ -166,7 +175,9 @@ fn generators_and<'a>(root: &Node<'a>, section: &'static str) -> impl Iterator<I
 fn table_nodes<'a>(root: &Node<'a>) -> impl Iterator<Item = Node<'a>> + use<'a> {
     let entries = generators_and(root, "spring");
     let springs = entries.flat_map(|entry| entry.get("diagonals").into_iter().chain([entry]));
-    let points = springs.filter_map(|entry| entry.get(Key::POINTS)).filter(|points| points.value.is_string());
+    let points = springs
+        .filter_map(|entry| entry.get(Key::POINTS))
+        .filter(|points| points.value.is_string() || points.value.is_object());
     ["body_table", "spring_table"].map(|key| root.get(key)).into_iter().flatten().chain(points)
 }
 
@@ -180,5 +191,5 @@ fn record_nodes<'a>(root: &Node<'a>) -> impl Iterator<Item = (Node<'a>, Measure)
     (shaking.flat_map(|shaking| shaking.one_or_many()).map(|node| (node, Measure::Acceleration)))
         .chain(forces.map(|node| (node, Measure::Force)))
         .chain(motions.map(|node| (node, Measure::Displacement)))
-        .filter(|(node, _)| node.value.is_object())
+        .filter(|(node, _)| node.value.is_object() && node.get(INPUT).is_none())
 }

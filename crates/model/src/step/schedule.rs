@@ -39,6 +39,18 @@ impl Schedule {
     pub fn step_at(&self, time: f64) -> u64 {
         steps_to_reach(time, self.step) as u64
     }
+
+    /// The steps that make up a `duration`, which must be a whole number of them.
+    pub fn steps_in(&self, duration: f64) -> Result<u64> {
+        match check(Rule::NotNegative, "the time to advance by", duration)? {
+            0.0 => Ok(0),
+            _ if round::divides(self.step, duration) => Ok((duration / self.step).round() as u64),
+            _ => Err(Diagnostic::new(
+                format!("{} is not a whole number of steps of {}", number(duration), number(self.step)),
+                "advance by a multiple of the step, or choose a step that divides that time",
+            )),
+        }
+    }
 }
 
 /// A time, and the key that gave it unless an option did.
@@ -54,9 +66,13 @@ impl Model {
         let tail = self.tail()?;
         let stop = self.time("time", "stop", overrides.stop.as_deref(), Rule::Positive)?;
         let follows_records = stop.is_none();
-        let stop = stop.map_or_else(|| self.end_of_records(tail), Ok)?;
-        let (mut every, per_decade) = self.spacing(overrides)?;
         let given = self.given_step(overrides)?;
+        let stop = match stop {
+            Some(stop) => stop,
+            None if overrides.is_open_ended && self.records().is_empty() => nominal_stop(given.as_ref())?,
+            None => self.end_of_records(tail)?,
+        };
+        let (mut every, per_decade) = self.spacing(overrides)?;
         let automatic = given.is_none();
         let step = match given {
             Some(step) => step,
@@ -75,7 +91,8 @@ impl Model {
                 Time { value: step, place: stop.place.clone() }
             }
         };
-        let steps = total_steps(&stop, step.value)?;
+        let end = (!overrides.is_open_ended).then_some(stop.value);
+        let steps = if end.is_some() { total_steps(&stop, step.value)? } else { MOST_STEPS as u64 };
         let every = match (per_decade, every) {
             (Some(count), _) => Every::PerDecade { count, step: step.value },
             (None, Some(every)) => steps_between("every =", &every, step.value)?,
@@ -91,9 +108,9 @@ impl Model {
             every,
             frames_every: frames
                 .map_or(Ok(every), |frames| steps_between("--frames-every", &frames, step.value))?,
-            start: self.first_row(stop.value, step.value)?,
+            start: self.first_row(end.unwrap_or(f64::INFINITY), step.value)?,
         };
-        self.use_step_until(method, step.value, Some(stop.value)).map_err(|error| error.at(step.place))?;
+        self.use_step_until(method, step.value, end).map_err(|error| error.at(step.place))?;
         if automatic {
             self.note(format!("the automatic step is {}", number(step.value)), "");
         } else {
@@ -104,6 +121,9 @@ impl Model {
         self.note_drag(stop.value);
         self.note_viscous_sliding(stop.value);
         self.note_missed_peak(stop.value);
+        if overrides.without_rows && !self.inputs.is_empty() {
+            self.note("nothing sets an input in a sweep, so each stays 0", "vary a parameter in its place");
+        }
         Ok(schedule)
     }
 
@@ -218,6 +238,15 @@ impl Model {
         }
         Ok(steps_to_reach(start.value, step) as u64)
     }
+}
+
+/// For the notes on a run that has no stop.
+fn nominal_stop(step: Option<&Time>) -> Result<Time> {
+    let step = step.ok_or_else(|| {
+        let cure = "set step under [time], or a stop for which to choose one";
+        Diagnostic::new("the model gives neither a step nor a time to stop", cure).at(Place::of(&["time"]))
+    })?;
+    Ok(Time { value: DEFAULT_INTERVALS * step.value, place: None })
 }
 
 /// The first step at or after `time`, where a rounding error does not count as falling short.

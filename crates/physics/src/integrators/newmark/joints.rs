@@ -10,12 +10,12 @@ use crate::state::{ACCELERATION, Axes, MIXED_ACCELERATION};
 use crate::{Cause, Motion, Network, Program, Scheme, Spans, SpringLaw, State};
 
 /// The start is found by steps of backward Euler that are this share of the run's.
-const INSTANT: f64 = 1e-6;
+pub(super) const INSTANT: f64 = 1e-6;
 
 /// The free axes of the joints that no inerter reaches, each as a body and an axis.
 pub(super) struct Joints {
     /// A dashpot or friction reaches them, so the balance of forces decides their velocities.
-    damped: Vec<(usize, usize)>,
+    pub(super) damped: Vec<(usize, usize)>,
     /// It decides only their displacements.
     elastic: Vec<(usize, usize)>,
 }
@@ -43,7 +43,7 @@ impl Joints {
         Joints { damped, elastic }
     }
 
-    fn all(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+    pub(super) fn all(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
         self.damped.iter().chain(&self.elastic).copied()
     }
 

@@ -9,12 +9,14 @@
 //! With a spectral radius of 1, A is a, and the method is that of average acceleration.
 
 mod joints;
+mod jump;
 mod matrix;
 mod newton;
 
 use self::joints::Joints;
 pub use self::joints::loose_joint;
 pub(crate) use self::joints::open;
+pub(crate) use self::jump::Jump;
 pub(crate) use self::matrix::bytes_needed;
 use self::newton::{Newton, Stage};
 use super::integrator::Integrator;

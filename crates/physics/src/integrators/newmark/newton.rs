@@ -27,7 +27,7 @@ pub(super) struct Stage {
     pub(super) acceleration: f64,
 }
 
-pub(super) struct Newton {
+pub(crate) struct Newton {
     /// The displacements, velocities and accelerations with no movement. The caller fills them in.
     pub(super) guess: [Axes; 3],
     /// The last trial. Its forces leave out friction and the bodies' own inertia.
