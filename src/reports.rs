@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use bs_client::Given;
 use bs_client::reports::{self, Analysis, Input, state_table};
 use bs_formats::records::RecordOptions;
 
@@ -110,7 +111,7 @@ pub fn spectra(
     options: &SpectrumOptions,
 ) -> Result<Table> {
     let paths = Vec::from_iter(records.into_iter().map(|record| record.as_ref().to_owned()));
-    Table::of(|notes| Ok(reports::spectra(&paths, &options.0, notes)?.into_table()))
+    Table::of(|notes| Ok(reports::spectra(&paths, &Given::default(), &options.0, notes)?.into_table()))
 }
 
 /// The options of [`Model::modes`].

@@ -13,7 +13,7 @@ mod sink;
 mod sweep;
 
 pub use connection::Server;
-pub use model::{ModelFile, method_named};
+pub use model::{Given, ModelFile, method_named};
 pub use run::{Run, RunOptions};
 pub use sink::{Sink, Wish};
 pub use sweep::{Study, Sweep, SweepOptions, Tally};

@@ -2,7 +2,7 @@
 
 use bs_diagnostic::Result;
 
-use super::console::Console;
+use super::caller::Caller;
 use super::options::{ModelArgs, parse_count};
 use super::targets::{TABLES, Targets, title};
 use crate::reports::{Analysis, BandsOptions};
@@ -30,15 +30,15 @@ pub(crate) struct Args {
     targets: Targets,
 }
 
-pub(crate) fn run(args: Args) -> Result<()> {
-    let mut analysis = Analysis::of_cell(args.model.open()?, &mut Console)?;
+pub(crate) fn run(args: Args, mut caller: &dyn Caller) -> Result<()> {
+    let mut analysis = Analysis::of_cell(args.model.open(caller)?, &mut caller)?;
     args.targets.check(TABLES, None, &analysis.file.input_paths())?;
     let options = BandsOptions { path: args.path, points: args.points, count: args.count };
-    let (table, corners) = analysis.bands(&options, &mut Console)?;
+    let (table, corners) = analysis.bands(&options, &mut caller)?;
     if let Some(path) = &args.targets.plot {
         let corners =
             Vec::from_iter((0..).step_by(options.points).zip(corners.into_iter().map(|it| it.name)));
         bs_plot::bands(path, &table, &corners, &title(&analysis.file, "bands"), &args.targets.style.style())?;
     }
-    args.targets.write(&table)
+    args.targets.write(caller, &table)
 }

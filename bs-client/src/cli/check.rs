@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use bs_diagnostic::Result;
 use bs_formats::output::{Cell, check_targets, write_to};
 
-use super::console::Console;
+use super::caller::{Caller, TABLE};
 use super::options::ModelArgs;
 use super::style::StyleArgs;
 use super::targets::title;
@@ -24,14 +24,18 @@ pub(crate) struct Args {
     style: StyleArgs,
 }
 
-pub(crate) fn run(args: Args) -> Result<()> {
-    let mut analysis = Analysis::new(args.model.open()?, &mut Console)?;
+pub(crate) fn run(args: Args, mut caller: &dyn Caller) -> Result<()> {
+    let mut analysis = Analysis::new(args.model.open(caller)?, &mut caller)?;
     if let Some(path) = &args.plot {
         check_targets(&[("--plot", path, bs_plot::EXTENSIONS)], &analysis.file.input_paths())?;
     }
-    let facts = analysis.check(&mut Console)?;
+    let facts = analysis.check(&mut caller)?;
     if let Some(path) = &args.plot {
         bs_plot::model(path, &analysis.model, &title(&analysis.file, "model"), &args.style.style())?;
+    }
+    if let Some(receiver) = caller.receiver() {
+        receiver.table(TABLE, &facts);
+        return Ok(());
     }
     write_to(None, |out| {
         facts.rows.iter().try_for_each(|row| match &row[..] {

@@ -1,11 +1,14 @@
-//! Standard error: notes, errors and the progress bar.
+//! A user at a terminal: notes, errors and the progress bar on standard error.
 
+use std::cell::OnceCell;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 use bs_diagnostic::Diagnostic;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
+use super::caller::{Caller, Progress};
+use super::interrupt::Interrupt;
 use crate::sink::Sink;
 
 const QUIET_START: Duration = Duration::from_secs(1);
@@ -34,14 +37,46 @@ impl Sink for Console {
     }
 }
 
+#[derive(Default)]
+pub(super) struct Terminal {
+    interrupt: OnceCell<Interrupt>,
+}
+
+impl Caller for Terminal {
+    fn note(&self, note: Diagnostic) {
+        Console.note(note);
+    }
+
+    fn trace(&self, lines: &[String]) {
+        Console.trace(lines);
+    }
+
+    fn progress(&self, done: u64, total: u64, unit: &'static str) -> Progress<'_> {
+        let mut bar = Bar::new(done, total, unit);
+        Box::new(move |done| bar.show(done))
+    }
+
+    fn watch_interrupts(&self) {
+        self.interrupt.get_or_init(Interrupt::watch);
+    }
+
+    fn defer_interrupts(&self, loss: String) {
+        self.interrupt.get_or_init(Interrupt::watch).defer(loss);
+    }
+
+    fn is_interrupted(&self) -> bool {
+        self.interrupt.get().is_some_and(Interrupt::is_asked)
+    }
+}
+
 /// A bar for long work. It shows on a terminal only, and only after a second.
-pub(crate) struct Progress {
+struct Bar {
     /// None once the bar is shown.
     began: Option<Instant>,
 }
 
-impl Progress {
-    pub(crate) fn new(done: u64, total: u64, unit: &str) -> Progress {
+impl Bar {
+    fn new(done: u64, total: u64, unit: &str) -> Bar {
         let template =
             format!("{{wide_bar}} {{percent:>3}}%  {{human_pos}} of {{human_len}} {unit}, {{eta}} left");
         BAR.set_style(
@@ -50,10 +85,10 @@ impl Progress {
         BAR.set_length(total);
         BAR.set_position(done);
         BAR.reset_eta();
-        Progress { began: Some(Instant::now()) }
+        Bar { began: Some(Instant::now()) }
     }
 
-    pub(crate) fn show(&mut self, done: u64) {
+    fn show(&mut self, done: u64) {
         if self.began.take_if(|began| began.elapsed() > QUIET_START).is_some() {
             BAR.set_draw_target(ProgressDrawTarget::stderr());
         }
@@ -61,7 +96,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for Bar {
     fn drop(&mut self) {
         BAR.finish_and_clear();
     }

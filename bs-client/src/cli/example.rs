@@ -3,6 +3,9 @@
 use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::output::write_to;
 
+use super::caller::Caller;
+use crate::model::parse_toml;
+
 /// A built-in model: its name and its text.
 pub type Example = (&'static str, &'static str);
 
@@ -14,7 +17,14 @@ pub(crate) struct Args {
     name: Option<String>,
 }
 
-pub(crate) fn run(args: Args, examples: &[Example]) -> Result<()> {
+pub(crate) fn run(args: Args, examples: &[Example], caller: &dyn Caller) -> Result<()> {
+    if let Some(receiver) = caller.receiver() {
+        match &args.name {
+            Some(name) => receiver.value("model", parse_toml(find(name, examples)?)?),
+            None => receiver.value("names", examples.iter().map(|(name, _)| *name).collect()),
+        }
+        return Ok(());
+    }
     let text = match &args.name {
         Some(name) => find(name, examples)?.to_owned(),
         None => listing(examples),

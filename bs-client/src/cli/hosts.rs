@@ -7,6 +7,7 @@ use bs_diagnostic::Result;
 use bs_formats::output::write_to;
 use bs_protocol::{DEFAULT_ADDRESS, Request, Status, parse_address};
 
+use super::caller::Caller;
 use crate::connection::Server;
 
 #[derive(clap::Args)]
@@ -68,8 +69,12 @@ pub(crate) struct CancelArgs {
     server: RunningServer,
 }
 
-pub(crate) fn status(args: StatusArgs) -> Result<()> {
+pub(crate) fn status(args: StatusArgs, caller: &dyn Caller) -> Result<()> {
     let status: Status = args.server.ask(&Request::Status)?;
+    if let Some(receiver) = caller.receiver() {
+        receiver.value("status", serde_json::json!(status));
+        return Ok(());
+    }
     write_to(None, |out| match args.json {
         true => writeln!(out, "{}", serde_json::to_string(&status)?),
         false => print_tables(out, &status),

@@ -32,7 +32,7 @@ pub(crate) fn values(list: &str) -> Result<Vec<String>> {
 }
 
 /// Splits at commas, except at those between a function's arguments.
-fn entries(list: &str) -> impl Iterator<Item = &str> {
+pub(super) fn entries(list: &str) -> impl Iterator<Item = &str> {
     let mut depth = 0_usize;
     let ends_entry = move |letter| {
         match letter {

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use bs_diagnostic::Result;
 
-use super::console::Console;
+use super::caller::Caller;
 use super::options::{ModelArgs, parse_count, parse_direction};
 use super::targets::{TABLES, Targets, title, write_named_rows};
 use crate::reports::{Analysis, ModesOptions};
@@ -33,17 +33,17 @@ pub(crate) struct Args {
     targets: Targets,
 }
 
-pub(crate) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args, mut caller: &dyn Caller) -> Result<()> {
     let options = ModesOptions { count: args.count, direction: args.direction, damped: args.damped };
     for (option, file) in [("--shapes", &args.shapes), ("--plot", &args.targets.plot)] {
         if file.is_some() {
             options.refuse_if_damped(option)?;
         }
     }
-    let mut analysis = Analysis::new(args.model.open()?, &mut Console)?;
+    let mut analysis = Analysis::new(args.model.open(caller)?, &mut caller)?;
     let shapes = args.shapes.as_deref().map(|path| ("--shapes", path));
     args.targets.check(TABLES, shapes, &analysis.file.input_paths())?;
-    let (table, modes) = analysis.modes(&options, &mut Console)?;
+    let (table, modes) = analysis.modes(&options, &mut caller)?;
     if let Some(path) = &args.targets.plot {
         let title = title(&analysis.file, "modes");
         bs_plot::modes(path, &analysis.model, &modes, &title, &args.targets.style.style())?;
@@ -51,5 +51,8 @@ pub(crate) fn run(args: Args) -> Result<()> {
     if let Some(path) = &args.shapes {
         write_named_rows(path, analysis.shape_table(&modes))?;
     }
-    args.targets.write(&table)
+    if let Some(receiver) = caller.receiver().filter(|_| !args.damped) {
+        receiver.table("shapes", &analysis.shape_table(&modes));
+    }
+    args.targets.write(caller, &table)
 }

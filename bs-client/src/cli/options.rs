@@ -9,6 +9,7 @@ use bs_protocol::parse_address;
 use bs_server::ClusterOptions;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 
+use super::caller::Caller;
 use crate::connection::Server;
 use crate::model::{ModelFile, method_named};
 
@@ -22,9 +23,12 @@ pub(super) struct ModelArgs {
 }
 
 impl ModelArgs {
-    pub(super) fn open(&self) -> Result<ModelFile> {
+    pub(super) fn open(&self, caller: &dyn Caller) -> Result<ModelFile> {
+        let given = caller.given();
+        let is_file = given.model.is_none();
+        let opened = ModelFile::among(given, &self.model);
         let mut file =
-            ModelFile::open(&self.model).map_err(|error| pointing_to_examples(&self.model, error))?;
+            opened.map_err(|error| if is_file { pointing_to_examples(&self.model, error) } else { error })?;
         for setting in &self.set {
             let (name, value) = setting.split_once('=').unwrap_or_default();
             if name.trim().is_empty() || value.trim().is_empty() {

@@ -9,9 +9,8 @@ use bs_formats::records;
 use bs_formats::table::Table;
 use bs_plot::{ChartKind, SavedReport, Style};
 
-use super::console::Console;
+use super::caller::Caller;
 use super::style::{StyleArgs, chart_among};
-use crate::sink::Sink;
 
 /// Draw a saved table
 #[derive(clap::Args)]
@@ -45,9 +44,9 @@ pub(crate) struct Args {
     style: StyleArgs,
 }
 
-pub(crate) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args, caller: &dyn Caller) -> Result<()> {
     check_targets(&[("--out", &args.out, bs_plot::EXTENSIONS)], std::slice::from_ref(&args.table))?;
-    let table = records::unwrapped(&args.table)?;
+    let table = caller.given().table(&args.table).unwrap_or_else(|| records::unwrapped(&args.table))?;
     let x = match &args.x {
         Some(name) => Some(table.find_column(name)?),
         None if args.chart.is_some() => time_column(&table),
@@ -70,7 +69,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let is_time = x.is_some() && x == time_column(&table);
         return bs_plot::fourier(&args.out, &table, (x, is_time), &columns, &args.style.style());
     }
-    note_first_gap(&table, x.filter(|&x| has_numbers(&table, x)).iter().chain(&columns).copied());
+    note_first_gap(caller, &table, x.filter(|&x| has_numbers(&table, x)).iter().chain(&columns).copied());
     // The file's name stays out of the picture, so that equal tables give equal pictures.
     let (out, style) = (&args.out, &args.style.style());
     let report = SavedReport::recognise(&table, x.filter(|_| args.x.is_some()), &columns);
@@ -146,13 +145,13 @@ fn has_numbers(table: &Table, column: usize) -> bool {
 }
 
 /// A gap in a line is easily missed, so say that there is one.
-fn note_first_gap(table: &Table, columns: impl Iterator<Item = usize> + Clone) {
+fn note_first_gap(caller: &dyn Caller, table: &Table, columns: impl Iterator<Item = usize> + Clone) {
     let mut rows =
         (0..table.row_count()).filter(|&row| columns.clone().any(|column| table.get(row, column).is_none()));
     if let Some(first) = rows.next() {
         let (line, count) = (table.line(first), rows.count() + 1);
         let cause =
             format!("cells without a number are left as gaps (rows: {count}, the first on line {line})");
-        Console.note(Diagnostic::note(cause, ""));
+        caller.note(Diagnostic::note(cause, ""));
     }
 }

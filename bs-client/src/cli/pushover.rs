@@ -2,7 +2,7 @@
 
 use bs_diagnostic::Result;
 
-use super::console::Console;
+use super::caller::Caller;
 use super::list;
 use super::options::{ModelArgs, parse_count};
 use super::targets::{TABLES, Targets, title};
@@ -40,12 +40,15 @@ fn parse_axis(text: &str) -> Result<usize, &'static str> {
     ["x", "y", "z"].iter().position(|axis| text.trim().eq_ignore_ascii_case(axis)).ok_or("give x, y or z")
 }
 
-pub(crate) fn run(Args { model, control, to, steps, axis, columns, targets }: Args) -> Result<()> {
+pub(crate) fn run(
+    Args { model, control, to, steps, axis, columns, targets }: Args,
+    mut caller: &dyn Caller,
+) -> Result<()> {
     let options = PushoverOptions { control, targets: list::numbers(&to)?, steps, axis, columns };
-    let mut analysis = Analysis::new(model.open()?, &mut Console)?;
+    let mut analysis = Analysis::new(model.open(caller)?, &mut caller)?;
     targets.check(TABLES, None, &analysis.file.input_paths())?;
-    let (table, failure) = analysis.pushover(&options, &mut Console)?;
-    targets.write(&table)?;
+    let (table, failure) = analysis.pushover(&options, &mut caller)?;
+    targets.write(caller, &table)?;
     if let Some(path) = targets.plot.as_ref().filter(|_| !table.rows.is_empty()) {
         let title = title(&analysis.file, "pushover");
         bs_plot::pushover(path, &table, Some(&options.control), &title, &targets.style.style())?;

@@ -2,7 +2,7 @@
 
 use bs_diagnostic::Result;
 
-use super::console::Console;
+use super::caller::Caller;
 use super::list;
 use super::options::{ModelArgs, parse_direction};
 use super::targets::{TABLES, Targets, title};
@@ -45,9 +45,9 @@ struct InputArgs {
     ground: bool,
 }
 
-pub(crate) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args, mut caller: &dyn Caller) -> Result<()> {
     let frequencies = list::numbers(&args.frequencies)?;
-    let mut analysis = Analysis::new(args.model.open()?, &mut Console)?;
+    let mut analysis = Analysis::new(args.model.open(caller)?, &mut caller)?;
     args.targets.check(TABLES, None, &analysis.file.input_paths())?;
     let (subject, input) = match (args.input.force, args.input.motion) {
         (Some(name), _) => (format!("response to a force on {name}"), Input::Force(name)),
@@ -55,9 +55,9 @@ pub(crate) fn run(args: Args) -> Result<()> {
         _ => ("response to ground acceleration".into(), Input::Ground),
     };
     let options = ResponseOptions { input, frequencies, direction: args.direction, columns: args.columns };
-    let table = analysis.response(&options, &mut Console)?;
+    let table = analysis.response(&options, &mut caller)?;
     if let Some(path) = &args.targets.plot {
         bs_plot::response(path, &table, &title(&analysis.file, &subject), &args.targets.style.style())?;
     }
-    args.targets.write(&table)
+    args.targets.write(caller, &table)
 }

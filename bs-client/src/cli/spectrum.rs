@@ -6,7 +6,7 @@ use bs_diagnostic::{Diagnostic, Result, number_text};
 use bs_formats::records::RecordOptions;
 use bs_model::rounded;
 
-use super::console::Console;
+use super::caller::Caller;
 use super::list;
 use super::targets::{TABLES, Targets};
 use crate::reports::{SpectrumOptions, spectra};
@@ -51,7 +51,7 @@ pub(crate) struct Args {
     targets: Targets,
 }
 
-pub(crate) fn run(args: Args) -> Result<()> {
+pub(crate) fn run(args: Args, mut caller: &dyn Caller) -> Result<()> {
     let Args { records, absolute, ductility, statistics, column, dt, unit, length_unit, targets, .. } = args;
     let options = SpectrumOptions {
         ratios: list::values(&args.damping)?.iter().map(|text| parse_ratio(text)).collect::<Result<_>>()?,
@@ -62,7 +62,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
         statistics,
     };
     targets.check(TABLES, None, &records)?;
-    let spectra = spectra(&records, &options, &mut Console)?;
+    let spectra = spectra(&records, &caller.given(), &options, &mut caller)?;
     if let Some(path) = &targets.plot {
         let (unit, title) = (Some(options.record.length_unit.as_str()), title(&records, &options));
         bs_plot::spectrum(
@@ -74,7 +74,7 @@ pub(crate) fn run(args: Args) -> Result<()> {
             &targets.style.style(),
         )?;
     }
-    targets.write(&spectra.into_table())
+    targets.write(caller, &spectra.into_table())
 }
 
 fn title(records: &[PathBuf], options: &SpectrumOptions) -> String {

@@ -8,8 +8,8 @@ use bs_formats::output::{CaseRow, Cell, KeptRow, SweepTable, check_targets, is_s
 use bs_plot::ChartKind;
 use bs_protocol::WorkerCount;
 
-use super::console::{Console, Progress, above};
-use super::interrupt::Interrupt;
+use super::caller::{Caller, Progress, TABLE};
+use super::console::above;
 use super::list;
 use super::options::{ModelArgs, OverrideArgs, ServerArgs};
 use super::style::chart_among;
@@ -21,7 +21,7 @@ const FLUSH_INTERVAL: Duration = Duration::from_millis(50);
 /// Flushes are also this many times their own duration apart, since one that adds columns rewrites the file.
 const FLUSH_SPACING: u32 = 10;
 
-/// Each case with its cells, if there is to be a picture.
+/// Each case with its cells, if a picture or a program wants them.
 type Plotted = Option<Vec<(usize, Vec<Cell>)>>;
 
 /// Run a model once for each combination of values, and list figures of each column, or their averages
@@ -64,9 +64,9 @@ pub(crate) struct Args {
     server: ServerArgs,
 }
 
-pub(crate) fn run(args: Args) -> Result<()> {
-    let interrupt = Interrupt::watch();
-    let file = args.model.open()?;
+pub(crate) fn run(args: Args, mut caller: &dyn Caller) -> Result<()> {
+    caller.watch_interrupts();
+    let file = args.model.open(caller)?;
     let vary = args.vary.iter().map(|text| name_and_values(text)).collect::<Result<_>>()?;
     let overrides = args.overrides.overrides();
     let options = SweepOptions {
@@ -78,29 +78,42 @@ pub(crate) fn run(args: Args) -> Result<()> {
         average: args.average.clone(),
         statistics: args.statistics.clone(),
     };
-    let mut study = Study::new(file, options, &mut Console)?;
+    let mut study = Study::new(file, options, &mut caller)?;
     args.check_targets(&mut study)?;
     if args.chart == Some(ChartKind::Ida) {
         bs_plot::check_ida(&study.layout, &study.inputs(0))?;
     }
-    let server = args.server.server()?;
+    let server = caller.server(args.server.server()?)?;
     let mut table = SweepTable::new(args.targets.out.as_deref(), study.layout.clone(), study.fingerprint())?;
-    table.has_fixed_columns = !table.is_saved() && study.has_fixed_columns(&mut Console);
-    let mut plotted = args.targets.plot.as_ref().map(|_| Vec::new());
-    let tally = if args.resume { resume(&mut table, &mut study, &mut plotted)? } else { Tally::default() };
-    let progress = Progress::new(tally.cases() as u64, study.case_count() as u64, "cases");
-    let mut sweep = Sweep::start(study, tally, &server, &mut Console)?;
-    interrupt.defer("the table is incomplete".into());
+    table.has_fixed_columns = !table.is_saved() && study.has_fixed_columns(&mut caller);
+    let mut plotted = (args.targets.plot.is_some() || caller.receiver().is_some()).then(Vec::new);
+    let tally =
+        if args.resume { resume(&mut table, &mut study, &mut plotted, caller)? } else { Tally::default() };
+    let progress = caller.progress(tally.cases() as u64, study.case_count() as u64, "cases");
+    let mut sweep = Sweep::start(study, tally, &server, &mut caller)?;
+    let is_written = args.targets.is_written(caller);
+    if is_written || args.targets.plot.is_some() {
+        caller.defer_interrupts("the table is incomplete".into());
+    }
 
     let mut monitor =
-        Monitor { interrupt, progress, table, written: Ok(()), next_flush: Instant::now(), plotted };
+        Monitor { caller, progress, table, is_written, written: Ok(()), next_flush: Instant::now(), plotted };
     let ran = monitor.record_all(&mut sweep);
-    let Monitor { table, written, plotted, interrupt, progress, .. } = monitor.finish();
+    let Monitor { table, written, plotted, progress, .. } = monitor.finish();
     drop(progress);
-    if let Some((path, rows)) = args.targets.plot.as_ref().zip(plotted).filter(|_| sweep.tally.has_results())
+    let mut notes = Vec::new();
+    let reports = plotted.map(|rows| table.columns.reports(rows, &mut notes));
+    // A table that is written has given the notes.
+    if !is_written {
+        caller.notes(notes);
+    }
+    if let Some((receiver, reports)) = caller.receiver().zip(reports.as_ref()) {
+        receiver.table(TABLE, reports.averaged.as_ref().unwrap_or(&reports.cases));
+        receiver.value("title", title(&sweep.study.file, "sweep").into());
+    }
+    if let Some((path, reports)) =
+        args.targets.plot.as_ref().zip(reports).filter(|_| sweep.tally.has_results())
     {
-        // The table has given the notes.
-        let reports = table.columns.reports(rows, &mut Vec::new());
         let is_of_a_chain = bs_plot::is_along_a_chain(reports.cases.header.iter().map(String::as_str));
         let subject = match args.chart {
             Some(ChartKind::Ida) => "incremental dynamic analysis",
@@ -111,13 +124,21 @@ pub(crate) fn run(args: Args) -> Result<()> {
         let (title, style) = (title(&sweep.study.file, subject), args.targets.style.style());
         bs_plot::sweep(path, &reports, args.chart, &title, &style)?;
     }
-    if ran.is_err() && interrupt.is_asked() {
+    if ran.is_err() && caller.is_interrupted() {
         if table.is_saved() && sweep.tally.cases() > 0 {
-            Console.note(Diagnostic::note("the table is incomplete", "go on with --resume"));
+            caller.note(Diagnostic::note("the table is incomplete", "go on with --resume"));
         }
         return Err(Diagnostic::interrupted());
     }
-    ran.and(written).and(sweep.tally.failures().map_or(Ok(()), Err))
+    ran.and(written)?;
+    match sweep.tally.failures() {
+        // An exception would take the good rows from a program.
+        Some(failures) if caller.receiver().is_some() && sweep.tally.has_results() => {
+            caller.note(Diagnostic { kind: Kind::Warning, ..failures });
+            Ok(())
+        }
+        failures => failures.map_or(Ok(()), Err),
+    }
 }
 
 impl Args {
@@ -136,13 +157,18 @@ impl Args {
 }
 
 /// Takes over the rows that the table has.
-fn resume(table: &mut SweepTable, study: &mut Study, plotted: &mut Plotted) -> Result<Tally> {
+fn resume(
+    table: &mut SweepTable,
+    study: &mut Study,
+    plotted: &mut Plotted,
+    mut caller: &dyn Caller,
+) -> Result<Tally> {
     let mut tally = Tally::default();
     let noun = if study.layout.average.is_some() { "case" } else { "row" };
     table.resume(|KeptRow { case, files, figures, error }| {
         if case >= study.case_count() {
             return Err("it has more rows than the sweep has cases".into());
-        } else if study.files_digest(case, error.is_some(), &mut Console) != files {
+        } else if study.files_digest(case, error.is_some(), &mut caller) != files {
             return Err(format!(
                 "a table or a record has changed since its {noun} {} was computed",
                 case + 1
@@ -155,7 +181,7 @@ fn resume(table: &mut SweepTable, study: &mut Study, plotted: &mut Plotted) -> R
     })?;
     if tally.cases() > 0 {
         let cause = format!("the table has {} of the {} cases already", tally.cases(), study.case_count());
-        Console.note(Diagnostic::note(cause, ""));
+        caller.note(Diagnostic::note(cause, ""));
     }
     Ok(tally)
 }
@@ -167,17 +193,18 @@ fn name_and_values(text: &str) -> Result<(String, Vec<String>)> {
     Ok((name.trim().to_owned(), list::values(values)?))
 }
 
-struct Monitor {
-    interrupt: Interrupt,
-    progress: Progress,
+struct Monitor<'a> {
+    caller: &'a dyn Caller,
+    progress: Progress<'a>,
     table: SweepTable,
+    is_written: bool,
     /// After an error, the table takes no more rows.
     written: Result<()>,
     next_flush: Instant,
     plotted: Plotted,
 }
 
-impl Monitor {
+impl Monitor<'_> {
     /// Whatever ends the sweep, the rows that have finished are recorded.
     fn record_all(&mut self, sweep: &mut Sweep) -> Result<()> {
         let ran = loop {
@@ -194,7 +221,7 @@ impl Monitor {
 
     fn record(&mut self, row: CaseRow, study: &mut Study) {
         let case = row.case;
-        let cells = if self.written.is_ok() {
+        let cells = if self.is_written && self.written.is_ok() {
             let files = self
                 .table
                 .is_saved()
@@ -208,21 +235,21 @@ impl Monitor {
         }
     }
 
-    fn finish(mut self) -> Monitor {
+    fn finish(mut self) -> Self {
         let mut notes = Vec::new();
         self.written = self.written.and_then(|()| above(|| self.table.finish(&mut notes)));
-        Console.notes(notes);
+        self.caller.notes(notes);
         self
     }
 }
 
-impl Sink for Monitor {
+impl Sink for Monitor<'_> {
     fn note(&mut self, note: Diagnostic) {
-        Console.note(note);
+        self.caller.note(note);
     }
 
     fn progress(&mut self, done: u64) {
-        self.progress.show(done);
+        (self.progress)(done);
     }
 
     fn poll(&mut self) -> Result<Wish> {
@@ -236,6 +263,6 @@ impl Sink for Monitor {
             Err(Diagnostic { kind: Kind::ClosedPipe, .. }) if self.plotted.is_some() => {}
             written => written.clone()?,
         }
-        Ok(if self.interrupt.is_asked() { Wish::Halt } else { Wish::GoOn })
+        self.caller.poll()
     }
 }

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use bs_diagnostic::Result;
 use bs_formats::output::{Report, check_targets, has_extension};
 
-use super::console::Console;
+use super::caller::{Caller, TABLE};
 use super::style::StyleArgs;
 use crate::model::ModelFile;
-use crate::sink::Sink;
 
 /// The extensions of a table.
 pub(super) const TABLES: &[&str] = &["csv", "npy"];
@@ -41,10 +40,19 @@ impl Targets {
         check_targets(&Vec::from_iter(targets.into_iter().flatten()), inputs)
     }
 
-    pub(super) fn write(&self, table: &Report) -> Result<()> {
+    /// A program's table goes to no standard output.
+    pub(super) fn is_written(&self, caller: &dyn Caller) -> bool {
+        self.out.is_some() || caller.receiver().is_none()
+    }
+
+    pub(super) fn write(&self, caller: &dyn Caller, table: &Report) -> Result<()> {
+        caller.receiver().into_iter().for_each(|receiver| receiver.table(TABLE, table));
+        if !self.is_written(caller) {
+            return Ok(());
+        }
         let mut notes = Vec::new();
         let written = table.write(self.out.as_deref(), &mut notes);
-        Console.notes(notes);
+        caller.notes(notes);
         written
     }
 }

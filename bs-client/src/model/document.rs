@@ -7,25 +7,27 @@ use bs_diagnostic::{Diagnostic, Place, Result};
 use bs_formats::output::has_extension;
 use bs_model::Source;
 
+use super::given::Given;
 use super::{json, toml};
 
 #[derive(Clone)]
 pub(crate) struct Document {
     pub(super) path: PathBuf,
-    pub(super) text: Arc<str>,
+    /// None for a model that a program gave as a value.
+    pub(super) text: Option<Arc<str>>,
     /// Parameters, with the values that take the place of those in the text.
     pub(super) settings: Vec<(String, String)>,
 }
 
 impl Document {
-    fn is_json(&self) -> bool {
-        has_extension(&self.path, "json") || self.text.trim_start().starts_with('{')
+    fn is_json(&self, text: &str) -> bool {
+        has_extension(&self.path, "json") || text.trim_start().starts_with('{')
     }
 
     /// Without the settings and the files.
-    pub(super) fn parse(&self) -> Result<Source> {
-        let parse = if self.is_json() { bs_model::parse_json } else { toml::parse };
-        parse(&self.text).and_then(Source::new).map_err(|error| self.explain(error))
+    pub(super) fn parse(&self, text: &str) -> Result<Source> {
+        let parse = if self.is_json(text) { bs_model::parse_json } else { toml::parse };
+        parse(text).and_then(Source::new).map_err(|error| self.explain(error))
     }
 
     /// A fault of the model, as bad input at its line, or in the setting that caused it.
@@ -41,21 +43,32 @@ impl Document {
 
     /// Adds, to an error in another file, the line of the model that names that file.
     pub(super) fn named_at(&self, place: &Place, mut error: Diagnostic) -> Diagnostic {
+        let place = self.locate(Some(place));
+        // What a program gave has its place in the model for a name.
+        if matches!((&error.place, &place), (Some(Place::File { file, .. }), Place::File { file: key, .. }) if file == key)
+        {
+            return error;
+        }
         if error.cure.is_empty() {
             error.cure = "check that file".into();
         }
-        error.detail(format_args!("named in {}", self.locate(Some(place))))
+        error.detail(format_args!("named in {place}"))
     }
 
     fn locate(&self, place: Option<&Place>) -> Place {
-        let line_of = if self.is_json() { json::line_of } else { toml::line_of };
+        let Some(text) = &self.text else {
+            return match place {
+                Some(Place::Key(path)) => Place::in_file(Given::key(Given::MODEL, path), None),
+                Some(place) => place.clone(),
+                None => Place::in_file(Given::MODEL, None),
+            };
+        };
+        let line_of = if self.is_json(text) { json::line_of } else { toml::line_of };
         let line = match place {
             Some(row @ Place::File { .. }) => return row.clone(),
             Some(Place::Line(line)) => Some(*line),
             // A key that is missing gets the line of the table that should hold it.
-            Some(Place::Key(path)) => {
-                (1..=path.len()).rev().find_map(|depth| line_of(&self.text, &path[..depth]))
-            }
+            Some(Place::Key(path)) => (1..=path.len()).rev().find_map(|depth| line_of(text, &path[..depth])),
             None => None,
         };
         Place::in_file(&self.path, line)

@@ -1,6 +1,7 @@
 //! A model as the user gave it: its text, its settings, and the files read for it so far.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_model::{Model, Overrides, Source};
@@ -8,6 +9,7 @@ use bs_physics::Method;
 
 use super::document::Document;
 use super::files::Files;
+use super::given::Given;
 use crate::sink::Sink;
 
 #[derive(Clone)]
@@ -24,8 +26,22 @@ impl ModelFile {
 
     /// `path` names it in messages, and its files lie beside that.
     pub fn parse(path: &Path, text: &str) -> Result<ModelFile> {
-        let document = Document { path: path.to_owned(), text: text.into(), settings: Vec::new() };
-        Ok(ModelFile { written: document.parse()?, document, files: Files::beside(path) })
+        let document = Document { path: path.to_owned(), text: Some(text.into()), settings: Vec::new() };
+        Ok(ModelFile { written: document.parse(text)?, document, files: Files::beside(path) })
+    }
+
+    /// The model that a program gave, or else the one at `path`. Either may name the tables and records that it gave.
+    pub(crate) fn among(given: Arc<Given>, path: &Path) -> Result<ModelFile> {
+        let mut file = match &given.model {
+            Some(model) => {
+                let document = Document { path: path.to_owned(), text: None, settings: Vec::new() };
+                let written = Source::new(model.clone()).map_err(|error| document.explain(error))?;
+                ModelFile { written, document, files: Files::default() }
+            }
+            None => ModelFile::open(path)?,
+        };
+        file.files.given = given;
+        Ok(file)
     }
 
     /// Gives a parameter, or `seed`, another value.

@@ -5,16 +5,19 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use bs_diagnostic::{Diagnostic, Result, number_text};
-use bs_formats::records::{self, LoadedRecord, Quantity, RecordInfo, RecordOptions};
-use bs_formats::{read_mesh, read_sheet};
+use bs_formats::records::{LoadedRecord, Quantity, RecordInfo, RecordOptions};
+use bs_formats::table::Table;
+use bs_formats::{read_mesh, sheet_of};
 use bs_model::{Attachment, Measure, Mesh, MeshRequest, RecordRequest, Sheet, TableRequest};
 use bs_physics::Record;
 
+use super::given::Given;
 use crate::sink::Sink;
 
 #[derive(Clone, Default)]
 pub(crate) struct Files {
     folder: PathBuf,
+    pub(crate) given: Arc<Given>,
     /// Those that could not be read too: no output may take their place either.
     pub(super) paths: BTreeSet<PathBuf>,
     tables: Vec<(PathBuf, Arc<Sheet>)>,
@@ -76,7 +79,8 @@ impl Files {
             return Ok(sheet.clone());
         }
         let mut notes = Vec::new();
-        let read = read_sheet(&path, request.needs_header, &mut notes);
+        let table = self.given.table(request.file.as_ref()).unwrap_or_else(|| Table::read(&path))?;
+        let read = sheet_of(&path, &table, request.needs_header, &mut notes);
         sink.notes(notes);
         let sheet = Arc::new(read?);
         self.tables.push((path, sheet.clone()));
@@ -109,7 +113,8 @@ impl Files {
             return Ok(known.record.clone());
         }
         let mut notes = Vec::new();
-        let read = records::read(&self.path(&file), &options, &mut notes);
+        let path = self.path(&file);
+        let read = self.given.record(file.as_ref(), &path, &options, &mut notes);
         notes.extend(read.iter().filter_map(|loaded| double_conversion(request, loaded)));
         sink.notes(notes);
         let LoadedRecord { record, info } = read?;

@@ -5,7 +5,7 @@ use serde_json::Value;
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-pub(super) fn parse(text: &str) -> Result<Value, Diagnostic> {
+pub(crate) fn parse(text: &str) -> Result<Value, Diagnostic> {
     let table = DeTable::parse(text).map_err(|error| syntax_error(text, &error))?;
     convert_table(text, table.get_ref())
 }

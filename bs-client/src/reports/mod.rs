@@ -17,4 +17,5 @@ pub use modes::ModesOptions;
 pub use pushover::PushoverOptions;
 pub use response::{Input, ResponseOptions};
 pub use spectrum::{Spectra, SpectrumOptions, spectra};
+pub(crate) use state::state_headings;
 pub use state::state_table;

@@ -7,9 +7,10 @@ use std::path::{Path, PathBuf};
 use bs_analysis::{WEAKEST_SHARE, peak_displacement, peak_velocity_and_acceleration, yield_strength};
 use bs_diagnostic::{Diagnostic, Kind, Place, Result, number_text};
 use bs_formats::output::{Cell, Report, Statistic};
-use bs_formats::records::{self, RecordOptions};
+use bs_formats::records::RecordOptions;
 use bs_physics::Record;
 
+use crate::model::Given;
 use crate::sink::Sink;
 
 const PERIODS: RangeInclusive<f64> = 1e-9..=1e9;
@@ -45,11 +46,16 @@ impl Spectra {
     }
 }
 
-pub fn spectra(paths: &[PathBuf], options: &SpectrumOptions, sink: &mut dyn Sink) -> Result<Spectra> {
+pub fn spectra(
+    paths: &[PathBuf],
+    given: &Given,
+    options: &SpectrumOptions,
+    sink: &mut dyn Sink,
+) -> Result<Spectra> {
     options.check(paths)?;
     let statistics = options.statistics.as_deref().map(Statistic::list).transpose()?;
     // A bad file is refused before the first one is worked on.
-    let records = paths.iter().map(|path| options.read(path, sink)).collect::<Result<Vec<_>>>()?;
+    let records = paths.iter().map(|path| options.read(path, given, sink)).collect::<Result<Vec<_>>>()?;
     let mut each = Report { header: options.header(), rows: Vec::new() };
     let mut shortfalls = Vec::new();
     for (path, record) in paths.iter().zip(&records) {
@@ -108,9 +114,9 @@ impl SpectrumOptions {
         }
     }
 
-    fn read(&self, path: &Path, sink: &mut dyn Sink) -> Result<Record> {
+    fn read(&self, path: &Path, given: &Given, sink: &mut dyn Sink) -> Result<Record> {
         let mut notes = Vec::new();
-        let loaded = records::read(path, &self.record, &mut notes);
+        let loaded = given.record(path, path, &self.record, &mut notes);
         sink.notes(notes);
         let loaded = loaded?;
         sink.note(Diagnostic::note(&loaded.info, "").at(Place::in_file(path, None)));

@@ -40,8 +40,10 @@ impl Cases {
         let mut known = Vec::from_iter(file.written.parameters().filter(|(name, _)| *name != "seed"));
         known.push(("seed", true));
         let mut notes = Vec::new();
-        let table =
-            options.cases.as_ref().map(|path| CaseTable::read(path, &known, &mut notes)).transpose()?;
+        let read = |path: &PathBuf| {
+            CaseTable::read(path, file.files.given.table(path).transpose()?, &known, &mut notes)
+        };
+        let table = options.cases.as_ref().map(read).transpose()?;
         sink.notes(notes);
         let mut names = table.as_ref().map_or_else(Vec::new, |table| table.names.clone());
         let mut count = table.as_ref().map_or(1, CaseTable::row_count);

@@ -18,11 +18,22 @@ pub struct CaseTable {
 }
 
 impl CaseTable {
-    /// `known` has the name of each parameter, and whether it is a number.
-    pub fn read(path: &Path, known: &[(&str, bool)], notes: &mut Vec<Diagnostic>) -> Result<CaseTable> {
+    /// `known` has the name of each parameter, and whether it is a number. A table that is `given` needs no file.
+    pub fn read(
+        path: &Path,
+        given: Option<Table>,
+        known: &[(&str, bool)],
+        notes: &mut Vec<Diagnostic>,
+    ) -> Result<CaseTable> {
         let listed = Vec::from_iter(known.iter().map(|(name, _)| *name)).join(", ");
         let cure = format!("head each column with one of {listed}");
-        let table = Table::read_under_keys(path, |heading| parameter(heading, known).is_some())?;
+        let table = match given {
+            Some(table) if table.header.iter().any(|heading| parameter(heading, known).is_some()) => {
+                Some(table)
+            }
+            Some(_) => return Err(refusal(path, None, "no column is a parameter of the model", &cure)),
+            None => Table::read_under_keys(path, |heading| parameter(heading, known).is_some())?,
+        };
         let table =
             table.ok_or_else(|| refusal(path, None, "no row names a parameter of the model", &cure))?;
         let (mut columns, mut names) = (Vec::new(), Vec::<String>::new());

@@ -20,4 +20,4 @@ mod xyz;
 pub use cases::CaseTable;
 pub use obj::read_mesh;
 pub use scene::Scene;
-pub use sheet::read_sheet;
+pub use sheet::sheet_of;

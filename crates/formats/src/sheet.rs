@@ -10,8 +10,13 @@ use crate::message::{note, shown};
 use crate::table::Table;
 use crate::table::heading::has_unit;
 
-pub fn read_sheet(path: &Path, needs_header: bool, notes: &mut Vec<Diagnostic>) -> Result<Sheet> {
-    let table = Table::read(path)?;
+/// `table` was read from `path`.
+pub fn sheet_of(
+    path: &Path,
+    table: &Table,
+    needs_header: bool,
+    notes: &mut Vec<Diagnostic>,
+) -> Result<Sheet> {
     let Some(header_line) = table.header_line.or_else(|| (!needs_header).then(|| table.line(0))) else {
         let cure = "name the columns in the first row, as in name,mass or from,to,k";
         return Err(table.refuse(0, "the table has no header", cure));
@@ -33,7 +38,7 @@ pub fn read_sheet(path: &Path, needs_header: bool, notes: &mut Vec<Diagnostic>) 
             });
         }
     }
-    note_what_is_dropped(path, &table, notes);
+    note_what_is_dropped(path, table, notes);
     let indices = columns.iter().take_while(|(heading, cells)| is_index(heading, cells)).count();
     columns.drain(..indices);
     let lines = (0..rows).map(|row| table.line(row)).collect();

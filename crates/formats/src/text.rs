@@ -12,7 +12,7 @@ use crate::message::refusal;
 use crate::npy;
 
 /// Decoding at most triples a file, so that every place in the text still fits in 32 bits.
-const LARGEST_FILE: u64 = 1 << 30;
+pub(crate) const LARGEST_FILE: u64 = 1 << 30;
 
 /// The signatures of files that get mistaken for text, what they are, and the cure.
 const NOT_TEXT: [(&[u8], &str, &str); 5] = [

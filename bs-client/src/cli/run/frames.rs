@@ -10,9 +10,8 @@ use bs_model::Model;
 use bs_physics::{Clock, RowSteps};
 use bs_protocol::{Ready, size_text};
 
-use crate::cli::console::Console;
+use crate::cli::caller::Caller;
 use crate::run::Run;
-use crate::sink::Sink;
 
 pub(super) struct Frames {
     pub(super) writer: FrameWriter,
@@ -24,7 +23,7 @@ pub(super) struct Frames {
 
 impl Frames {
     /// Checks what can be checked before a run is resumed with these frames, or with none.
-    pub(super) fn check_resume(path: Option<&Path>, saved: &SavedRun) -> Result<()> {
+    pub(super) fn check_resume(path: Option<&Path>, saved: &SavedRun, caller: &dyn Caller) -> Result<()> {
         match (path, &saved.header.frames) {
             (Some(path), None) if path.is_file() => Err(Diagnostic::new(
                 format!(
@@ -35,7 +34,7 @@ impl Frames {
             )),
             (None, Some(_)) => {
                 let cause = "the run that made the checkpoint wrote frames, and this one writes none";
-                Console.note(Diagnostic::warning(cause, "repeat --frames to continue them"));
+                caller.note(Diagnostic::warning(cause, "repeat --frames to continue them"));
                 Ok(())
             }
             _ => Ok(()),
@@ -43,7 +42,12 @@ impl Frames {
     }
 
     /// Makes every check, and writes nothing.
-    pub(super) fn start(path: &Path, run: &Run, geometry: Option<&Model>) -> Result<Frames> {
+    pub(super) fn start(
+        path: &Path,
+        run: &Run,
+        geometry: Option<&Model>,
+        caller: &dyn Caller,
+    ) -> Result<Frames> {
         let Ready { schedule, bodies, dimensions, .. } = run.ready;
         let scene = geometry.filter(|_| FrameWriter::needs_scene(path)).map(Scene::of);
         let mut writer = FrameWriter::new(path, bodies, dimensions, scene);
@@ -53,10 +57,10 @@ impl Frames {
         let next = steps.from(wanted.max(run.step()));
         run.earlier_frames().map_or(Ok(()), |earlier| writer.resume(&earlier.written))?;
         let frames = Frames { writer, steps, next };
-        frames.check_room(path, &run.ready)?;
+        frames.check_room(path, &run.ready, caller)?;
         if wanted < next {
             let [from, to] = [wanted, next].map(|step| number_text(Clock::new(schedule.step).time(step)));
-            Console.note(Diagnostic::warning(
+            caller.note(Diagnostic::warning(
                 format!("{} lacks the frames from t = {from} until before t = {to}", path.display()),
                 "that part of the run had no --frames",
             ));
@@ -64,7 +68,7 @@ impl Frames {
         Ok(frames)
     }
 
-    fn check_room(&self, path: &Path, ready: &Ready) -> Result<()> {
+    fn check_room(&self, path: &Path, ready: &Ready, caller: &dyn Caller) -> Result<()> {
         let Some(Room { free, per_frame }) = self.writer.room() else { return Ok(()) };
         let (count, fitting) = (self.steps.count(self.next..=ready.schedule.steps), free / per_frame.max(1));
         if count <= fitting {
@@ -80,7 +84,7 @@ impl Frames {
         if !ready.has_stop_when {
             return Err(Diagnostic::new(cause, cure));
         }
-        Console.note(Diagnostic::warning(cause, format!("unless stop_when ends the run in time, {cure}")));
+        caller.note(Diagnostic::warning(cause, format!("unless stop_when ends the run in time, {cure}")));
         Ok(())
     }
 

@@ -18,13 +18,14 @@ use self::frames::Frames;
 use self::monitor::Monitor;
 use self::pictures::Pictures;
 use self::recorder::{Earlier, Recorder};
-use super::console::Console;
-use super::interrupt::{Interrupt, UNREAD_CURE};
+use super::caller::Caller;
+use super::interrupt::UNREAD_CURE;
 use crate::run::{Run, RunOptions};
 use crate::sink::Sink;
 
 struct Driver<'a> {
     args: &'a Args,
+    caller: &'a dyn Caller,
     run: Run,
     monitor: Monitor<'a>,
     /// The expanded model, where an output draws it.
@@ -34,18 +35,18 @@ struct Driver<'a> {
     is_saved: bool,
 }
 
-pub(super) fn run(args: &Args) -> Result<()> {
-    let interrupt = Interrupt::watch();
-    let mut driver = Driver::start(args, &interrupt)?;
+pub(super) fn run(args: &Args, caller: &dyn Caller) -> Result<()> {
+    caller.watch_interrupts();
+    let mut driver = Driver::start(args, caller)?;
     let ran = driver.drive();
     // Whatever has happened, the rows so far are kept and drawn.
     let kept = driver.monitor.recorder.finish(&driver.pictures);
     match (ran, args.unwritten(driver.is_saved)) {
         // Ctrl-C ends the rest of a pipeline too.
         (Err(Diagnostic { kind: Kind::Interrupted | Kind::ClosedPipe, .. }), loss)
-            if interrupt.is_asked() =>
+            if caller.is_interrupted() =>
         {
-            loss.into_iter().for_each(|loss| Console.note(Diagnostic::note(loss, "")));
+            loss.into_iter().for_each(|loss| caller.note(Diagnostic::note(loss, "")));
             Err(Diagnostic::interrupted())
         }
         (Err(Diagnostic { kind: Kind::ClosedPipe, .. }), Some(loss)) => Err(Diagnostic::failure(
@@ -59,18 +60,18 @@ pub(super) fn run(args: &Args) -> Result<()> {
 
 impl<'a> Driver<'a> {
     /// Makes every check, and writes nothing.
-    fn start(args: &'a Args, interrupt: &'a Interrupt) -> Result<Self> {
-        let mut file = args.model.open()?;
+    fn start(args: &'a Args, mut caller: &'a dyn Caller) -> Result<Self> {
+        let mut file = args.model.open(caller)?;
         // Only once the model's files are read is it known which no output may replace.
-        file.source(&[], &mut Console)?;
+        file.source(&[], &mut caller)?;
         args.check_targets(file.input_paths())?;
         let (mut resume, mut earlier) = (None, None);
         if let Some(path) = &args.resume {
             let mut notes = Vec::new();
             let saved = resume.insert(SavedRun::read(path, &mut notes)?);
-            Console.notes(notes);
-            earlier = Some(Earlier::of(saved, path, args.out.as_deref())?);
-            Frames::check_resume(args.frames.as_deref(), saved)?;
+            caller.notes(notes);
+            earlier = Some(Earlier::of(saved, path, args.out.as_deref(), caller)?);
+            Frames::check_resume(args.frames.as_deref(), saved, caller)?;
         }
         let overrides = Overrides { frames_every: args.frames_every.clone(), ..args.overrides.overrides() };
         let seed = overrides.seed.or(resume.as_ref().map(|saved| saved.header.settings.seed));
@@ -78,26 +79,30 @@ impl<'a> Driver<'a> {
             || args.last.as_deref().is_some_and(|path| has_extension(path, "vtu"))
             || args.frames.as_deref().is_some_and(FrameWriter::needs_scene);
         let geometry = needs_geometry
-            .then(|| file.build(&Overrides { seed, ..overrides.clone() }, &mut Console))
+            .then(|| file.build(&Overrides { seed, ..overrides.clone() }, &mut caller))
             .transpose()?;
         let pictures =
             geometry.as_ref().map_or_else(|| Ok(Pictures::default()), |model| Pictures::new(args, model))?;
 
         // A checkpoint holds the statistics, so that any resumed run can be summarised.
-        let statistics = args.summary.is_some() || args.checkpoint.is_some();
+        let statistics = args.summary.is_some() || args.checkpoint.is_some() || caller.receiver().is_some();
         let options = RunOptions { overrides, workers: args.workers, statistics, trace: args.trace, resume };
-        let run = Run::start(&mut file, &args.server.server()?, options, &mut Console)?;
-        let frames =
-            args.frames.as_deref().map(|path| Frames::start(path, &run, geometry.as_ref())).transpose()?;
+        let run = Run::start(&mut file, &caller.server(args.server.server()?)?, options, &mut caller)?;
+        caller.notes(Vec::from_iter(unset_inputs(&run)));
+        let frames = args
+            .frames
+            .as_deref()
+            .map(|path| Frames::start(path, &run, geometry.as_ref(), caller))
+            .transpose()?;
         let loss = args.unwritten(false);
         if loss.is_some()
             || [&args.out, &args.frames, &args.plot, &args.animate].iter().any(|target| target.is_some())
         {
-            interrupt.defer(loss.unwrap_or("the rows are incomplete".into()));
+            caller.defer_interrupts(loss.unwrap_or("the rows are incomplete".into()));
         }
-        let recorder = Recorder::start(args, file.title(), &run, earlier)?;
-        let monitor = Monitor::new(args, interrupt, recorder, frames, &run);
-        Ok(Driver { args, run, monitor, geometry, pictures, is_saved: false })
+        let recorder = Recorder::start(args, caller, file.title(), &run, earlier)?;
+        let monitor = Monitor::new(args, caller, recorder, frames, &run);
+        Ok(Driver { args, caller, run, monitor, geometry, pictures, is_saved: false })
     }
 
     fn drive(&mut self) -> Result<()> {
@@ -120,7 +125,7 @@ impl<'a> Driver<'a> {
         self.is_saved = true;
         concluded.inspect_err(|_| {
             let cause = format!("stopped at t = {}", number_text(self.run.time()));
-            Console.note(Diagnostic::note(cause, format!("go on with --resume {}", path.display())));
+            self.caller.note(Diagnostic::note(cause, format!("go on with --resume {}", path.display())));
         })
     }
 
@@ -176,6 +181,19 @@ impl<'a> Driver<'a> {
             let broken = self.broken_springs(has_extension(path, "vtu"))?;
             write_state(Some(path), &self.run.ready.names, &motion, self.geometry.as_ref(), &broken)?;
         }
+        if let Some(receiver) = self.caller.receiver() {
+            let motion = self.run.look(None, &mut self.monitor)?;
+            receiver.state("final", &self.run.ready.names, &motion);
+            receiver.value("summary", summary::of(&self.run)?);
+        }
         self.args.summary.iter().try_for_each(|path| summary::write(path, &self.run))
     }
+}
+
+fn unset_inputs(run: &Run) -> Option<Diagnostic> {
+    let (name, value) = run.ready.inputs.first().zip(run.inputs().first())?;
+    Some(Diagnostic::note(
+        format!("nothing sets the inputs in this run, so {name:?} stays {}", number_text(*value)),
+        "set them from a Simulation in Python, the Rust library, the text protocol or the page",
+    ))
 }

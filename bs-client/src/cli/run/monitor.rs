@@ -8,8 +8,7 @@ use bs_formats::checkpoint::SavedRun;
 use super::args::Args;
 use super::frames::Frames;
 use super::recorder::Recorder;
-use crate::cli::console::{Console, Progress};
-use crate::cli::interrupt::Interrupt;
+use crate::cli::caller::{Caller, Progress};
 use crate::run::Run;
 use crate::sink::{Sink, Wish};
 
@@ -20,10 +19,10 @@ const FIRST_ROWS_WAIT: Duration = Duration::from_secs(3);
 
 pub(super) struct Monitor<'a> {
     args: &'a Args,
-    interrupt: &'a Interrupt,
+    caller: &'a dyn Caller,
     pub(super) recorder: Recorder<'a>,
     pub(super) frames: Option<Frames>,
-    progress: Progress,
+    progress: Progress<'a>,
     /// When the interrupt was passed on, or the server last made headway after that.
     pub(super) halted: Option<Instant>,
     is_server_closing: bool,
@@ -36,17 +35,17 @@ pub(super) struct Monitor<'a> {
 impl<'a> Monitor<'a> {
     pub(super) fn new(
         args: &'a Args,
-        interrupt: &'a Interrupt,
+        caller: &'a dyn Caller,
         recorder: Recorder<'a>,
         frames: Option<Frames>,
         run: &Run,
     ) -> Self {
         Monitor {
             args,
-            interrupt,
+            caller,
             recorder,
             frames,
-            progress: Progress::new(run.step(), run.ready.schedule.steps, "steps"),
+            progress: caller.progress(run.step(), run.ready.schedule.steps, "steps"),
             halted: None,
             is_server_closing: false,
             // A large model's snapshot may take a microsecond a body.
@@ -65,7 +64,7 @@ impl<'a> Monitor<'a> {
     /// Why the run stops short.
     pub(super) fn halt_cause(&self) -> Diagnostic {
         let cure = match self.args.checkpoint {
-            _ if self.interrupt.is_asked() => return Diagnostic::interrupted(),
+            _ if self.caller.is_interrupted() => return Diagnostic::interrupted(),
             Some(_) => "resume the run when a server is back",
             None => "start again; with --checkpoint, a run is saved when that happens",
         };
@@ -75,11 +74,11 @@ impl<'a> Monitor<'a> {
 
 impl Sink for Monitor<'_> {
     fn note(&mut self, note: Diagnostic) {
-        Console.note(note);
+        self.caller.note(note);
     }
 
     fn trace(&mut self, lines: &[String]) {
-        Console.trace(lines);
+        self.caller.trace(lines);
     }
 
     fn rows(&mut self, rows: &[f64]) -> Result<()> {
@@ -89,12 +88,12 @@ impl Sink for Monitor<'_> {
     fn progress(&mut self, step: u64) {
         self.under_way = true;
         self.halted = self.halted.map(|_| Instant::now());
-        self.progress.show(step);
+        (self.progress)(step);
     }
 
     fn poll(&mut self) -> Result<Wish> {
         self.recorder.keep_fresh()?;
-        match (self.interrupt.is_asked() || self.is_server_closing, self.args.checkpoint.is_some()) {
+        match (self.caller.is_interrupted() || self.is_server_closing, self.args.checkpoint.is_some()) {
             (true, false) => Err(self.halt_cause()),
             (true, true) => {
                 let patience = if self.under_way { self.snapshot_wait } else { FIRST_ROWS_WAIT };

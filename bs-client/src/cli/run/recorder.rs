@@ -12,15 +12,16 @@ use bs_plot::{ChartKind, History, Hysteresis, Style};
 
 use super::args::Args;
 use super::pictures::Pictures;
-use crate::cli::console::{Console, above};
+use crate::cli::caller::{Caller, Receiver};
+use crate::cli::console::above;
 use crate::run::Run;
-use crate::sink::Sink;
 
 const FLUSH_INTERVAL: Duration = Duration::from_millis(200);
 const REDRAW_INTERVAL: Duration = Duration::from_secs(2);
 
 pub(super) struct Recorder<'a> {
     args: &'a Args,
+    receiver: Option<&'a dyn Receiver>,
     title: String,
     header: Vec<String>,
     /// Of the plot.
@@ -52,7 +53,12 @@ pub(super) struct Earlier {
 
 impl Earlier {
     /// Checks that `out` is the table of the checkpoint `saved`, which was read from `path`, or else a new file.
-    pub(super) fn of(saved: &SavedRun, path: &Path, out: Option<&Path>) -> Result<Earlier> {
+    pub(super) fn of(
+        saved: &SavedRun,
+        path: &Path,
+        out: Option<&Path>,
+        caller: &dyn Caller,
+    ) -> Result<Earlier> {
         match (out, &saved.mark) {
             (Some(out), Some(mark)) => RowWriter::verify(out, mark)?,
             (Some(out), None) if out.is_file() => {
@@ -75,7 +81,7 @@ impl Earlier {
             let [from, to] = [ends_at, saved.steps]
                 .map(|step| number_text(Clock::new(saved.header.settings.step).time(step)));
             let cause = format!("{} lacks the rows after t = {from} and up to t = {to}", out.display());
-            Console.note(Diagnostic::warning(cause, "a run that was resumed without --out printed them"));
+            caller.note(Diagnostic::warning(cause, "a run that was resumed without --out printed them"));
         }
         let set_aside = saved.mark.clone().filter(|_| out.is_none()).map(|mark| (mark, ends_at));
         Ok(Earlier { mark: out.and(saved.mark.clone()), set_aside, history: history.transpose()? })
@@ -83,7 +89,13 @@ impl Earlier {
 }
 
 impl<'a> Recorder<'a> {
-    pub(super) fn start(args: &'a Args, title: String, run: &Run, earlier: Option<Earlier>) -> Result<Self> {
+    pub(super) fn start(
+        args: &'a Args,
+        caller: &'a dyn Caller,
+        title: String,
+        run: &Run,
+        earlier: Option<Earlier>,
+    ) -> Result<Self> {
         args.out.as_deref().map_or(Ok(()), RowWriter::check)?;
         let (header, mut style) = (run.row_header(), args.style.style());
         style.log_x |= args.chart.is_none() && matches!(run.ready.schedule.every, Every::PerDecade { .. });
@@ -95,7 +107,7 @@ impl<'a> Recorder<'a> {
         let catch_up = |push: &mut dyn FnMut(&[f64])| match args.out.as_deref().zip(mark.as_ref()) {
             Some((path, mark)) => reread_rows(path, mark, header.len(), push),
             None if is_resumed => {
-                Console.note(Diagnostic::note(
+                caller.note(Diagnostic::note(
                     "the checkpoint holds no earlier rows, so the plot starts there",
                     "",
                 ));
@@ -118,9 +130,14 @@ impl<'a> Recorder<'a> {
             let history = history.insert(History::new(&header[1..]));
             catch_up(&mut |row| history.push_rows(row))?;
         }
-        let now = Instant::now();
+        let (now, receiver) = (Instant::now(), caller.receiver());
+        if let Some(receiver) = receiver {
+            receiver.header(&header);
+            receiver.value("title", title.as_str().into());
+        }
         Ok(Recorder {
             args,
+            receiver,
             title,
             header,
             style,
@@ -136,27 +153,31 @@ impl<'a> Recorder<'a> {
         })
     }
 
-    fn table(&mut self) -> Result<&mut RowWriter> {
+    /// None if the rows go to a program alone.
+    fn table(&mut self) -> Result<Option<&mut RowWriter>> {
         let table = match (self.table.take(), self.args.out.as_deref(), &self.mark) {
             (Some(table), ..) => table,
+            (None, None, _) if self.receiver.is_some() => return Ok(None),
             (None, Some(path), Some(mark)) => RowWriter::resume(path, &self.header, mark)?,
             (None, path, _) => RowWriter::create(path, &self.header)?,
         };
-        Ok(self.table.insert(table))
+        Ok(Some(self.table.insert(table)))
     }
 
     pub(super) fn add(&mut self, rows: &[f64]) -> Result<()> {
         self.has_rows = true;
         self.history.iter_mut().for_each(|history| history.push_rows(rows));
         self.hysteresis.iter_mut().for_each(|hysteresis| hysteresis.push_rows(rows));
+        self.receiver.into_iter().for_each(|receiver| receiver.rows(rows));
         match (self.on_terminal, self.table()?) {
-            (true, table) => above(|| table.write_rows(rows).and_then(|()| table.flush())),
-            (false, table) => table.write_rows(rows),
+            (true, Some(table)) => above(|| table.write_rows(rows).and_then(|()| table.flush())),
+            (false, Some(table)) => table.write_rows(rows),
+            (_, None) => Ok(()),
         }
     }
 
     pub(super) fn flush(&mut self) -> Result<()> {
-        self.table()?.flush()
+        self.table()?.map_or(Ok(()), RowWriter::flush)
     }
 
     /// Lets whoever watches the files see the run go on.
@@ -187,7 +208,7 @@ impl<'a> Recorder<'a> {
 
     /// Puts the rows so far on the disk, and adds to the checkpoint what it needs to go on with them.
     pub(super) fn secure(&mut self, saved: &mut SavedRun) -> Result<()> {
-        saved.mark = Some(self.table()?.sync()?).filter(|mark| mark.length > 0);
+        saved.mark = self.table()?.map(RowWriter::sync).transpose()?.filter(|mark| mark.length > 0);
         // The plot can be made again from a table on the disk.
         let history =
             self.history.iter().filter(|_| self.args.plot_of_columns().is_some() || saved.mark.is_none());

@@ -11,6 +11,7 @@ mod conversion;
 mod doubts;
 mod file;
 mod foreign;
+mod given;
 mod interval;
 mod named;
 mod preamble;
@@ -28,6 +29,7 @@ use std::path::Path;
 use bs_diagnostic::{Diagnostic, Result, number_text};
 use bs_physics::Record;
 pub use file::RecordOptions;
+pub use given::Samples;
 pub use unit::Quantity;
 pub use unwrap::unwrapped;
 
@@ -73,6 +75,21 @@ pub fn read(path: &Path, options: &RecordOptions, notes: &mut Vec<Diagnostic>) -
     Ok(loaded)
 }
 
+/// `name` stands for a file's in messages.
+pub fn of_samples(
+    name: &Path,
+    samples: &Samples,
+    options: &RecordOptions,
+    notes: &mut Vec<Diagnostic>,
+) -> Result<LoadedRecord> {
+    let (dt, unit) = (samples.dt.or(options.dt), samples.unit.clone().or(options.unit.clone()));
+    let options = &RecordOptions { dt, unit, ..options.clone() };
+    let file = RecordFile { path: name, options, notes: Default::default() };
+    let loaded = convert(&file, given::channel(&file, samples)?)?;
+    notes.extend(file.notes.into_inner());
+    Ok(loaded)
+}
+
 fn wanted_channel(file: &RecordFile, mut bytes: Vec<u8>) -> Result<Channel> {
     if bytes.starts_with(npy::SIGNATURE) {
         return table_channel(file, &Table::from_npy(file.path, &bytes)?);
@@ -102,7 +119,10 @@ fn table_channel(file: &RecordFile, table: &Table) -> Result<Channel> {
 }
 
 fn load(file: &RecordFile, bytes: Vec<u8>) -> Result<LoadedRecord> {
-    let mut channel = wanted_channel(file, bytes)?;
+    convert(file, wanted_channel(file, bytes)?)
+}
+
+fn convert(file: &RecordFile, mut channel: Channel) -> Result<LoadedRecord> {
     interval::drop_repeated_times(file, &mut channel);
     let unit = conversion::unit(file, &channel);
     let mut values = channel.values?;

@@ -26,6 +26,7 @@ use self::layout::Layout;
 use self::number::Reading;
 use self::source::Source;
 use crate::message::{refusal, shown};
+use crate::output::{self, Report};
 use crate::{npy, text};
 
 /// At least one row of data. Rows and columns count from 0, and leave out those that are wholly empty.
@@ -70,6 +71,40 @@ impl Table {
         let row_starts = (0..=values.len() as u32).step_by(width).collect();
         let places = (0..width).collect();
         Table { header, header_line: None, totals_line: None, source, values, row_starts, places }
+    }
+
+    /// A table that a program has made, which needs no guessing. Its header is on line 0, and it has no totals.
+    pub fn from_report(name: &Path, report: &Report) -> Result<Table> {
+        let Report { header, rows } = report;
+        let too_large = || refusal(name, None, "it is larger than 1 GiB", "give a smaller table");
+        let numbers = rows.iter().flatten().map(output::Cell::number).collect::<Option<Vec<f64>>>();
+        if let Some(numbers) = numbers.filter(|numbers| !numbers.is_empty()) {
+            u32::try_from(numbers.len()).map_err(|_| too_large())?;
+            return Ok(Table {
+                header_line: Some(0),
+                ..Table::from_numbers(name, header.clone(), header.len(), numbers)
+            });
+        }
+        let spell = |cell: &output::Cell| match cell {
+            output::Cell::Text(text) => {
+                format!("\"{}\"", text.replace('"', "\"\"").replace(['\r', '\n'], " "))
+            }
+            cell => cell.text(),
+        };
+        let text: String =
+            rows.iter().map(|row| Vec::from_iter(row.iter().map(spell)).join(",") + "\n").collect();
+        if text.len() as u64 > text::LARGEST_FILE {
+            return Err(too_large());
+        }
+        let mut source = Source::new(name, text, 1);
+        source.separate_by(Separator::Sign(','));
+        let layout = Layout {
+            header: header.clone(),
+            header_line: Some(0),
+            totals_line: None,
+            data: 0..source.rows.len(),
+        };
+        Table::from_layout(layout, source)
     }
 
     /// Finds the separator, the header and the data by itself.
