@@ -7,7 +7,6 @@
 #![doc(hidden)]
 
 mod cgroup;
-mod interrupts;
 mod machine;
 mod process_limit;
 mod spawn;
@@ -17,7 +16,6 @@ mod unix;
 mod windows;
 
 pub use cgroup::{Cgroup, limited_cgroups};
-pub use interrupts::{exit_at_once, ignore_termination, watch_interrupts};
 pub use machine::{cores, machine_identity};
 pub use process_limit::{ProcessLimit, Resource};
 pub use spawn::{ask_for_huge_pages, spawn_detached, spawn_tree};
@@ -27,7 +25,7 @@ pub use system::process::{
     ProcessTree, await_end, command_named, machine_name, name_process, own_executable, split_command,
     with_large_stack,
 };
-pub use system::signals::{interruption, termination};
+pub use system::signals::{exit_at_once, ignore_termination, interruption, termination, watch_interrupts};
 pub use system::socket::{TimedSocket, allow_quick_restart, is_hang_up};
 #[cfg(unix)]
 use unix as system;

@@ -1,10 +1,11 @@
 //! Requests from outside to stop. Each future catches its signal from the call on, and not from the first `await`.
 
-use std::ffi::c_int;
 use std::io::{self, IsTerminal};
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
+use signal_hook::flag;
 use tokio::signal::unix::{SignalKind, signal};
 
 /// Ctrl-C.
@@ -17,8 +18,20 @@ pub fn termination() -> io::Result<impl Future<Output = Option<()>>> {
     signal(SignalKind::terminate()).map(|mut signals| async move { signals.recv().await })
 }
 
-pub(crate) fn stop_signals() -> impl Iterator<Item = c_int> {
-    [SIGINT, SIGTERM].into_iter().chain(hears_hangups().then_some(SIGHUP))
+pub fn ignore_termination() {
+    flag::register(SIGTERM, Arc::default()).ok();
+}
+
+/// Ctrl-C, SIGTERM and a terminal that closes set `asked`. While `at_once` is set, they end the process with `status`.
+pub fn watch_interrupts(asked: &Arc<AtomicBool>, at_once: &Arc<AtomicBool>, status: i32) {
+    // A second Ctrl-C insists. A second SIGTERM does not, since batch systems repeat theirs.
+    flag::register_conditional_shutdown(SIGINT, status, asked.clone()).ok();
+    for signal in [SIGINT, SIGTERM].into_iter().chain(hears_hangups().then_some(SIGHUP)) {
+        flag::register_conditional_shutdown(signal, status, at_once.clone()).ok();
+        flag::register(signal, asked.clone()).ok();
+    }
+    // A limit on file sizes then fails the write, like a full disk, and does not kill the process.
+    flag::register(SIGXFSZ, Arc::default()).ok();
 }
 
 /// Under `nohup` they are ignored, and must stay so.
@@ -33,7 +46,7 @@ fn hears_hangups() -> bool {
     ignored.is_some_and(|mask| mask & 1 << (SIGHUP - 1) == 0)
 }
 
-/// A limit on file sizes then fails the write, like a full disk, and does not kill the process.
-pub(crate) fn survive_file_size_limit() {
-    signal_hook::flag::register(SIGXFSZ, Arc::default()).ok();
+/// Ends the process even if a full pipe is keeping its output waiting.
+pub fn exit_at_once(status: i32) -> ! {
+    signal_hook::low_level::exit(status)
 }

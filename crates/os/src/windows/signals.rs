@@ -1,9 +1,9 @@
 //! Requests from the console to stop. Ctrl-Break takes the place of SIGTERM.
 
-use std::ffi::c_int;
 use std::io;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-use signal_hook::consts::{SIGBREAK, SIGINT};
 use tokio::signal::windows::{ctrl_break, ctrl_c};
 
 pub fn interruption() -> io::Result<impl Future<Output = Option<()>>> {
@@ -14,9 +14,35 @@ pub fn termination() -> io::Result<impl Future<Output = Option<()>>> {
     ctrl_break().map(|mut signals| async move { signals.recv().await })
 }
 
-pub(crate) fn stop_signals() -> impl Iterator<Item = c_int> {
-    [SIGINT, SIGBREAK].into_iter()
+/// Only Slurm's hosts ask for this.
+pub fn ignore_termination() {}
+
+/// A console that closes ends all its processes, so that cannot be put off.
+pub fn watch_interrupts(asked: &Arc<AtomicBool>, at_once: &Arc<AtomicBool>, status: i32) {
+    // Without the thread, the keys end the process at once.
+    start_watching(asked.clone(), at_once.clone(), status).ok();
 }
 
-/// There is no such limit.
-pub(crate) fn survive_file_size_limit() {}
+fn start_watching(asked: Arc<AtomicBool>, at_once: Arc<AtomicBool>, status: i32) -> io::Result<()> {
+    let runtime = tokio::runtime::Builder::new_current_thread().build()?;
+    let (mut interrupts, mut breaks) =
+        runtime.block_on(async { io::Result::Ok((ctrl_c()?, ctrl_break()?)) })?;
+    let watch = async move {
+        loop {
+            let insists = tokio::select! {
+                _ = interrupts.recv() => asked.load(Ordering::SeqCst),
+                _ = breaks.recv() => false,
+            };
+            if insists || at_once.load(Ordering::SeqCst) {
+                exit_at_once(status);
+            }
+            asked.store(true, Ordering::SeqCst);
+        }
+    };
+    std::thread::Builder::new().spawn(move || runtime.block_on(watch)).map(drop)
+}
+
+/// It does not wait for an output that another thread holds.
+pub fn exit_at_once(status: i32) -> ! {
+    std::process::exit(status)
+}
