@@ -2,6 +2,7 @@
 """Builds bodyspring, runs it beside its peers, and prints a table of figures and targets.
 
 The peers need gcc, LAMMPS with Open MPI, Golly's bgolly, and the Python package openseespy.
+The part "python" measures the package bodyspring that is installed: pip install . first.
 """
 
 import argparse
@@ -16,6 +17,7 @@ import everyday
 import faults
 import grids
 import lattices
+import notebook
 import programs
 import reports
 import scaling
@@ -34,6 +36,7 @@ PARTS = {
     "lattices": lattices.measure,
     "small": small.measure,
     "defaults": small.defaults,
+    "python": notebook.measure,
     "scaling": scaling.measure,
     "faults": faults.measure,
     "elastic": elastic.measure,
@@ -56,7 +59,7 @@ def main() -> int:
             try:
                 for what, figure, target in PARTS[part]():
                     print(f"| {what} | {figure:.3g} | {target} |", flush=True)
-            except (OSError, RuntimeError) as error:
+            except (ImportError, OSError, RuntimeError) as error:
                 print(f"{part} could not be measured: {error}", file=sys.stderr)
                 failures += 1
     return min(failures, 1)

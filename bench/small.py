@@ -34,10 +34,14 @@ def per_body() -> Iterator[Figure]:
         yield f"{bodies} processes ({ours * 1e6:.0f} us a round) against a C hub", theirs / ours, "at least 0.7x"
 
 
-def building() -> Figure:
+def write_building() -> None:
     times = (0.02 * sample for sample in range(SAMPLES))
     Path("quake.txt").write_text("".join(f"{t * math.exp(-t / 4) * math.sin(t * (3 + t)):.6f}\n" for t in times))
     Path("building.toml").write_text(BUILDING)
+
+
+def building() -> Figure:
+    write_building()
     mine = partial(run, CLIENT, "run", "building.toml")
     peer = partial(run, sys.executable, PEERS / "building.py", "quake.txt", SAMPLES)
     roof = max(abs(float(row.split(",")[1])) for row in mine().output.splitlines()[1:])

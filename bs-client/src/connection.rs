@@ -104,6 +104,7 @@ impl Connection {
         let Some(bytes) = self.link.poll().map_err(lost)? else { return Ok(None) };
         match decode(&bytes).map_err(lost)? {
             FromServer::Notes(notes) => sink.notes(notes),
+            FromServer::Remark(note) => sink.remark(note),
             FromServer::Trace(lines) => sink.trace(&lines),
             FromServer::Closing => sink.server_closes(),
             FromServer::Failed(failure) => return Err(self.explain(failure)),

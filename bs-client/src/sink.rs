@@ -20,6 +20,11 @@ pub trait Sink {
         notes.into_iter().for_each(|note| self.note(note));
     }
 
+    /// A note that only says what was read, or how the work is done.
+    fn remark(&mut self, note: Diagnostic) {
+        self.note(note);
+    }
+
     /// The messages of a traced run, in words.
     fn trace(&mut self, _lines: &[String]) {}
 

@@ -52,11 +52,19 @@ impl Outbox {
     }
 
     pub(crate) fn note(&self, note: Diagnostic) {
+        self.tell(note, |note| FromServer::Notes(vec![note]));
+    }
+
+    pub(crate) fn remark(&self, note: Diagnostic) {
+        self.tell(note, FromServer::Remark);
+    }
+
+    fn tell(&self, note: Diagnostic, message: fn(Diagnostic) -> FromServer) {
         if self.printed >= Detail::Notes {
             tell(note.labelled());
         }
         if self.sent >= Detail::Notes {
-            self.post(FromServer::Notes(vec![note]));
+            self.post(message(note));
         }
     }
 

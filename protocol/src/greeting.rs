@@ -16,7 +16,7 @@ pub const GREETING_DEADLINE: Duration = Duration::from_secs(10);
 pub(crate) const LONGEST_GREETING: usize = 256;
 pub(crate) const HEARTBEATS_PER_TIMEOUT: u32 = 5;
 /// Raised with each release in which a binary message changes.
-const PROTOCOL_VERSION: u32 = 2;
+const PROTOCOL_VERSION: u32 = 3;
 const LONGEST_HOST_NAME: usize = 100;
 
 #[derive(Debug, PartialEq)]

@@ -57,7 +57,10 @@ pub async fn pump<D: Decoder<Error = LinkError>, T>(
                 }
                 () = heartbeat_due.notified() => output.feed(HEARTBEAT).await?,
             }
-            output.flush().await?;
+            // A STATE and the end of its TIME then leave in one write.
+            if outgoing.is_empty() {
+                output.flush().await?;
+            }
         }
         output.close().await?;
         // The peer closes in turn, which ends the reading.

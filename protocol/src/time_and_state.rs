@@ -155,6 +155,8 @@ pub struct Reached {
 pub enum FromServer {
     /// For the user to read. The work goes on.
     Notes(Vec<Diagnostic>),
+    /// A note that only says how the work is done.
+    Remark(Diagnostic),
     /// The messages so far in words, one a line, if the request asked for them.
     Trace(Vec<String>),
     /// A message was refused, or the run has ended. It has a place only if the model is at fault.

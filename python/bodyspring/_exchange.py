@@ -136,9 +136,10 @@ def _listen(engine: _process.Engine, answer: Answer, progress: Progress) -> Erro
                 progress.clear()
                 print(*event["lines"], sep="\n", file=sys.stderr)
             case "note" if not answer.is_quiet:
-                progress.clear()
                 answer.notes.append(event["message"])
-                _warn(event["message"])
+                if event["is_warning"]:
+                    progress.clear()
+                    _warn(event["message"])
 
 
 def _column(described: _wire.Header, payload: bytes) -> Column:

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+import hashlib
 import os
 import tempfile
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ._errors import ModelError, message
 from ._exchange import Answer, Call, call
 from ._table import Column, Table
 
 PathLike = str | os.PathLike[str]
+
+# A report that is made again for its picture leaves the files of these options alone.
+_FILES = ("out", "shapes", "springs")
 
 
 @dataclass(frozen=True)
@@ -76,21 +78,29 @@ class Report(Result):
         answer = call(request)
         super().__init__(answer.own_table(), answer.notes)
         self._request = request
+        self._digest = _digest(answer.own_table())
         self._parts = answer.tables
 
     def _draw(self, target: Path, options: dict[str, object]) -> None:
         # These choose among the columns, as only `bs-client plot` does.
         if options.keys() & {"x", "columns", "points", "fourier", "chart"}:
             return super()._draw(target, options)
-        again = Table(call(self._request.with_keywords(options | {"plot": target}), is_quiet=True).own_table())
-        if again.columns != self.columns or not all(_are_equal(again[name], self[name]) for name in self):
-            target.unlink()
-            cause = "this result is no longer that of its model, so it cannot be drawn"
-            raise ModelError(*message(None, cause, "make the report again"))
+        with tempfile.TemporaryDirectory() as scratch:
+            draft = Path(scratch, target.name)
+            files = {option: None for option, value in self._request.header["keywords"].items() if option in _FILES}
+            again = call(self._request.with_keywords(files | options | {"plot": draft}), is_quiet=True)
+            if _digest(again.own_table()) != self._digest:
+                cause = "this result is no longer that of its model, so it cannot be drawn"
+                raise ModelError(*message(None, cause, "make the report again"))
+            try:
+                target.write_bytes(draft.read_bytes())
+            except OSError as error:
+                cure = "check that its folder exists and that you may write there"
+                raise ModelError(*message(None, f"cannot write {target}: {error.strerror}", cure)) from error
 
 
-def _are_equal(first: Any, second: Any) -> bool:
-    return np.array_equal(first, second, equal_nan=first.dtype == second.dtype != object)
+def _digest(columns: dict[str, Column]) -> bytes:
+    return hashlib.sha256(b"".join(bytes(column) for column in columns.values())).digest()
 
 
 class Modes(Report):

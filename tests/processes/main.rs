@@ -8,6 +8,7 @@ mod checkpoints;
 mod command_line;
 mod elastic;
 mod hosts;
+mod inputs;
 mod keys;
 mod limits;
 mod recovery;

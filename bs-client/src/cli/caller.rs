@@ -22,6 +22,11 @@ pub(crate) trait Caller {
         notes.into_iter().for_each(|note| self.note(note));
     }
 
+    /// See `Sink::remark`.
+    fn remark(&self, note: Diagnostic) {
+        self.note(note);
+    }
+
     fn trace(&self, lines: &[String]);
 
     fn progress(&self, done: u64, total: u64, unit: &'static str) -> Progress<'_>;
@@ -69,6 +74,10 @@ pub(crate) const TABLE: &str = "table";
 impl Sink for &dyn Caller {
     fn note(&mut self, note: Diagnostic) {
         Caller::note(*self, note);
+    }
+
+    fn remark(&mut self, note: Diagnostic) {
+        Caller::remark(*self, note);
     }
 
     fn trace(&mut self, lines: &[String]) {

@@ -248,6 +248,10 @@ impl Sink for Monitor<'_> {
         self.caller.note(note);
     }
 
+    fn remark(&mut self, note: Diagnostic) {
+        self.caller.remark(note);
+    }
+
     fn progress(&mut self, done: u64) {
         (self.progress)(done);
     }

@@ -119,7 +119,7 @@ impl SpectrumOptions {
         let loaded = given.record(path, path, &self.record, &mut notes);
         sink.notes(notes);
         let loaded = loaded?;
-        sink.note(Diagnostic::note(&loaded.info, "").at(Place::in_file(path, None)));
+        sink.remark(Diagnostic::note(&loaded.info, "").at(Place::in_file(path, None)));
         let times = &loaded.record.times;
         let shortest = (times[times.len() - 1] - times[0]) / MOST_CYCLES;
         match self.periods.iter().find(|&&period| period > 0.0 && period < shortest) {

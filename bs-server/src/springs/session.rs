@@ -147,10 +147,10 @@ impl Session {
                 let division = divide(workers, &model.network, &job.scheme, steps_left, slots)?;
                 let bodies = model.network.body_count();
                 model.notes.iter().for_each(|note| self.outbox.note(note.clone()));
-                division
-                    .note(workers, &model.network, &job.scheme)
-                    .into_iter()
-                    .for_each(|note| self.outbox.note(note));
+                match (division.note(workers, &model.network, &job.scheme), workers) {
+                    (Some(note), WorkerCount::Exactly(_) | WorkerCount::PerBody) => self.outbox.note(note),
+                    (note, _) => note.into_iter().for_each(|note| self.outbox.remark(note)),
+                }
                 let ready = Ready {
                     names: model.names.clone(),
                     columns: layout.header(column_names),

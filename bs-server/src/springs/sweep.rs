@@ -27,7 +27,7 @@ pub(super) async fn serve(shared: &Arc<Shared>, client: &mut Client, request: Sw
             ticket.unless_cancelled(shared.wait_for_a_host()).await?;
             let workers = shared.slots().min(request.cases);
             let cure = "--workers N leaves room for hosts that join later";
-            outbox.note(Diagnostic::note(format!("running {workers} at a time"), cure));
+            outbox.remark(Diagnostic::note(format!("running {workers} at a time"), cure));
             workers
         }
     };

@@ -27,6 +27,7 @@ const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 enum Event<'a> {
     Note {
         message: String,
+        is_warning: bool,
     },
     Trace {
         lines: &'a [String],
@@ -120,7 +121,11 @@ impl Python {
 
 impl Caller for Python {
     fn note(&self, note: Diagnostic) {
-        self.send_now(&Event::Note { message: self.given.with_row(note).to_string() }, &[]);
+        self.send_now(&Event::Note { message: self.given.with_row(note).to_string(), is_warning: true }, &[]);
+    }
+
+    fn remark(&self, note: Diagnostic) {
+        self.send(&Event::Note { message: note.to_string(), is_warning: false }, &[]);
     }
 
     fn trace(&self, lines: &[String]) {
