@@ -36,7 +36,7 @@ def fit(t: Array, ground: Array, roof: Array) -> dict[str, float]:
     model = {
         "parameters": guess,
         "time": {"step": interval / 20},
-        "output": {"every": interval, "columns": ["floor2.aa"]},
+        "output": {"every": interval, "columns": ["floor2.a_abs"]},
         "chain": [{"name": "floor", "count": 2, "mass": MASS, "k": ["lower", "upper"], "c": "c", "right": "free"}],
         "ground": {"acceleration": {"values": ground, "dt": interval, "unit": "m/s2"}},
     }
@@ -46,7 +46,7 @@ def fit(t: Array, ground: Array, roof: Array) -> dict[str, float]:
         return dict(zip(guess, np.exp(logarithms).tolist(), strict=True))
 
     def misfit(logarithms: Array) -> Array:
-        return np.asarray((bs.run(model, set=values(logarithms))["floor2.aa"] - roof) / roof.std())
+        return np.asarray((bs.run(model, set=values(logarithms))["floor2.a_abs"] - roof) / roof.std())
 
     return values(optimize.least_squares(misfit, np.log(list(guess.values()))).x)
 

@@ -89,7 +89,7 @@ def test_recoveries_and_moves_keep_the_inputs(undisturbed):
                             bs.move(worker["id"], "local" if worker["host"] == "spare" else "spare", **at)
                         else:
                             os.kill(worker["pid"], signal.SIGKILL)
-                    if turn == 37:
+                    if turn == 39:
                         bs.drain("spare", **at)
 
                 assert drive(simulation, range(40), disturb) == undisturbed
