@@ -10,6 +10,8 @@ use std::sync::Arc;
 use bs_diagnostic::{Diagnostic, Result};
 use ring::digest::{SHA256, digest};
 use ring::rand::{SecureRandom, SystemRandom};
+use rustls::crypto::CryptoProvider;
+use rustls::crypto::ring::kx_group;
 use rustls::pki_types::{PrivateKeyDer, PrivatePkcs8KeyDer};
 use rustls::server::WebPkiClientVerifier;
 use rustls::{ClientConfig, RootCertStore, ServerConfig};
@@ -112,7 +114,9 @@ fn configure(digits: &str) -> Result<(ClientConfig, ServerConfig), Box<dyn std::
     let roots = Arc::new(roots);
     let private = PrivateKeyDer::from(private);
     #[allow(deprecated, reason = "the post-quantum provider would add a large C library to every build")]
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let provider = rustls::crypto::ring::default_provider();
+    // The provider would offer P-384 first, which adds milliseconds to every connection.
+    let provider = Arc::new(CryptoProvider { kx_groups: vec![kx_group::X25519], ..provider });
     let client = ClientConfig::builder_with_provider(provider.clone())
         .with_protocol_versions(&[&rustls::version::TLS13])?
         .with_root_certificates(roots.clone())

@@ -26,6 +26,8 @@ pub enum WorkerCount {
     Exactly(usize),
     /// A block for each slot, split again as the hosts change.
     Elastic,
+    /// As `Auto`, but never one per body: a caller who loops would notice their start.
+    Quickest,
 }
 
 impl FromStr for WorkerCount {

@@ -9,9 +9,8 @@ _BAR_WIDTH = 24
 
 
 class Progress:
-    def __init__(self) -> None:
-        self._first: tuple[float, int] | None = None
-        self._width = 0
+    _first: tuple[float, int] | None = None
+    _width = 0
 
     def show(self, done: int, total: int, unit: str) -> None:
         if not (sys.stderr and (sys.stderr.isatty() or "ipykernel" in sys.modules)):

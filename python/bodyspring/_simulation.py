@@ -133,7 +133,9 @@ def _header(action: str, inputs: tuple[str, ...], path: str | None = None) -> by
 
 
 def _number(subject: str, value: Any) -> float:
+    if isinstance(value, float):
+        return float(value)
     with contextlib.suppress(TypeError, ValueError, OverflowError):
-        if isinstance(value, (float, int)) or not (isinstance(value, (str, bytes)) or np.iscomplexobj(value)):
+        if isinstance(value, int) or not (isinstance(value, (str, bytes)) or np.iscomplexobj(value)):
             return float(value)
     raise ModelError(*message(None, f"{subject} cannot be {value!r:.60}", "give one real number"))

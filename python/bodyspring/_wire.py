@@ -24,6 +24,9 @@ Header = dict[str, Any]
 NUMBER = np.dtype("<f8")
 _LENGTHS = struct.Struct("<QQ")
 _DEEPEST = 50
+# Each step of a simulation ends with it, and is spared the parser.
+_SPELT_DONE = b'{"event":"done"}'
+_DONE = json.loads(_SPELT_DONE)
 
 
 def spelt(header: Header) -> bytes:
@@ -37,7 +40,8 @@ def frame(header: bytes, payload: bytes | bytearray = b"") -> bytes:
 def read(stream: IO[bytes]) -> tuple[Header, bytes]:
     """Raises EOFError if the engine has ended."""
     header_length, payload_length = _LENGTHS.unpack(_exactly(stream, _LENGTHS.size))
-    return json.loads(_exactly(stream, header_length).decode()), _exactly(stream, payload_length)
+    data = _exactly(stream, header_length)
+    return _DONE if data == _SPELT_DONE else json.loads(data), _exactly(stream, payload_length)
 
 
 def _exactly(stream: IO[bytes], length: int) -> bytes:

@@ -1,6 +1,7 @@
 """Each function gives the command line's bits, from a file or from a dict."""
 
 import json
+import os
 import pickle
 from pathlib import Path
 
@@ -91,6 +92,15 @@ def test_a_record_from_an_array_is_the_one_from_a_file():
     suite = bs.spectrum(["quake.txt", {"values": 2 * QUAKE}], dt=0.02, unit="g", **wanted)
     assert list(suite["record"]) == ["quake.txt"] * 2 + ["records[1]"] * 2
     assert list(suite["sd"][2:]) == list(2 * suite["sd"][:2])
+
+
+def test_a_record_that_has_changed_is_read_again():
+    def peak(samples):
+        Path("quake.txt").write_text(samples)
+        os.utime("quake.txt", (0, 0))
+        return bs.spectrum("quake.txt", dt=0.02, unit="m/s2", damping=0.05, periods=0)["psa"][0]
+
+    assert [peak("0\n1\n0\n"), peak("0\n2\n0\n"), peak("0\n1\n0\n")] == [1, 2, 1]
 
 
 def test_tables_from_dicts_and_dataframes_are_those_from_files():

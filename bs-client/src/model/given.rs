@@ -2,10 +2,11 @@
 
 use std::collections::BTreeMap;
 use std::path::Path;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use bs_diagnostic::{Diagnostic, Place, Result, Segment};
 use bs_formats::output::Report;
-use bs_formats::records::{self, LoadedRecord, RecordOptions, Samples};
+use bs_formats::records::{self, LoadedRecord, RecordMemo, RecordOptions, Samples};
 use bs_formats::table::Table;
 use serde_json::Value;
 
@@ -14,11 +15,18 @@ pub struct Given {
     pub(crate) model: Option<Value>,
     pub(crate) tables: BTreeMap<String, Report>,
     pub(crate) records: BTreeMap<String, Samples>,
+    /// Of the files that it has named, in this call and earlier ones.
+    memo: Arc<Mutex<RecordMemo>>,
 }
 
 impl Given {
     /// The name of a model that is given.
     pub(crate) const MODEL: &str = "model";
+
+    /// Empty, for the same program's next call.
+    pub(crate) fn next(&self) -> Given {
+        Given { memo: self.memo.clone(), ..Given::default() }
+    }
 
     /// A place within the thing called `name`, as Python spells it: `model['chain'][0]['mass']`.
     pub(crate) fn key(name: &str, path: &[Segment]) -> String {
@@ -43,7 +51,12 @@ impl Given {
     ) -> Result<LoadedRecord> {
         match name.to_str().and_then(|name| self.records.get(name)) {
             Some(samples) => records::of_samples(name, samples, options, notes),
-            None => records::read(path, options, notes),
+            None => records::read(
+                path,
+                options,
+                &mut self.memo.lock().unwrap_or_else(PoisonError::into_inner),
+                notes,
+            ),
         }
     }
 

@@ -47,7 +47,7 @@ pub(super) fn divide(
         WorkerCount::PerBody => Division::PerBody,
         WorkerCount::PerBodyIfFew if bodies <= FEW_BODIES => Division::PerBody,
         WorkerCount::Auto if bodies <= FEW_BODIES && per_body_time < UNNOTICED => Division::PerBody,
-        WorkerCount::Auto | WorkerCount::PerBodyIfFew => {
+        WorkerCount::Auto | WorkerCount::PerBodyIfFew | WorkerCount::Quickest => {
             let whole = cost * steps as f64 + LOAD * bodies as f64;
             let worthwhile = (cost / WORTHWHILE_STEP).min(whole / START);
             Division::Blocks((worthwhile as usize).min(slots).min(bodies).max(1))

@@ -114,7 +114,7 @@ impl Engine<'_> {
                 "change to another folder",
             )
         })?;
-        let mut given = Given::default();
+        let mut given = self.python.given.next();
         let arguments = call.take_data(&mut given, bytes)?;
         self.python.given = Arc::new(given);
         let Call { function, keywords, .. } = call;

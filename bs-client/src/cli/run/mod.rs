@@ -12,6 +12,7 @@ use bs_formats::checkpoint::SavedRun;
 use bs_formats::output::{Frame, FrameWriter, has_extension, write_state};
 use bs_model::{Model, Overrides};
 use bs_physics::Spans;
+use bs_protocol::WorkerCount;
 
 pub(super) use self::args::Args;
 use self::frames::Frames;
@@ -20,6 +21,7 @@ use self::pictures::Pictures;
 use self::recorder::{Earlier, Recorder};
 use super::caller::Caller;
 use super::interrupt::UNREAD_CURE;
+use crate::connection::Server;
 use crate::run::{Run, RunOptions};
 use crate::sink::Sink;
 
@@ -86,8 +88,11 @@ impl<'a> Driver<'a> {
 
         // A checkpoint holds the statistics, so that any resumed run can be summarised.
         let statistics = args.summary.is_some() || args.checkpoint.is_some() || caller.receiver().is_some();
-        let options = RunOptions { overrides, workers: args.workers, statistics, trace: args.trace, resume };
-        let run = Run::start(&mut file, &caller.server(args.server.server()?)?, options, &mut caller)?;
+        let server = caller.server(args.server.server()?)?;
+        let is_one_of_many = caller.receiver().is_some() && matches!(server, Server::Kept(_));
+        let workers = args.workers.or(is_one_of_many.then_some(WorkerCount::Quickest));
+        let options = RunOptions { overrides, workers, statistics, trace: args.trace, resume };
+        let run = Run::start(&mut file, &server, options, &mut caller)?;
         caller.notes(Vec::from_iter(unset_inputs(&run)));
         let frames = args
             .frames

@@ -13,6 +13,8 @@ mod file;
 mod foreign;
 mod given;
 mod interval;
+mod loaded;
+mod memo;
 mod named;
 mod preamble;
 mod samples;
@@ -23,55 +25,37 @@ mod tokens;
 mod unit;
 mod unwrap;
 
-use std::fmt::{self, Display};
 use std::path::Path;
 
-use bs_diagnostic::{Diagnostic, Result, number_text};
+use bs_diagnostic::{Diagnostic, Result};
 use bs_physics::Record;
 pub use file::RecordOptions;
 pub use given::Samples;
+pub use loaded::{LoadedRecord, RecordInfo};
+pub use memo::RecordMemo;
 pub use unit::Quantity;
 pub use unwrap::unwrapped;
 
 use self::channel::Channel;
 use self::columns::RecordTable;
 use self::file::RecordFile;
+use self::memo::Reading;
 use self::unit::Unit;
 use crate::table::Table;
 use crate::{npy, text};
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct LoadedRecord {
-    /// In the model's units.
-    pub record: Record,
-    pub info: RecordInfo,
-}
-
-/// The record as its file has it. It prints as one line.
-#[derive(Clone, Debug, PartialEq)]
-pub struct RecordInfo {
-    pub samples: usize,
-    /// `None` where the times are uneven.
-    pub dt: Option<f64>,
-    pub unit: Option<String>,
-    /// Signed, and in `unit`.
-    pub peak: f64,
-    pub peak_time: f64,
-}
-
-impl Display for RecordInfo {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let dt = self.dt.map_or("uneven times".into(), |dt| format!("dt {}", number_text(dt)));
-        let unit = self.unit.as_ref().map_or("no unit".into(), |unit| format!("unit {unit}"));
-        let (peak, time) = (number_text(self.peak), number_text(self.peak_time));
-        write!(formatter, "{} samples, {dt}, {unit}, peak {peak} at t = {time}", self.samples)
-    }
-}
-
-pub fn read(path: &Path, options: &RecordOptions, notes: &mut Vec<Diagnostic>) -> Result<LoadedRecord> {
-    let file = RecordFile { path, options, notes: Default::default() };
-    let loaded = load(&file, text::read_bytes(path)?)?;
-    notes.extend(file.notes.into_inner());
+pub fn read(
+    path: &Path,
+    options: &RecordOptions,
+    memo: &mut RecordMemo,
+    notes: &mut Vec<Diagnostic>,
+) -> Result<LoadedRecord> {
+    let reading = Reading { path: path.to_owned(), options: options.clone(), bytes: text::read_bytes(path)? };
+    let (loaded, its_notes) = memo.recall_or(reading, |bytes| {
+        let file = RecordFile { path, options, notes: Default::default() };
+        load(&file, bytes).map(|loaded| (loaded, file.notes.into_inner()))
+    })?;
+    notes.extend(its_notes);
     Ok(loaded)
 }
 
