@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import signal
 import sys
+import threading
 import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -98,6 +100,9 @@ def exchange(engine: _process.Engine, frame: bytes, answer: Answer) -> None:
         engine.send(frame)
         failure = _listen(engine, answer, progress)
     except EOFError:
+        if not engine.is_open:
+            # Python is exiting, and has closed the engine of a daemon thread.
+            raise SystemExit from None
         cause = f"bs-client ended in mid-work, with status {engine.close()}"
         failure = RunError(*message(None, cause, "call again; if the system killed it, free some memory first"))
     except BaseException:
@@ -132,6 +137,8 @@ def _listen(engine: _process.Engine, answer: Answer, progress: Progress) -> Erro
                 answer.values[event["name"]] = event["value"]
             case "progress":
                 progress.show(event["done"], event["total"], event["unit"])
+            case "ctrl_c" if _hears_no_ctrl_c():
+                raise KeyboardInterrupt
             case "trace":
                 progress.clear()
                 print(*event["lines"], sep="\n", file=sys.stderr)
@@ -140,6 +147,12 @@ def _listen(engine: _process.Engine, answer: Answer, progress: Progress) -> Erro
                 if event["is_warning"]:
                     progress.clear()
                     _warn(event["message"])
+
+
+def _hears_no_ctrl_c() -> bool:
+    """Python interrupts only its main thread, which may then wait for this one. A program's own handler decides."""
+    is_main = threading.current_thread() is threading.main_thread()
+    return not is_main and signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 def _column(described: _wire.Header, payload: bytes) -> Column:

@@ -34,13 +34,12 @@ class Engine:
 
     def __init__(self) -> None:
         try:
-            # In a group of its own it misses Ctrl-C, which Python passes on when it is ready.
             self._process = subprocess.Popen(
                 [_executable(), "--bodyspring-engine"],
                 bufsize=0,
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
-                start_new_session=sys.platform != "win32",
+                # On Windows it then misses Ctrl-C. Elsewhere it only reports one, and Python decides.
                 creationflags=getattr(subprocess, "CREATE_NO_WINDOW", 0),
             )
         except OSError as error:
@@ -64,12 +63,17 @@ class Engine:
         try:
             while rest:
                 rest = rest[self._requests.write(rest) :]
-        except OSError:
+        except (OSError, ValueError):
             raise EOFError from None
         self._is_in_mid_frame = False
 
     def receive(self) -> tuple[_wire.Header, bytes]:
-        return _wire.read(self._answers)
+        try:
+            return _wire.read(self._answers)
+        except (OSError, ValueError):
+            if self.is_open:
+                raise
+            raise EOFError from None
 
     def interrupt(self) -> None:
         """Returns when the work in hand has stopped, and saved what it should. A second Ctrl-C insists."""
@@ -83,6 +87,7 @@ class Engine:
             pass
         finally:
             if not seen.endswith(marker):
+                self._process.kill()
                 self.close()
 
     def close(self) -> int | None:

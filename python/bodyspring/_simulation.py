@@ -8,6 +8,8 @@ import math
 import os
 import struct
 import threading
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import Any, SupportsFloat
 
 import numpy as np
@@ -30,8 +32,8 @@ class Simulation:
         engine, answer = call_and_keep(Call.of("Simulation", options, model=model))
         self._engine: _process.Engine | None = engine
         self._lock = threading.RLock()
-        self.columns: list[str] = answer.values["columns"]
-        self.step: float = answer.values["step"]
+        self._columns: list[str] = answer.values["columns"]
+        self._step: float = answer.values["step"]
         self.notes = answer.notes
         self.stopped_at: float | None = None
         """The time at which the model's `stop_when` held, once it has."""
@@ -43,9 +45,17 @@ class Simulation:
         self._rows = bytearray()
 
     @property
-    def inputs(self) -> dict[str, float]:
-        """The value of each input."""
-        return dict(self._inputs)
+    def columns(self) -> list[str]:
+        return list(self._columns)
+
+    @property
+    def step(self) -> float:
+        return self._step
+
+    @property
+    def inputs(self) -> Mapping[str, float]:
+        """The value of each input. Only `set` changes one."""
+        return MappingProxyType(dict(self._inputs))
 
     @property
     def time(self) -> float:
@@ -104,7 +114,7 @@ class Simulation:
 
     def _row(self, answer: Answer) -> dict[str, float]:
         self.stopped_at = answer.values.get("stopped_at")
-        return dict(zip(self.columns, self._row_format.unpack(answer.row), strict=True))
+        return dict(zip(self._columns, self._row_format.unpack(answer.row), strict=True))
 
     def _refuse(self, name: str, value: float) -> None:
         """The engine has the words for it."""

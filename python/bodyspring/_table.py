@@ -55,6 +55,10 @@ class Table:
         """The number of rows."""
         return len(self[next(reversed(self._columns))]) if self._columns else 0
 
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        """A row for each of its rows."""
+        return np.asarray(np.column_stack([self[name] for name in self]), dtype)
+
     def to_pandas(self) -> pandas.DataFrame:
         try:
             import pandas

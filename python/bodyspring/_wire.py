@@ -18,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ._errors import ModelError, message
+from ._table import Table
 
 Header = dict[str, Any]
 
@@ -74,8 +75,8 @@ class Packer:
             raise _refusal(path[:2], "it is nested too deeply", "check that no dict or list holds itself")
         if isinstance(value, os.PathLike):
             return os.fsdecode(value)
-        if isinstance(value, Mapping):
-            return {str(key): self._pack(item, (*path, key)) for key, item in value.items()}
+        if isinstance(value, (Mapping, Table)):
+            return {str(key): self._pack(value[key], (*path, key)) for key in value}
         # A caller who has a DataFrame has imported pandas.
         pandas = sys.modules.get("pandas")
         if pandas and isinstance(value, pandas.DataFrame):

@@ -41,6 +41,10 @@ NAMES = {"name": ["a", "c"]}
         (CYCLE, "model['time']", "nested"),
         (shaken(values=np.ones((5, 2))), "model['ground']['acceleration']['values']", "flat"),
         (shaken(values=[1, math.nan]), "model['ground']['acceleration']['values'][1]", "NaN"),
+        (shaken(values=[1, None]), "model['ground']['acceleration']['values'][1]", "no number"),
+        (shaken(values=[1, 2], time=[0, 1]), "model['ground']['acceleration']['time']", '"times"'),
+        (CHAIN | {"ground": {"acceleration": np.ones(5)}}, "model['ground']['acceleration']", '"values"'),
+        (CHAIN | {"body": NAMES}, "model['body']", "body_table"),
         (shaken(values=[1]), "model['ground']['acceleration']", "two samples"),
         (shaken(value=[1, 2]), "model['ground']['acceleration']", '"values"'),
         (shaken(values=[1, 2], unit="furlong"), "model['ground']['acceleration']", "furlong"),
@@ -83,6 +87,27 @@ def test_a_bad_value_is_named_by_its_key(model, place, words):
 def test_a_bad_keyword(function, keywords, words):
     with pytest.raises(bs.ModelError, match=re.escape(words)):
         function(CHAIN, **keywords)
+
+
+@pytest.mark.parametrize(
+    ("records", "keywords", "words"),
+    [
+        (np.ones((9, 2)), {"dt": 0.1, "unit": "g"}, "two columns apart"),
+        ({"values": [0, 1], "dt": 0.1, "unit": "g"}, {"unit": "gal"}, "keyword unit disagree"),
+        ({"values": [0, 1], "dt": 0.1, "unit": "g"}, {"dt": 0.2}, "keyword dt disagree"),
+    ],
+)
+def test_a_spectrum_guesses_nothing(records, keywords, words):
+    with pytest.raises(bs.ModelError, match=words):
+        bs.spectrum(records, damping=0.05, periods=1, **keywords)
+
+
+def test_a_blank_case_keeps_its_row_and_a_label_its_digits():
+    with pytest.warns(bs.Note, match="k has no value"):
+        result = bs.sweep(CHAIN, cases={"k": [1, None, 3]})
+    np.testing.assert_array_equal(result["k"], [1, math.nan, 3])
+    result = bs.sweep(CHAIN | {"parameters": {"k": 1, "site": "a"}}, vary={"site": ["090", "90"], "seed": [2**60 + 1]})
+    assert [*result["site"], int(result["seed"][0])] == ["090", "90", 2**60 + 1]
 
 
 def test_a_file_gets_the_command_lines_message():

@@ -40,14 +40,36 @@ def test_ctrl_c_ends_the_work_and_the_next_call_succeeds(work, processes):
         until(lambda: not any(map(is_alive, first)))
 
 
-def test_ctrl_c_saves_the_checkpoint():
-    with script(
-        "try: bs.run(ENDLESS, checkpoint='run.ckpt', out='a.csv')\nexcept KeyboardInterrupt: print(1)"
-    ) as python:
+@pytest.mark.parametrize("send", [os.kill, os.killpg])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_saves_its_checkpoint(send, number):
+    with script("bs.run(ENDLESS, checkpoint='run.ckpt', out='a.csv')", stderr=subprocess.DEVNULL) as python:
         until(lambda: Path("a.csv").exists() and Path("a.csv").read_text().count("\n") > 3)
-        os.killpg(python.pid, signal.SIGINT)
-        assert python.stdout.read() == "1\n"
+        ours = descendants(python.pid)
+        send(python.pid, number)
+        until(lambda: not any(map(is_alive, ours)))
     assert Path("run.ckpt").read_bytes().startswith(b"bodyspring checkpoint")
+
+
+def test_ctrl_c_reaches_the_runs_of_other_threads():
+    code = """from concurrent.futures import ThreadPoolExecutor
+try:
+    with ThreadPoolExecutor(2) as threads: list(threads.map(bs.run, [ENDLESS] * 2))
+except KeyboardInterrupt: print(len(bs.run(CHAIN)))"""
+    with script(code) as python:
+        until(lambda: is_under_way(python, 6))
+        os.killpg(python.pid, signal.SIGINT)
+        assert python.stdout.read() == "22\n"
+
+
+def test_ctrl_c_between_calls_leaves_a_simulation_alone():
+    code = """import os, signal, time
+with bs.Simulation(CHAIN) as simulation:
+    for _ in range(3):
+        try: os.killpg(0, signal.SIGINT); time.sleep(100)
+        except KeyboardInterrupt: print(simulation.advance(1)["t"])"""
+    with script(code) as python:
+        assert python.stdout.read() == "1.0\n2.0\n3.0\n"
 
 
 def test_a_simulation_goes_on_after_ctrl_c_and_shows_progress_on_a_terminal():

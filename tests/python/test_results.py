@@ -21,7 +21,7 @@ def test_a_run_has_the_rows_the_summary_the_last_state_and_the_picture():
     files = ["--summary", "summary.json", "--final", "final.csv", "--plot", "theirs.png"]
     rows = client("run", saved(CHAIN), *options, *files).stdout
     for model in ("model.json", Path("model.json"), CHAIN):
-        keywords = {"set": {"k": 3}, "stop": 7.05, "seed": 4, "columns": ["b*.v", "b1-b2.force"], "workers": 2}
+        keywords = {"set": {"k": 3}, "stop": 7.05, "seed": 4.0, "columns": ["b*.v", "b1-b2.force"], "workers": 2}
         result = bs.run(model, **keywords, plot="ours.png", out="ours.csv")
         assert_same(result, rows)
         assert_same(result.final, Path("final.csv").read_text())
@@ -118,8 +118,13 @@ def test_tables_from_dicts_and_dataframes_are_those_from_files():
         | {"fixed": np.array([False, False, True])},
         "spring_table": {"from": np.array(["007", "2"]), "to": [2, "wall"], "k": ["max(k,1)", "-k + 5"]},
     }
+    by_row = dicts | {"spring_table": frames["spring_table"].to_dict("records")}
     rows, swept = client("run", "model.json").stdout, client("sweep", "model.json", "--cases", "cases.csv").stdout
-    for tables, cases in [(frames, pandas.read_csv("cases.csv")), (dicts, {"k": [1.5, 2.5], "seed": [1, 2]})]:
+    for tables, cases in [
+        (frames, pandas.read_csv("cases.csv")),
+        (dicts, {"k": [1.5, 2.5], "seed": [1, 2]}),
+        (by_row, [{"k": 1.5, "seed": 1}, {"seed": 2, "k": 2.5}]),
+    ]:
         assert_same(bs.run(model | tables), rows)
         assert_same(bs.sweep(model | tables, cases=cases), swept)
 
@@ -132,6 +137,9 @@ def test_points_are_pairs_or_a_table():
     rows = client("run", saved(curved(pairs))).stdout
     assert_same(bs.run(curved(np.array(pairs))), rows)
     assert_same(bs.run(curved(pandas.DataFrame(pairs, columns=["d", "force"]))), rows)
+    springs = pandas.DataFrame({"from": ["ground"], "to": ["b2"], "law": ["curve"], "points": [pairs]})
+    entries = {"spring": [{"from": "ground", "to": "b2", "law": "curve", "points": pairs}]}
+    assert_same(bs.run(CHAIN | {"spring_table": springs}), client("run", saved(CHAIN | entries)).stdout)
 
 
 def test_a_run_resumes_from_the_command_lines_checkpoint():
@@ -145,6 +153,6 @@ def test_a_result_goes_to_pandas_and_through_pickle():
     result = bs.sweep(CHAIN, vary={"k": [1, 2]})
     frame = pickle.loads(pickle.dumps(result)).to_pandas()
     assert list(frame.columns) == result.columns
-    assert list(frame["k"]) == [1, 2]
+    assert list(frame["k"]) == list(np.array(result)[:, 0]) == [1, 2]
     assert list(frame["error"]) == ["", ""]
     assert pickle.loads(pickle.dumps(bs.run(CHAIN))).summary["steps"] == 202

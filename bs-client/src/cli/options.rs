@@ -28,7 +28,9 @@ impl ModelArgs {
         let is_file = given.model.is_none();
         let opened = ModelFile::among(given, &self.model);
         let mut file =
-            opened.map_err(|error| if is_file { pointing_to_examples(&self.model, error) } else { error })?;
+            opened.map_err(
+                |error| if is_file { pointing_to_examples(&self.model, error, caller) } else { error },
+            )?;
         for setting in &self.set {
             let (name, value) = setting.split_once('=').unwrap_or_default();
             if name.trim().is_empty() || value.trim().is_empty() {
@@ -42,15 +44,15 @@ impl ModelArgs {
 }
 
 /// A bare name that is no file's may be that of a built-in model.
-fn pointing_to_examples(path: &Path, error: Diagnostic) -> Diagnostic {
+fn pointing_to_examples(path: &Path, error: Diagnostic, caller: &dyn Caller) -> Diagnostic {
     let is_bare = |name: &&str| name.chars().all(|character| character.is_alphanumeric() || character == '-');
     let Some(name) = path.to_str().filter(is_bare).filter(|_| !path.exists()) else { return error };
-    Diagnostic::new(
-        format!("cannot read {name}: there is no such file"),
-        format!(
-            "check its name and its folder; to use a built-in model, save it first: bs-client example {name} > {name}.toml"
-        ),
-    )
+    let how = match caller.receiver() {
+        Some(_) => format!("give bs.example({name:?})"),
+        None => format!("save it first: bs-client example {name} > {name}.toml"),
+    };
+    let cure = format!("check its name and its folder; to use a built-in model, {how}");
+    Diagnostic::new(format!("cannot read {name}: there is no such file"), cure)
 }
 
 #[derive(Clone, clap::Args)]

@@ -13,6 +13,8 @@ use super::known_files::KnownFiles;
 use crate::model::ModelFile;
 use crate::sink::Sink;
 
+const EXACT_INTEGERS: f64 = (1u64 << 53) as f64;
+
 pub struct Study {
     pub(crate) file: ModelFile,
     pub(super) cases: Cases,
@@ -64,8 +66,13 @@ impl Study {
 
     /// The varied values, as the table shows them.
     pub(crate) fn inputs(&self, case: usize) -> Vec<Cell> {
+        // A label such as 090, or a long seed, would not be the same as a float.
+        let loses_digits = |text: &str, number: f64| {
+            text.bytes().all(|it| it.is_ascii_digit())
+                && (text.len() > 1 && text.starts_with('0') || number >= EXACT_INTEGERS)
+        };
         let cell = |value: String| match value.parse::<f64>() {
-            Ok(number) if number.is_finite() => Cell::Number(number),
+            Ok(number) if number.is_finite() && !loses_digits(&value, number) => Cell::Number(number),
             _ => Cell::Text(value),
         };
         self.cases.values(case).into_iter().map(cell).collect()

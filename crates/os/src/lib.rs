@@ -25,7 +25,9 @@ pub use system::process::{
     ProcessTree, await_end, command_named, machine_name, name_process, own_executable, split_command,
     with_large_stack,
 };
-pub use system::signals::{exit_at_once, ignore_termination, interruption, termination, watch_interrupts};
+pub use system::signals::{
+    exit_at_once, ignore_termination, interruption, relay_interrupts, termination, watch_interrupts,
+};
 pub use system::socket::{TimedSocket, allow_quick_restart, is_hang_up};
 #[cfg(unix)]
 use unix as system;

@@ -81,7 +81,9 @@ fn texts(keyword: &str, option: &Arg, value: &Value) -> Result<Vec<String>> {
 pub(super) fn spelt(value: &Value, separators: &[&str]) -> Result<String, (String, &'static str)> {
     match (value, separators) {
         (Value::String(text), _) => Ok(text.clone()),
-        (Value::Number(_) | Value::Bool(_), _) => Ok(value.to_string()),
+        // An option that counts takes 3.0 too.
+        (Value::Number(number), _) => Ok(number.to_string().trim_end_matches(".0").into()),
+        (Value::Bool(_), _) => Ok(value.to_string()),
         (Value::Array(items), _) if items.is_empty() => {
             Err(("the list is empty".into(), "give one value or more"))
         }

@@ -4,22 +4,26 @@
 mod arrays;
 mod data;
 mod keywords;
+mod line;
 mod python;
 mod simulation;
 mod wire;
 
-use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::atomic::Ordering;
 use std::sync::{Arc, mpsc};
+use std::time::Duration;
+use std::{io, thread};
 
 use bs_diagnostic::{Diagnostic, Result};
+use bs_server::springs::INTERRUPTED;
+use bs_worker::os::{exit_at_once, relay_interrupts};
 use clap::CommandFactory;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use self::python::{Interrupt, Python};
+use self::line::{Line, Work};
+use self::python::Python;
 use self::simulation::{Action, Simulation};
 use self::wire::{Column, Frame};
 use super::commands::Cli;
@@ -28,6 +32,7 @@ use crate::model::Given;
 
 const FLAG: &str = "--bodyspring-engine";
 const SIMULATION: &str = "Simulation";
+const LAST_SAVE_WAIT: Duration = Duration::from_secs(30);
 
 #[derive(Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -60,18 +65,21 @@ pub(super) fn is_asked() -> bool {
 }
 
 pub(super) fn serve(examples: &[Example]) -> ExitCode {
-    let (interrupt, (sender, requests)) = (Arc::new(Interrupt::default()), mpsc::channel());
-    let python = Python::new(Box::new(io::stdout()), interrupt.clone());
-    if std::thread::Builder::new().spawn(move || listen(&interrupt, &sender)).is_err() {
+    let (line, (sender, requests)) = (Arc::new(Line::new()), mpsc::channel());
+    let [for_requests, for_ctrl_c, for_termination] = [(); 3].map(|()| line.clone());
+    let started =
+        relay_interrupts(move || for_ctrl_c.report_ctrl_c(), move || for_termination.interrupt(false))
+            .and_then(|()| thread::Builder::new().spawn(move || listen(&for_requests, sender)));
+    if started.is_err() {
         return ExitCode::FAILURE;
     }
-    let mut engine = Engine { python, simulation: None, examples };
+    let mut engine = Engine { python: Python::new(line.clone()), simulation: None, examples };
     for (request, bytes) in requests {
         let outcome = match request {
             Ok(Request::Call(call)) => engine.call(call, &bytes).map(|()| Vec::new()),
             Ok(Request::Act { set, action }) => engine.act(&set, action, &bytes),
             Ok(Request::Interrupt { marker }) => {
-                engine.python.acknowledge_interrupt(&marker).ok();
+                line.acknowledge_interrupt(&marker);
                 continue;
             }
             Err(error) => Err(error),
@@ -82,7 +90,7 @@ pub(super) fn serve(examples: &[Example]) -> ExitCode {
 }
 
 /// On a thread of its own, so that no work outlives Python or keeps an interrupt waiting.
-fn listen(interrupt: &Interrupt, requests: &mpsc::Sender<(Result<Request>, Vec<u8>)>) {
+fn listen(line: &Line, requests: mpsc::Sender<(Result<Request>, Vec<u8>)>) {
     let mut input = io::stdin().lock();
     while let Ok(Frame { header, bytes }) = wire::read(&mut input) {
         let request = serde_json::from_slice(&header).map_err(|error| {
@@ -90,14 +98,17 @@ fn listen(interrupt: &Interrupt, requests: &mpsc::Sender<(Result<Request>, Vec<u
             Diagnostic::new(format!("the arguments cannot be read: {error}"), cure)
         });
         match request {
-            Ok(Request::Interrupt { .. }) if interrupt.is_fatal.load(Ordering::SeqCst) => break,
-            Ok(Request::Interrupt { .. }) => interrupt.is_asked.store(true, Ordering::SeqCst),
-            Ok(Request::Call(_)) => interrupt.is_fatal.store(true, Ordering::SeqCst),
-            _ => {}
+            Ok(Request::Interrupt { .. }) => line.interrupt(true),
+            Ok(Request::Act { .. }) => line.begin(Work::Valuable),
+            _ => line.begin(Work::Disposable),
         }
         requests.send((request, bytes)).ok();
     }
-    std::process::exit(0);
+    // Python has gone. A run may still write its checkpoint, and then finds no more requests.
+    line.interrupt(false);
+    drop(requests);
+    thread::sleep(LAST_SAVE_WAIT);
+    exit_at_once(INTERRUPTED.into());
 }
 
 struct Engine<'a> {
@@ -151,7 +162,7 @@ impl Call {
         for (name, value) in self.arguments.iter_mut().chain(&mut self.keywords) {
             arrays::fill_in(name, value, bytes)?;
         }
-        if let Some(cases) = self.keywords.get_mut("cases").filter(|cases| cases.is_object()) {
+        if let Some(cases) = self.keywords.get_mut("cases").filter(|cases| data::is_table(cases)) {
             *cases = given.add_table("cases".into(), cases)?.into();
         }
         let mut words = Vec::from_iter(self.result.take().map(|it| given.add_result(it, bytes)).transpose()?);
@@ -166,7 +177,6 @@ impl Call {
                     ));
                 }
                 ("records", records) => words.extend(given.add_records(&name, records)?),
-                ("table", table @ Value::Object(_)) => words.push(given.add_table(name, &table)?),
                 (_, value) => words.push(
                     keywords::spelt(&value, &[])
                         .map_err(|(cause, cure)| arrays::refusal(&name, &[], cause, cure))?,

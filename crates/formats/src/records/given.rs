@@ -6,7 +6,7 @@ use super::channel::Channel;
 use super::file::RecordFile;
 use super::preamble::Preamble;
 
-/// All are finite. `dt` and `unit` take the place of the options'.
+/// All are finite. `dt` and `unit` serve as the options' would.
 #[derive(Clone, Debug)]
 pub struct Samples {
     pub values: Vec<f64>,

@@ -41,6 +41,7 @@ use self::columns::RecordTable;
 use self::file::RecordFile;
 use self::memo::Reading;
 use self::unit::Unit;
+use crate::message::refusal;
 use crate::table::Table;
 use crate::{npy, text};
 
@@ -66,6 +67,18 @@ pub fn of_samples(
     options: &RecordOptions,
     notes: &mut Vec<Diagnostic>,
 ) -> Result<LoadedRecord> {
+    let twice = [
+        ("dt", samples.dt.zip(options.dt).is_some_and(|(a, b)| a != b)),
+        ("unit", samples.unit.as_ref().zip(options.unit.as_ref()).is_some_and(|(a, b)| a != b)),
+    ];
+    if let Some((key, _)) = twice.into_iter().find(|&(_, differs)| differs) {
+        return Err(refusal(
+            name,
+            None,
+            format!("the record and the keyword {key} disagree"),
+            "leave one of them out",
+        ));
+    }
     let (dt, unit) = (samples.dt.or(options.dt), samples.unit.clone().or(options.unit.clone()));
     let options = &RecordOptions { dt, unit, ..options.clone() };
     let file = RecordFile { path: name, options, notes: Default::default() };

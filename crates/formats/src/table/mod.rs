@@ -73,7 +73,7 @@ impl Table {
         Table { header, header_line: None, totals_line: None, source, values, row_starts, places }
     }
 
-    /// A table that a program has made, which needs no guessing. Its header is on line 0, and it has no totals.
+    /// A table that a program has made, which needs no guessing. Its header is on line 0, and every row counts.
     pub fn from_report(name: &Path, report: &Report) -> Result<Table> {
         let Report { header, rows } = report;
         let too_large = || refusal(name, None, "it is larger than 1 GiB", "give a smaller table");
@@ -89,7 +89,8 @@ impl Table {
             output::Cell::Text(text) => {
                 format!("\"{}\"", text.replace('"', "\"\"").replace(['\r', '\n'], " "))
             }
-            cell => cell.text(),
+            output::Cell::Empty => "\"\"".into(),
+            number => number.text(),
         };
         let text: String =
             rows.iter().map(|row| Vec::from_iter(row.iter().map(spell)).join(",") + "\n").collect();
@@ -97,7 +98,7 @@ impl Table {
             return Err(too_large());
         }
         let mut source = Source::new(name, text, 1);
-        source.separate_by(Separator::Sign(','));
+        source.separator = Separator::Sign(',');
         let layout = Layout {
             header: header.clone(),
             header_line: Some(0),

@@ -151,7 +151,8 @@ impl<'a> Reader<'a> {
             }
             Value::Array(_) if !space.takes_lists() => Err(node.mismatch(
                 "one signal",
-                "give a number, an expression in t or { file = ... }; a force takes its axis from direction",
+                "give a number, an expression in t or { file = ... }, or from Python {\"values\": array, \"dt\": ...}; \
+                 a force takes its axis from direction",
             )),
             _ => Ok(each(self.scope.field(node, space, Rule::Any)?).map(Signal::Constant).collect()),
         }

@@ -6,6 +6,7 @@ use std::sync::atomic::AtomicBool;
 
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM, SIGXFSZ};
 use signal_hook::flag;
+use signal_hook::iterator::Signals;
 use tokio::signal::unix::{SignalKind, signal};
 
 /// Ctrl-C.
@@ -32,6 +33,20 @@ pub fn watch_interrupts(asked: &Arc<AtomicBool>, at_once: &Arc<AtomicBool>, stat
     }
     // A limit on file sizes then fails the write, like a full disk, and does not kill the process.
     flag::register(SIGXFSZ, Arc::default()).ok();
+}
+
+/// For a child that shares its parent's terminal. From a thread, it calls `on_ctrl_c`, and `on_termination` for
+/// SIGTERM or a terminal that closes.
+pub fn relay_interrupts(
+    on_ctrl_c: impl Fn() + Send + 'static,
+    on_termination: impl Fn() + Send + 'static,
+) -> io::Result<()> {
+    flag::register(SIGXFSZ, Arc::default())?;
+    let mut signals = Signals::new([SIGINT, SIGTERM].into_iter().chain(hears_hangups().then_some(SIGHUP)))?;
+    let relay = move || {
+        signals.forever().for_each(|signal| if signal == SIGINT { on_ctrl_c() } else { on_termination() })
+    };
+    std::thread::Builder::new().spawn(relay).map(drop)
 }
 
 /// Under `nohup` they are ignored, and must stay so.

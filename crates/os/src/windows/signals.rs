@@ -42,6 +42,14 @@ fn start_watching(asked: Arc<AtomicBool>, at_once: Arc<AtomicBool>, status: i32)
     std::thread::Builder::new().spawn(move || runtime.block_on(watch)).map(drop)
 }
 
+/// Such a child has a hidden console of its own, where no key is pressed.
+pub fn relay_interrupts(
+    _on_ctrl_c: impl Fn() + Send + 'static,
+    _on_termination: impl Fn() + Send + 'static,
+) -> io::Result<()> {
+    Ok(())
+}
+
 /// It does not wait for an output that another thread holds.
 pub fn exit_at_once(status: i32) -> ! {
     std::process::exit(status)
