@@ -1,6 +1,8 @@
 """The programs of another system, as a host, a client and a server. Plain Linux runs give the expected bytes."""
 
+import csv
 import fcntl
+import math
 import os
 import signal
 import socket
@@ -13,14 +15,18 @@ from programs import FOREIGN, LINUX, Scratch, System, wait_for
 
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 CHAIN = """
+parameters = { count = 300 }
 time = { stop = 20, step = 0.1 }
 output = { every = 1, columns = ["b1.u", "b150.v", "b300.u", "energy.total"] }
-chain = [{ name = "b", count = 300, mass = 1, k = 1, u0 = "sin(i^2)" }]
+chain = [{ name = "b", count = "count", mass = 1, k = 1, u0 = "sin(i^2)" }]
 """
+TODA = "toda-soliton.toml --stop 2"
 # Each takes another kernel, law or method.
 RUNS = [
     "chain.toml",
-    "toda-soliton.toml --stop 2",
+    # Its messages overflow a socket's buffers.
+    "chain.toml --set count=400000 --stop 0.2 --every 0.1 --columns b1.u",
+    TODA,
     "stick-slip.toml --stop 0.5",
     "heat-conduction.toml --stop 50 --every 1",
     "isolated-building.toml --stop 4 --step 0.005",
@@ -114,7 +120,7 @@ class AsHost(Check):
 class AsClient(Check):
     def test_it_uses_a_linux_server(self) -> None:
         server, _ = self.keyed_server(LINUX)
-        for command in [f"run {RUNS[1]}", f"sweep {SWEEPS[0]}"]:
+        for command in [f"run {TODA}", f"sweep {SWEEPS[0]}"]:
             expected = self.output(LINUX, f"bs-client {command}")
             self.assert_same(expected, self.output(FOREIGN, f"bs-client {command} {server}"))
 
@@ -142,6 +148,14 @@ class AsClient(Check):
         self.output(LINUX, "bs-client run three-bodies.toml --out a.csv --plot linux.png")
         self.output(FOREIGN, "bs-client run three-bodies.toml --out a.csv --plot guest.png")
         self.assert_same(self.read("linux.png"), self.read("guest.png"))
+
+    def test_it_finds_the_modes_of_a_shear_building(self) -> None:
+        self.output(FOREIGN, "bs-client modes building.toml --out modes.csv")
+        found = [float(row["omega"]) for row in csv.DictReader(self.read("modes.csv").decode().splitlines())]
+        # Five equal storeys on the ground have omega = 2 sqrt(k/m) sin((2j - 1) pi/22).
+        expected = [2 * math.sqrt(68e6 / 45e3) * math.sin(odd * math.pi / 22) for odd in (1, 3, 5, 7, 9)]
+        for ours, theory in zip(found, expected, strict=True):
+            self.assertAlmostEqual(ours, theory, places=9)
 
     def test_it_resumes_a_sweep(self) -> None:
         sweep = f"bs-client sweep {SWEEPS[0]}"
@@ -192,7 +206,7 @@ class AsServer(Check):
         server, join = self.keyed_server(FOREIGN)
         self.start(LINUX.command(join))
         self.wait_for_hosts(server, "local", "guest")
-        run = f"bs-client run {RUNS[1]} --workers 4"
+        run = f"bs-client run {TODA} --workers 4"
         self.assert_same(self.output(LINUX, run), self.output(LINUX, f"{run} {server}"))
         self.assertIn("cannot listen", self.refusal(FOREIGN, f"bs-server --listen {server.split()[1]}", 1))
 
