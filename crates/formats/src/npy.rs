@@ -122,3 +122,12 @@ pub(crate) fn write(
 pub(crate) fn write_values(out: &mut dyn Write, mut values: impl Iterator<Item = f64>) -> io::Result<()> {
     values.try_for_each(|value| out.write_all(&bytes(value)))
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_nan_of_x86_is_stored_as_that_of_arm() {
+        let [x86, arm] = [0xfff8_u64 << 48, 0x7ff8 << 48];
+        assert_eq!(super::bytes(f64::from_bits(x86)), arm.to_le_bytes());
+    }
+}
