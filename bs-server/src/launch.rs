@@ -1,12 +1,13 @@
 //! Starts hosts: this machine, or others through ssh, Slurm or MPI. All of those run `bs-worker --join`.
 
 use std::net::SocketAddr;
+use std::ops::ControlFlow;
 use std::path::PathBuf;
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_protocol::{FromHost, Key, tell};
+use bs_protocol::{FromHost, Key, ToHost, tell};
 use bs_worker::os::{
     Children, cores, key_copy_name, own_executable, report_room, room_for_workers, watchdog_command,
 };
@@ -39,7 +40,17 @@ pub(crate) fn add_local_host(shared: &Arc<Shared>) -> Result<Children, Error> {
     let workers = children.clone();
     let (address, key) = (shared.local_address.clone(), shared.key.clone());
     // Starting a process blocks for a moment, which the server's one thread cannot spare.
-    let obey = move || received.iter().try_for_each(|order| workers.obey(&order, &address, key.as_ref()));
+    let server = Arc::downgrade(shared);
+    let obey = move || {
+        received.iter().try_for_each(|order| {
+            workers.obey(&order, &address, key.as_ref())?;
+            let is_in_a_loop = || server.upgrade().is_some_and(|shared| shared.registry().is_in_a_loop());
+            if matches!(order, ToHost::Start { .. }) && is_in_a_loop() {
+                workers.keep_a_spare(&address);
+            }
+            ControlFlow::Continue(())
+        })
+    };
     std::thread::Builder::new().spawn(obey)?;
     Ok(children)
 }

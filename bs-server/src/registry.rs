@@ -75,6 +75,8 @@ pub(crate) struct Registry {
     pub(crate) workers: HashMap<u64, WorkerEntry>,
     /// The most hosts that any of them says its launcher started.
     pub(crate) launched_hosts: usize,
+    /// Whether the server is one program's own.
+    pub(crate) is_private: bool,
     /// By number, those that await their `Pong`.
     pings: HashMap<u64, oneshot::Sender<()>>,
     pings_sent: u64,
@@ -149,6 +151,11 @@ impl Shared {
 impl Registry {
     pub(crate) fn open_hosts(&self) -> impl Iterator<Item = &Host> {
         self.hosts.iter().map(|(host, _)| host).filter(|host| !host.draining)
+    }
+
+    /// A program that has come back for a second run is likely to want a third.
+    pub(crate) fn is_in_a_loop(&self) -> bool {
+        self.is_private && self.runs_seen > 1
     }
 
     pub(crate) fn add_host(

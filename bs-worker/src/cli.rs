@@ -8,7 +8,8 @@ use bs_protocol::{Greeting, Key, Role, check_host_name, parse_address};
 use clap::Parser;
 
 use crate::os::{
-    WORKER_FLAG, ignore_termination, name_process, raise_file_limit, report, watchdog, with_large_stack,
+    WORKER_FLAG, ignore_termination, name_process, raise_file_limit, report, spare, watchdog,
+    with_large_stack,
 };
 use crate::program::Program;
 use crate::{host, launched, worker};
@@ -61,8 +62,13 @@ fn serve_if_asked(program: &Program) -> Option<Result<()>> {
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
     match (arguments.first()?.to_str()?, &arguments[1..]) {
         (WORKER_FLAG, [address, epoch]) => {
+            let (address, mut given) = (address.to_str()?, epoch.to_str()?.parse().ok());
+            if epoch == spare::SPARE {
+                name_process("bs-spare");
+                given = spare::await_epoch().or_else(|| std::process::exit(0));
+            }
             name_process("bs-worker");
-            let (address, epoch) = (address.to_str()?, epoch.to_str()?.parse().ok()?);
+            let epoch = given?;
             Some(with_large_stack(|| worker::serve(program, address, epoch)))
         }
         (watchdog::FLAG, [key_copy, launcher, rest @ ..]) => {

@@ -67,6 +67,11 @@ def is_alive(pid):
     return _state_and_parent(pid)[0] != "Z"
 
 
+def name_of(pid):
+    with contextlib.suppress(OSError):
+        return Path(f"/proc/{pid}/comm").read_text().strip()
+
+
 def children(pid):
     pids = [int(entry.name) for entry in Path("/proc").glob("[0-9]*")]
     return [other for other in pids if _state_and_parent(other)[1] == pid and is_alive(other)]

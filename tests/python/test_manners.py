@@ -12,7 +12,7 @@ from pathlib import Path
 
 import bodyspring as bs
 import pytest
-from support import CHAIN, children, client, descendants, is_alive, saved, script, until
+from support import CHAIN, children, client, descendants, is_alive, name_of, saved, script, until
 
 # It takes minutes, in a solve that nothing can cancel.
 LONG_SOLVE = "bs.modes({'grid': [{'name': 'g', 'count': [300, 300], 'mass': 1, 'k': 1}]}, count=300)"
@@ -121,7 +121,13 @@ def test_calls_share_one_child_which_is_started_again_if_it_or_its_server_dies()
 
         engine, server = call()
         assert call() == (engine, server)
+        [spare] = until(lambda: [pid for pid in children(server) if name_of(pid) == "bs-spare"])
+        os.kill(spare, signal.SIGKILL)
+        until(lambda: not is_alive(spare))
+        assert call() == (engine, server)
+        left = children(server)
         os.kill(server, signal.SIGKILL)
+        until(lambda: not any(map(is_alive, left)))
         until(lambda: not is_alive(server))
         assert call()[0] == engine
         os.kill(engine, signal.SIGKILL)

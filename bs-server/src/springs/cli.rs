@@ -90,6 +90,7 @@ fn serve_privately(cli: Cli) -> Result<(), Error> {
     let address = cli.cluster.private_address();
     serve_until(cli, address, Some(key), Detail::Nothing, async |cluster, closing| {
         let terminated = termination()?;
+        cluster.shared.registry().is_private = true;
         private::answer(Ok(cluster.address));
         tokio::select! {
             _ = client_gone => Ok(()),

@@ -4,6 +4,7 @@
 //! as its parent lives, so it notices even a SIGKILL of the parent.
 
 use std::collections::HashMap;
+use std::ffi::OsStr;
 use std::io::{self, BufRead, BufReader, Read};
 use std::ops::ControlFlow;
 use std::process::{Child, ChildStderr, ChildStdin, Command, Stdio};
@@ -14,6 +15,7 @@ use bs_os::{ProcessTree, ask_for_huge_pages, await_end, command_named, own_execu
 use bs_protocol::{FromHost, Key, ToHost};
 
 use super::memory::spare_address_space;
+use super::spare::{SPARE, Spare};
 
 /// It takes over a user's executable, so it must be no option that one could have.
 pub(crate) const WORKER_FLAG: &str = "--bodyspring-worker";
@@ -26,6 +28,7 @@ const EXIT_WAIT: Duration = Duration::from_millis(3500);
 #[derive(Clone)]
 pub struct Children {
     running: Arc<Mutex<HashMap<u64, Running>>>,
+    spare: Arc<Mutex<Option<Spare>>>,
     one_has_ended: Arc<Condvar>,
     report: Arc<dyn Fn(FromHost) + Send + Sync>,
     overhear: Arc<dyn Fn(String) + Send + Sync>,
@@ -40,6 +43,7 @@ impl Children {
     pub fn new(report: impl Fn(FromHost) + Send + Sync + 'static) -> Self {
         Children {
             running: Arc::default(),
+            spare: Arc::default(),
             one_has_ended: Arc::default(),
             report: Arc::new(report),
             overhear: Arc::new(drop),
@@ -60,10 +64,12 @@ impl Children {
     pub fn obey(&self, order: &ToHost, address: &str, key: Option<&Key>) -> ControlFlow<()> {
         match *order {
             ToHost::Start { epoch } => {
-                let mut command = command_named("bs-worker", &own_executable());
-                ask_for_huge_pages(command.args([WORKER_FLAG, address, &epoch.to_string()]));
-                spare_address_space(&mut command);
-                self.start_ours(epoch, command, key);
+                match self.spare().take().and_then(|it| it.employ(epoch, &key_line(key))) {
+                    Some(Spare { child, tree }) => {
+                        self.report_failure(epoch, "bs-worker".as_ref(), self.adopt(epoch, child, tree))
+                    }
+                    None => self.start_ours(epoch, worker_command(address, &epoch.to_string()), key),
+                }
             }
             ToHost::Stop { epoch } => self.stop(epoch),
             ToHost::Ping { number } => (self.report)(FromHost::Pong { number }),
@@ -72,22 +78,40 @@ impl Children {
         ControlFlow::Continue(())
     }
 
+    fn spare(&self) -> MutexGuard<'_, Option<Spare>> {
+        self.spare.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Has the next worker for the server at `address` started already. If that fails, it is tried again when wanted.
+    pub fn keep_a_spare(&self, address: &str) {
+        let mut spare = self.spare();
+        if spare.is_none() {
+            *spare = spawn(&mut worker_command(address, SPARE), "")
+                .ok()
+                .map(|(child, tree)| Spare { child, tree });
+        }
+    }
+
     /// For a child that calls `read_key_and_follow_parent`.
     pub fn start_ours(&self, epoch: u64, command: Command, key: Option<&Key>) {
-        self.start(epoch, command, &key.map_or_else(|| "\n".to_owned(), Key::line));
+        self.start(epoch, command, &key_line(key));
     }
 
     /// A child that cannot start is reported as one that has ended.
     pub fn start(&self, epoch: u64, mut command: Command, input: &str) {
-        if let Err(error) = self.spawn(epoch, &mut command, input) {
+        let started = spawn(&mut command, input).and_then(|(child, tree)| self.adopt(epoch, child, tree));
+        self.report_failure(epoch, command.get_program(), started);
+    }
+
+    fn report_failure(&self, epoch: u64, program: &OsStr, started: io::Result<()>) {
+        if let Err(error) = started {
             self.stop(epoch);
-            let report = format!("cannot start {}: {error}", command.get_program().display());
+            let report = format!("cannot start {}: {error}", program.display());
             (self.report)(FromHost::Ended { epoch, report });
         }
     }
 
-    fn spawn(&self, epoch: u64, command: &mut Command, input: &str) -> io::Result<()> {
-        let (mut child, tree) = spawn_tree(command.stdout(Stdio::null()).stderr(Stdio::piped()), input)?;
+    fn adopt(&self, epoch: u64, mut child: Child, tree: ProcessTree) -> io::Result<()> {
         (self.report)(FromHost::Started { epoch, pid: child.id() });
         self.running().insert(epoch, Running { tree, stdin: child.stdin.take() });
         let children = self.clone();
@@ -134,6 +158,21 @@ impl Children {
     fn wait_for_all(&self) {
         drop(self.one_has_ended.wait_timeout_while(self.running(), EXIT_WAIT, |running| !running.is_empty()));
     }
+}
+
+fn worker_command(address: &str, epoch: &str) -> Command {
+    let mut command = command_named("bs-worker", &own_executable());
+    ask_for_huge_pages(command.args([WORKER_FLAG, address, epoch]));
+    spare_address_space(&mut command);
+    command
+}
+
+fn key_line(key: Option<&Key>) -> String {
+    key.map_or_else(|| "\n".to_owned(), Key::line)
+}
+
+fn spawn(command: &mut Command, input: &str) -> io::Result<(Child, ProcessTree)> {
+    spawn_tree(command.stdout(Stdio::null()).stderr(Stdio::piped()), input)
 }
 
 fn read_tail(errors: ChildStderr, overhear: &dyn Fn(String)) -> Vec<u8> {

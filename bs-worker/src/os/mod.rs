@@ -6,6 +6,7 @@
 mod children;
 mod exit;
 mod memory;
+pub(crate) mod spare;
 pub(crate) mod watchdog;
 
 pub use bs_os::*;
