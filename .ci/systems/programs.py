@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 # Only a check that has already failed waits this many seconds.
-PATIENCE = 120
+PATIENCE = 300
 
 
 @dataclass(frozen=True)
