@@ -18,6 +18,7 @@ import faults
 import grids
 import lattices
 import notebook
+import page
 import programs
 import reports
 import scaling
@@ -40,6 +41,7 @@ PARTS = {
     "scaling": scaling.measure,
     "faults": faults.measure,
     "elastic": elastic.measure,
+    "page": page.measure,
     "programs": programs.measure,
     "reports": reports.measure,
 }

@@ -36,9 +36,19 @@ impl KeptServer {
         self.process.lock().unwrap_or_else(PoisonError::into_inner).address.clone()
     }
 
+    /// What a host dials, and the file of the key that it needs. Without a file, the key is this process's alone.
+    pub(crate) fn for_hosts(&self) -> (String, Option<PathBuf>) {
+        let address = self.process.lock().unwrap_or_else(PoisonError::into_inner).advertised.clone();
+        (address, self.cluster.key_file().map(PathBuf::from))
+    }
+
     fn dial(&self, request: &Request) -> Result<Link> {
         let mut process = self.process.lock().unwrap_or_else(PoisonError::into_inner);
-        dial(&process.address, Some(&process.key), request).or_else(|_| {
+        dial(&process.address, Some(&process.key), request).or_else(|error| {
+            // A question about a run must never be what ends it.
+            if !matches!(request, Request::Session) {
+                return Err(error);
+            }
             process.end();
             *process = PrivateServer::start(&self.executable, &self.cluster)?;
             dial(&process.address, Some(&process.key), request)

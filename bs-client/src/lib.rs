@@ -7,6 +7,7 @@
 pub mod cli;
 mod connection;
 mod model;
+mod page;
 pub mod reports;
 mod run;
 mod sink;

@@ -2,6 +2,7 @@
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::checkpoint::SavedRun;
+use bs_protocol::Glance;
 
 /// What a sink would have a run or a sweep do next.
 pub enum Wish {
@@ -40,6 +41,14 @@ pub trait Sink {
     fn poll(&mut self) -> Result<Wish> {
         Ok(Wish::GoOn)
     }
+
+    /// Asked while a run advances: the bodies that it would like to see now, without stopping the workers.
+    fn wants_glance(&mut self) -> Option<Vec<usize>> {
+        None
+    }
+
+    /// The answer to that, some time later.
+    fn glance(&mut self, _glance: Glance) {}
 
     /// The server is to shut down, and answers for a few seconds more.
     fn server_closes(&mut self) {

@@ -21,6 +21,7 @@ mod outbox;
 mod registry;
 mod rounds;
 mod run;
+mod speedometer;
 #[doc(hidden)]
 pub mod springs;
 mod tasks;

@@ -1,12 +1,13 @@
 //! What one server knows across its runs: the hosts, the runs, and whose each worker is.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_protocol::{
-    FromHost, HostStatus, Key, MOST_WORKERS_IN_A_RUN, Room, RunStatus, Status, ToHost, WorkerStatus,
+    FromHost, HostChange, HostEvent, HostStatus, Key, MOST_WORKERS_IN_A_RUN, Room, RunStatus, Status, ToHost,
+    WorkerStatus,
 };
 use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
@@ -17,6 +18,7 @@ use crate::outbox::Detail;
 
 const MOST_HOSTS: usize = 1024;
 const MOST_WORKERS: usize = 4096;
+const MOST_EVENTS: usize = 32;
 /// Well within the time for which a new host waits for the answer to its greeting.
 const PONG_WAIT: Duration = Duration::from_secs(4);
 
@@ -44,6 +46,8 @@ pub(crate) struct RunEntry {
     pub(crate) first_id: u64,
     /// The bodies of each part.
     pub(crate) sizes: Vec<usize>,
+    /// The steps that each takes in a second. Empty until they have been measured.
+    pub(crate) speeds: Vec<f64>,
     /// Whether its workers can only run on the server's machine.
     pub(crate) is_pinned: bool,
     /// Its workers are listed only when the status is asked for.
@@ -80,6 +84,7 @@ pub(crate) struct Registry {
     /// By number, those that await their `Pong`.
     pings: HashMap<u64, oneshot::Sender<()>>,
     pings_sent: u64,
+    events: VecDeque<HostEvent>,
     hosts_seen: u64,
     runs_seen: u64,
     workers_seen: u64,
@@ -172,6 +177,7 @@ impl Registry {
             return Err(format!("the server has reached its limit of {MOST_HOSTS} hosts"));
         }
         self.hosts_seen += 1;
+        self.log(name.clone(), HostChange::Joined);
         let host = Host { room, ..Host::new(self.hosts_seen, name, slots) };
         self.tell_runs(|| Event::HostJoined(host.clone()));
         self.hosts.push((host, orders));
@@ -179,8 +185,18 @@ impl Registry {
     }
 
     pub(crate) fn remove_host(&mut self, id: HostId) {
-        self.hosts.retain(|(host, _)| host.id != id);
+        if let Some(place) = self.hosts.iter().position(|(host, _)| host.id == id) {
+            let (host, _) = self.hosts.remove(place);
+            let is_drained = host.draining && self.workers_on(id) == 0;
+            self.log(host.name, if is_drained { HostChange::Drained } else { HostChange::Lost });
+        }
         self.tell_runs(|| Event::HostLost(id));
+    }
+
+    fn log(&mut self, host: String, change: HostChange) {
+        let number = self.events.back().map_or(1, |last| last.number + 1);
+        self.events.push_back(HostEvent { number, host, change });
+        self.events.drain(..self.events.len().saturating_sub(MOST_EVENTS));
     }
 
     fn tell_runs(&self, event: impl Fn() -> Event) {
@@ -247,7 +263,8 @@ impl Registry {
         let first_id = self.workers_seen + 1;
         self.workers_seen += count as u64;
         let status = RunStatus { id, ..RunStatus::default() };
-        self.runs.insert(id, RunEntry { mailbox, first_id, sizes, is_pinned: pinned, status });
+        self.runs
+            .insert(id, RunEntry { mailbox, first_id, sizes, speeds: Vec::new(), is_pinned: pinned, status });
         // The time keeps a late worker of an earlier server on this port from passing for one of ours.
         let millis = SystemTime::UNIX_EPOCH.elapsed().map_or(0, |elapsed| elapsed.as_millis() as u64);
         Ok([first_id, (id % (1 << 23)) << 40 | (millis % (1 << 36))])
@@ -270,6 +287,7 @@ impl Registry {
         if let Some(run) = self.runs.get_mut(&run) {
             run.first_id = first_id;
             run.sizes = sizes;
+            run.speeds.clear();
         }
         first_id
     }
@@ -285,8 +303,9 @@ impl Registry {
                 .filter_map(|worker| {
                     let host = self.hosts.iter().map(|(host, _)| host).find(|host| host.id == worker.host);
                     let host = if run.is_pinned { LOCAL.to_owned() } else { host?.name.clone() };
-                    let id = run.first_id + worker.part as u64;
-                    Some(WorkerStatus { id, host, pid: worker.pid?, bodies: run.sizes[worker.part] })
+                    let (id, block) = (run.first_id + worker.part as u64, worker.part);
+                    let speed = run.speeds.get(block).copied().unwrap_or(0.0);
+                    Some(WorkerStatus { id, host, pid: worker.pid?, bodies: run.sizes[block], block, speed })
                 })
                 .collect();
             workers.sort_by_key(|worker| worker.id);
@@ -300,7 +319,7 @@ impl Registry {
         });
         let setting_up = |id| RunStatus { id, setting_up: true, ..RunStatus::default() };
         let runs = self.tickets.keys().map(|&id| self.runs.get(&id).map_or_else(|| setting_up(id), describe));
-        Status { hosts: hosts.collect(), runs: runs.collect() }
+        Status { hosts: hosts.collect(), runs: runs.collect(), events: self.events.clone().into() }
     }
 }
 

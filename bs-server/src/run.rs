@@ -16,6 +16,7 @@ use crate::coordinator::{
 };
 use crate::outbox::Outbox;
 use crate::registry::{Mailbox, News, Orders, WorkerEntry};
+use crate::speedometer::Speedometer;
 use crate::ticket::{Ticket, cancelled};
 
 /// The host of text workers, which the registry does not list.
@@ -40,6 +41,7 @@ pub(crate) struct Run {
     /// Set for text workers, which run on the server's machine whatever hosts there are.
     own_host: Option<Orders>,
     waiters: Vec<oneshot::Sender<()>>,
+    speedometer: Speedometer,
     began: Instant,
     ticks: Interval,
 }
@@ -83,6 +85,7 @@ impl Run {
             connections: HashMap::new(),
             own_host,
             waiters: Vec::new(),
+            speedometer: Speedometer::default(),
             began: Instant::now(),
             ticks,
         })
@@ -92,8 +95,12 @@ impl Run {
         self.coordinator.recoveries
     }
 
-    pub(crate) fn show_step(&self, step: u64) {
+    pub(crate) fn show_step(&mut self, step: u64) {
+        let speeds = self.speedometer.measure(step, self.coordinator.answer_times(), self.began.elapsed());
         if let Some(run) = self.ticket.shared.registry().runs.get_mut(&self.ticket.id) {
+            if let Some(speeds) = speeds {
+                run.speeds = speeds;
+            }
             run.status.step = step;
             run.status.recoveries = self.coordinator.recoveries;
             run.status.snapshot_seconds = self.coordinator.snapshot_time.as_secs_f64();
@@ -126,6 +133,7 @@ impl Run {
                 Action::Split { sizes } => {
                     self.outbox.trace(|| format!("server: SPLIT into blocks of {sizes:?} bodies"));
                     self.demand.divide(&sizes);
+                    self.speedometer = Speedometer::default();
                     self.first_id = self.ticket.shared.registry().split_run(self.ticket.id, sizes);
                     self.coordinator.kind = WorkerKind::Ours { first_id: self.first_id };
                 }

@@ -43,6 +43,24 @@ pub enum Request {
 pub struct Status {
     pub hosts: Vec<HostStatus>,
     pub runs: Vec<RunStatus>,
+    /// The latest, oldest first.
+    pub events: Vec<HostEvent>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct HostEvent {
+    /// They count from 1.
+    pub number: u64,
+    pub host: String,
+    pub change: HostChange,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum HostChange {
+    Joined,
+    Drained,
+    Lost,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -72,4 +90,8 @@ pub struct WorkerStatus {
     pub host: String,
     pub pid: u32,
     pub bodies: usize,
+    /// Its place among the run's workers, from 0.
+    pub block: usize,
+    /// The steps that it takes in a second of its own work; 0 until that has been measured.
+    pub speed: f64,
 }

@@ -101,6 +101,8 @@ pub enum ToServer {
     Look { bodies: Option<Vec<usize>> },
     /// Answered by `Broken`. It shares its snapshot with a `Look` at all bodies.
     WhichBroken,
+    /// Answered by `Glance` after the round in hand. It may come during a `Time`, and never costs a snapshot.
+    Glance { bodies: Vec<usize> },
     /// Answered by `SweepReady`.
     Sweep(Box<SweepRequest>),
     /// Answered by any number of `Cases`, in any order.
@@ -127,6 +129,8 @@ pub enum ToServer {
 
 #[derive(Serialize, Deserialize)]
 pub struct Ready {
+    /// Its id in the server's `Status`.
+    pub run: u64,
     pub names: Names,
     pub columns: Vec<String>,
     pub inputs: Vec<String>,
@@ -153,6 +157,19 @@ pub struct Reached {
     pub is_stopped: bool,
 }
 
+/// Some bodies of a run, at whichever step it had reached.
+#[derive(Serialize, Deserialize)]
+pub struct Glance {
+    pub step: u64,
+    pub motion: Motion,
+    /// The block that each of them is in.
+    pub blocks: Vec<u32>,
+    /// The first and the last body of each block of the run.
+    pub block_ends: Vec<[usize; 2]>,
+    /// The springs that had broken by the last snapshot.
+    pub broken: Spans,
+}
+
 #[derive(Serialize, Deserialize)]
 pub enum FromServer {
     /// For the user to read. The work goes on.
@@ -177,6 +194,8 @@ pub enum FromServer {
     Motion(Motion),
     /// The springs that have broken.
     Broken(Spans),
+    /// In no fixed order with the other answers.
+    Glance(Glance),
     /// Cases may follow.
     SweepReady { workers: usize },
     /// With how many cases the client should have out from now on.

@@ -7,7 +7,7 @@ use super::caller::Caller;
 use super::example::Example;
 use super::{
     bands, check, completions, example, hosts, modes, plot, pushover, response, run, schema, settle,
-    spectrum, sweep,
+    spectrum, sweep, view,
 };
 
 /// Simulate masses and springs
@@ -24,6 +24,7 @@ pub(super) struct Cli {
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     Run(Box<run::Args>),
+    View(Box<view::Args>),
     Check(check::Args),
     Example(example::Args),
     Plot(plot::Args),
@@ -46,6 +47,7 @@ impl Command {
     pub(super) fn run(self, examples: &[Example], caller: &dyn Caller) -> Result<()> {
         match self {
             Command::Run(args) => run::run(&args, caller),
+            Command::View(args) => view::run(*args, examples, caller),
             Command::Check(args) => check::run(args, caller),
             Command::Example(args) => example::run(args, examples, caller),
             Command::Plot(args) => plot::run(args, caller),

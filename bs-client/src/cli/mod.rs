@@ -23,6 +23,7 @@ mod spectrum;
 mod style;
 mod sweep;
 mod targets;
+mod view;
 
 use std::process::ExitCode;
 

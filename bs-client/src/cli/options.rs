@@ -31,16 +31,22 @@ impl ModelArgs {
             opened.map_err(
                 |error| if is_file { pointing_to_examples(&self.model, error, caller) } else { error },
             )?;
-        for setting in &self.set {
-            let (name, value) = setting.split_once('=').unwrap_or_default();
-            if name.trim().is_empty() || value.trim().is_empty() {
-                let cause = format!("--set {setting:?} does not give a name and a value");
-                return Err(Diagnostic::new(cause, "write --set NAME=VALUE, as in --set k=2.5"));
-            }
-            file.set(name.trim(), value.trim())?;
-        }
+        parse_settings(&self.set)?.iter().try_for_each(|(name, value)| file.set(name, value))?;
         Ok(file)
     }
+}
+
+/// The names and values of `--set`.
+pub(super) fn parse_settings(settings: &[String]) -> Result<Vec<(String, String)>> {
+    let parse = |setting: &String| {
+        let (name, value) = setting.split_once('=').unwrap_or_default();
+        if name.trim().is_empty() || value.trim().is_empty() {
+            let cause = format!("--set {setting:?} does not give a name and a value");
+            return Err(Diagnostic::new(cause, "write --set NAME=VALUE, as in --set k=2.5"));
+        }
+        Ok((name.trim().to_owned(), value.trim().to_owned()))
+    };
+    settings.iter().map(parse).collect()
 }
 
 /// A bare name that is no file's may be that of a built-in model.

@@ -1,5 +1,6 @@
 //! One run of a model: start it, advance it, look at it, save it.
 
+mod glance;
 mod resume;
 
 use std::collections::BTreeMap;
@@ -42,6 +43,7 @@ pub struct Run {
     reached: Option<Reached>,
     is_halting: bool,
     awaits_snapshot: bool,
+    awaits_glance: bool,
     is_finished: bool,
 }
 
@@ -106,8 +108,14 @@ impl Run {
             reached: None,
             is_halting: false,
             awaits_snapshot: false,
+            awaits_glance: false,
             is_finished: false,
         })
+    }
+
+    /// What its errors advise if the server is lost.
+    pub(crate) fn set_lost_cure(&mut self, cure: &'static str) {
+        self.connection.lost_cure = cure;
     }
 
     /// `t`, and then the columns.
@@ -265,7 +273,12 @@ impl Run {
                 }
                 Wish::Halt | Wish::GoOn => {}
             }
+            self.offer_glance(sink)?;
             match self.connection.poll(sink)? {
+                Some(FromServer::Glance(glance)) => {
+                    self.awaits_glance = false;
+                    sink.glance(glance);
+                }
                 Some(FromServer::State { step, rows }) => {
                     self.step = step;
                     if !rows.is_empty() {

@@ -184,6 +184,11 @@ impl Coordinator {
         self.place_all();
     }
 
+    /// How long each part took to give its last answer.
+    pub(crate) fn answer_times(&self) -> impl ExactSizeIterator<Item = Duration> {
+        self.parts.iter().map(|part| part.took)
+    }
+
     /// Whether every part is ready, and where it was asked to be.
     pub(crate) fn is_settled(&self) -> bool {
         self.moves.is_empty() && self.parts.iter().all(Part::is_ready)

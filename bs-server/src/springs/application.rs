@@ -140,10 +140,11 @@ impl Server {
             return Ok(None);
         };
         ticket.unless_cancelled(client.wait_for_launch(&self.shared)).await?;
+        let run = ticket.id;
         let start_workers = |sizes, demand, outbox, chain: Option<Chain>| {
             let host = |(workers, chain): (&Arc<TextWorkers>, _)| workers.host(&self.shared, chain);
             Run::start(ticket, sizes, demand, outbox, self.text_workers.as_ref().zip(chain).map(host))
         };
-        block_in_place(|| session.start(order, self.shared.slots(), start_workers)).map(Some)
+        block_in_place(|| session.start(run, order, self.shared.slots(), start_workers)).map(Some)
     }
 }

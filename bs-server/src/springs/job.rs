@@ -86,6 +86,7 @@ impl Job {
         if watch {
             model.note_uneven_means(&columns, schedule.every);
         }
+        overrides.held_body.map_or(Ok(()), |body| model.hold(body))?;
         let Schedule { method, step, start, .. } = schedule;
         let job = Job::new(model, footprint, method, step, columns)?;
         let (rows, is_open_ended) = (schedule.rows(), overrides.is_open_ended);

@@ -217,8 +217,8 @@ impl SpringPlan {
     }
 
     /// Their motion is posted to the outbox as soon as the workers have given it.
-    pub(super) fn look_at(&mut self, bodies: Vec<usize>) {
-        self.looks.push_back(Look::new(bodies, self.job.model.network.body_count()));
+    pub(super) fn look_at(&mut self, bodies: Vec<usize>, is_glance: bool) {
+        self.looks.push_back(Look::new(bodies, self.job.model.network.body_count(), is_glance));
     }
 
     pub(super) fn unsent_values(&self) -> usize {
@@ -427,7 +427,12 @@ impl Plan for SpringPlan {
             && let Some(look) = self.looks.pop_front()
         {
             let motion = look.motion(&self.split.pieces, &replies, self.job.model.network.dimensions)?;
-            self.outbox.post(FromServer::Motion(motion));
+            let broken =
+                || self.snapshot.as_ref().map(|saved| saved.state.broken_springs()).unwrap_or_default();
+            self.outbox.post(match look.is_glance {
+                true => FromServer::Glance(look.glance(&self.split.pieces, self.step, motion, broken())),
+                false => FromServer::Motion(motion),
+            });
             return Ok(());
         }
         let reached = self.step + self.pace.steps;

@@ -12,6 +12,7 @@ use bs_protocol::Key;
 use bs_worker::os::{ask_for_huge_pages, command_named, spare_address_space, spawn_detached};
 
 use crate::cluster::reachable;
+use crate::launch_commands::advertised;
 use crate::options::ClusterOptions;
 
 const FLAG: &str = "--bodyspring-server";
@@ -20,6 +21,8 @@ const FLAG: &str = "--bodyspring-server";
 pub struct PrivateServer {
     process: Child,
     pub address: String,
+    /// What a host dials.
+    pub advertised: String,
     pub key: Key,
     /// Where it listens, if the options suggest that the user means to reach it.
     pub note: Option<Diagnostic>,
@@ -48,9 +51,11 @@ impl PrivateServer {
         ask_for_huge_pages(command.arg(FLAG).args(options.to_arguments()).stdout(Stdio::piped()));
         spare_address_space(&mut command);
         let process = spawn_detached(&mut command, &key.line()).map_err(broken)?;
-        let mut server = PrivateServer { process, address: String::new(), key, note: None };
+        let mut server =
+            PrivateServer { process, address: String::new(), advertised: String::new(), key, note: None };
         let address = server.read_answer().map_err(broken)??;
         server.address = reachable(address).to_string();
+        server.advertised = advertised(options, address);
         server.note = (options.listen.is_some() || options.key_file.is_some())
             .then(|| Diagnostic::note(format_args!("the run's server is listening on {address}"), ""));
         Ok(server)

@@ -87,7 +87,8 @@ impl Session {
                 self.in_hand = InHand::Time;
             }
             (ToServer::Halt, Some(plan)) => plan.halt(),
-            (ToServer::Look { bodies: Some(bodies) }, Some(plan)) => plan.look_at(bodies),
+            (ToServer::Look { bodies: Some(bodies) }, Some(plan)) => plan.look_at(bodies, false),
+            (ToServer::Glance { bodies }, Some(plan)) => plan.look_at(bodies, true),
             (ask @ (ToServer::Save | ToServer::Look { .. } | ToServer::WhichBroken), Some(_)) => {
                 self.awaiting_snapshot.push(ask)
             }
@@ -136,6 +137,7 @@ impl Session {
     /// their need of memory, and the chain if the model is one that text workers can run.
     pub(super) fn start<Workers>(
         &mut self,
+        run: u64,
         order: Order,
         slots: usize,
         start_workers: impl FnOnce(Vec<usize>, Demand, Outbox, Option<Chain>) -> Result<Workers>,
@@ -152,6 +154,7 @@ impl Session {
                     (note, _) => note.into_iter().for_each(|note| self.outbox.remark(note)),
                 }
                 let ready = Ready {
+                    run,
                     names: model.names.clone(),
                     columns: layout.header(column_names),
                     inputs: model.inputs.clone(),

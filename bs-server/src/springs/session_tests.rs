@@ -56,7 +56,8 @@ impl Harness {
 
     fn send(&mut self, message: ToServer) {
         let order = self.session.hear(message);
-        let start = |order| self.session.start(order, 2, |_, _, _, _| Ok(())).map(|()| self.blocks.clear());
+        let start =
+            |order| self.session.start(1, order, 2, |_, _, _, _| Ok(())).map(|()| self.blocks.clear());
         let outcome = order.and_then(|order| order.map_or(Ok(()), start));
         outcome.unwrap_or_else(|error| self.outbox.refuse(error));
     }

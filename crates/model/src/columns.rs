@@ -61,6 +61,7 @@ impl Model {
                 chosen.add_defined("*");
             }
         }
+        overrides.more_columns.iter().try_for_each(|pattern| chosen.add(pattern))?;
         let (Chosen { mut names, mut columns, defined, mut notes, .. }, place) =
             (chosen, node.map(|node| node.place()));
         if columns.is_empty() && defined.is_empty() {

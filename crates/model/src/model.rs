@@ -31,6 +31,12 @@ pub struct Overrides {
     pub without_rows: bool,
     /// Whether the client drives time past any stop. No guard then counts on a bound for the energy.
     pub is_open_ended: bool,
+    /// Whether the rows begin at t = 0, whatever `output.start` says.
+    pub rows_from_zero: bool,
+    /// These follow the other columns.
+    pub more_columns: Vec<String>,
+    /// A body for `Model::hold`.
+    pub held_body: Option<usize>,
 }
 
 /// Checkpoints hold this, since another processor's solves could differ in the last bits.

@@ -5,7 +5,7 @@ use std::path::Path;
 use bs_diagnostic::Result;
 use serde::{Deserialize, Serialize};
 
-use crate::figure::{Axis, Extent, Series};
+use crate::figure::{Axis, Extent, Figure, Series};
 use crate::names::{Family, grouped, kind};
 use crate::style::Style;
 use crate::{chart, profile};
@@ -163,9 +163,7 @@ impl History {
     }
 
     pub fn draw(&self, path: &Path, title: &str, style: &Style) -> Result<()> {
-        let time = Axis { tight: true, ..Axis::new("time") };
-        let series = (0..self.tracks.len()).map(|track| self.series(track)).collect();
-        let mut figure = chart::of_columns(&time, series, true);
+        let mut figure = over_time((0..self.tracks.len()).map(|track| self.series(track)).collect());
         figure.notes.extend(self.note());
         figure.with_log_axes(style).save(path, title, style)
     }
@@ -206,6 +204,16 @@ impl History {
         points.dedup();
         Series::line(&self.tracks[track], points)
     }
+}
+
+fn over_time(series: Vec<Series>) -> Figure {
+    chart::of_columns(&Axis { tight: true, ..Axis::new("time") }, series, true)
+}
+
+/// Draws columns that have already been thinned, each as its name and its `[t, value]`.
+pub fn curves(path: &Path, curves: Vec<(String, Vec<[f64; 2]>)>, title: &str) -> Result<()> {
+    let series = curves.into_iter().map(|(name, points)| Series::line(&name, points));
+    over_time(series.collect()).save(path, title, &Style::default())
 }
 
 /// The columns of each track, in the order of their first.

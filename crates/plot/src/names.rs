@@ -1,7 +1,7 @@
 //! What a column's name says about it. A saved table has nothing else to go by.
 
 /// The sort of quantity, as an axis is labelled with it. Columns of one kind share a panel.
-pub(crate) fn kind(column: &str) -> Option<String> {
+pub fn kind(column: &str) -> Option<String> {
     // A lone capital, such as V for volts, is somebody else's name.
     let lower = column.to_lowercase();
     let (subject, measure) = lower.rsplit_once('.').unwrap_or(("", column));

@@ -9,7 +9,7 @@ use bs_physics::{Field, Gauge};
 use crate::figure::numbers::{round_step, rounded};
 use crate::figure::{Axis, Extent, Figure, Layers, Panel};
 use crate::quantity::{Quantity, sizes};
-use crate::structure::{Diagram, Net, Pose, Profile, Scene, weighted_sums};
+use crate::structure::{Diagram, Net, Pose, Profile, Scene, suits_a_net, weighted_sums};
 use crate::style::Style;
 
 /// The share of a net's size by which a mode, or a displacement too small to see, is drawn.
@@ -18,17 +18,7 @@ pub(crate) const VISIBLE: f64 = 0.1;
 pub(crate) const MOST_IN_A_STILL: usize = 1_500_000;
 
 pub fn model(path: &Path, model: &Model, title: &str, style: &Style) -> Result<()> {
-    // Floors on bearings are often given no places, and would be drawn as one dot.
-    let has_places = model.at.iter().any(|places| places.common(0..places.len()).is_none());
-    let has_shapes = model
-        .network
-        .springs
-        .shapes
-        .springs()
-        .iter()
-        .next()
-        .is_some_and(|first| first < model.stated_springs());
-    let net = Net::new(model, MOST_IN_A_STILL).filter(|net| net.is_membrane || has_places || !has_shapes);
+    let net = Net::new(model, MOST_IN_A_STILL).filter(|net| net.is_membrane || suits_a_net(model));
     if let Some(net) = net {
         let (scene, pose) = (Scene::new(&net, net.rest.iter().copied(), None), Pose::at(net.rest.clone()));
         let layers = Layers {

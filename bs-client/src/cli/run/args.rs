@@ -3,12 +3,13 @@
 use std::path::PathBuf;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_formats::output::{FrameWriter, check_targets};
+use bs_formats::output::{FrameWriter, check_targets, is_stream};
 use bs_plot::{ChartKind, Quantity};
 use bs_protocol::WorkerCount;
 
 use crate::cli::options::{ModelArgs, OverrideArgs, ServerArgs};
 use crate::cli::style::{StyleArgs, chart_among, quantity};
+use crate::cli::view::PageArgs;
 
 /// Simulate a model; its rows go to standard output unless --out
 #[derive(clap::Args)]
@@ -62,6 +63,11 @@ pub(crate) struct Args {
     /// Print each message, in words, on standard error
     #[arg(long)]
     pub(super) trace: bool,
+    /// Show the run and its hosts in a browser, which cannot steer it
+    #[arg(long)]
+    pub(super) view: bool,
+    #[command(flatten)]
+    pub(super) page: PageArgs,
     #[command(flatten)]
     pub(super) style: StyleArgs,
     #[command(flatten)]
@@ -81,6 +87,12 @@ impl Args {
         self.plot.as_ref().filter(|_| !self.chart.is_some_and(ChartKind::draws_bodies))
     }
 
+    /// Whether the rows, or any other output, may go to standard output.
+    pub(super) fn prints(&self) -> bool {
+        let mut targets = [&self.out, &self.last, &self.summary, &self.frames].into_iter().flatten();
+        self.out.is_none() || targets.any(|path| is_stream(path))
+    }
+
     /// Whether any picture shows the bodies.
     pub(super) fn draws_bodies(&self) -> bool {
         self.animate.is_some() || self.chart.is_some_and(ChartKind::draws_bodies)
@@ -90,6 +102,9 @@ impl Args {
         if self.colour.is_some() && !self.draws_bodies() {
             let cure = "add --animate FILE.gif, or --plot FILE with --chart state or --chart space-time";
             return Err(Diagnostic::new("--colour has no picture of the bodies to colour", cure));
+        }
+        if self.page.are_given() && !self.view {
+            return Err(Diagnostic::new("--port and --no-open are options of the page", "add --view"));
         }
         inputs.extend(self.server.key_file());
         let targets: [(&str, &Option<PathBuf>, &[&str]); 7] = [

@@ -22,6 +22,7 @@ use self::recorder::{Earlier, Recorder};
 use super::caller::Caller;
 use super::interrupt::UNREAD_CURE;
 use crate::connection::Server;
+use crate::page::{Onlooker, Site};
 use crate::run::{Run, RunOptions};
 use crate::sink::Sink;
 
@@ -43,6 +44,7 @@ pub(super) fn run(args: &Args, caller: &dyn Caller) -> Result<()> {
     let ran = driver.drive();
     // Whatever has happened, the rows so far are kept and drawn.
     let kept = driver.monitor.recorder.finish(&driver.pictures);
+    driver.monitor.onlooker.into_iter().for_each(|onlooker| onlooker.conclude(&mut driver.run, &ran));
     match (ran, args.unwritten(driver.is_saved)) {
         // Ctrl-C ends the rest of a pipeline too.
         (Err(Diagnostic { kind: Kind::Interrupted | Kind::ClosedPipe, .. }), loss)
@@ -88,9 +90,11 @@ impl<'a> Driver<'a> {
 
         // A checkpoint holds the statistics, so that any resumed run can be summarised.
         let statistics = args.summary.is_some() || args.checkpoint.is_some() || caller.receiver().is_some();
-        let server = caller.server(args.server.server()?)?;
+        let mut server = caller.server(args.server.server()?)?;
         let is_one_of_many = caller.receiver().is_some() && matches!(server, Server::Kept(_));
         let workers = args.workers.or(is_one_of_many.then_some(WorkerCount::Quickest));
+        let site = args.view.then(|| open_page(args, &mut server, caller)).transpose()?;
+        let shown = Overrides { seed, ..overrides.clone() };
         let options = RunOptions { overrides, workers, statistics, trace: args.trace, resume };
         let run = Run::start(&mut file, &server, options, &mut caller)?;
         caller.notes(Vec::from_iter(unset_inputs(&run)));
@@ -106,7 +110,8 @@ impl<'a> Driver<'a> {
             caller.defer_interrupts(loss.unwrap_or("the rows are incomplete".into()));
         }
         let recorder = Recorder::start(args, caller, file.title(), &run, earlier)?;
-        let monitor = Monitor::new(args, caller, recorder, frames, &run);
+        let mut monitor = Monitor::new(args, caller, recorder, frames, &run);
+        monitor.onlooker = site.map(|site| Onlooker::new(site, &mut file, &shown, &run)).transpose()?;
         Ok(Driver { args, caller, run, monitor, geometry, pictures, is_saved: false })
     }
 
@@ -193,6 +198,16 @@ impl<'a> Driver<'a> {
         }
         self.args.summary.iter().try_for_each(|path| summary::write(path, &self.run))
     }
+}
+
+/// The page asks the run's server about its hosts, so a private one is started here.
+fn open_page(args: &Args, server: &mut Server, caller: &dyn Caller) -> Result<Site> {
+    let (port, mut notes) = (args.page.take_port()?, Vec::new());
+    *server = server.kept(&mut notes)?;
+    let site = Site::open(port, server, &[])?;
+    args.page.announce(&site, !args.prints() && caller.receiver().is_none(), caller)?;
+    caller.notes(notes);
+    Ok(site)
 }
 
 fn unset_inputs(run: &Run) -> Option<Diagnostic> {

@@ -4,11 +4,13 @@ use std::time::{Duration, Instant};
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::checkpoint::SavedRun;
+use bs_protocol::Glance;
 
 use super::args::Args;
 use super::frames::Frames;
 use super::recorder::Recorder;
 use crate::cli::caller::{Caller, Progress};
+use crate::page::Onlooker;
 use crate::run::Run;
 use crate::sink::{Sink, Wish};
 
@@ -22,6 +24,8 @@ pub(super) struct Monitor<'a> {
     caller: &'a dyn Caller,
     pub(super) recorder: Recorder<'a>,
     pub(super) frames: Option<Frames>,
+    /// The page of `--view`.
+    pub(super) onlooker: Option<Onlooker>,
     progress: Progress<'a>,
     /// When the interrupt was passed on, or the server last made headway after that.
     pub(super) halted: Option<Instant>,
@@ -45,6 +49,7 @@ impl<'a> Monitor<'a> {
             caller,
             recorder,
             frames,
+            onlooker: None,
             progress: caller.progress(run.step(), run.ready.schedule.steps, "steps"),
             halted: None,
             is_server_closing: false,
@@ -74,6 +79,7 @@ impl<'a> Monitor<'a> {
 
 impl Sink for Monitor<'_> {
     fn note(&mut self, note: Diagnostic) {
+        self.onlooker.iter_mut().for_each(|onlooker| onlooker.note(note.clone()));
         self.caller.note(note);
     }
 
@@ -82,7 +88,18 @@ impl Sink for Monitor<'_> {
     }
 
     fn rows(&mut self, rows: &[f64]) -> Result<()> {
+        self.onlooker.iter_mut().try_for_each(|onlooker| onlooker.rows(rows))?;
         self.recorder.add(rows)
+    }
+
+    fn wants_glance(&mut self) -> Option<Vec<usize>> {
+        self.onlooker.as_mut()?.wants_glance()
+    }
+
+    fn glance(&mut self, glance: Glance) {
+        if let Some(onlooker) = &mut self.onlooker {
+            onlooker.glance(glance);
+        }
     }
 
     fn progress(&mut self, step: u64) {
@@ -93,6 +110,7 @@ impl Sink for Monitor<'_> {
 
     fn poll(&mut self) -> Result<Wish> {
         self.recorder.keep_fresh()?;
+        self.onlooker.iter_mut().for_each(Onlooker::listen);
         match (self.caller.is_interrupted() || self.is_server_closing, self.args.checkpoint.is_some()) {
             (true, false) => Err(self.halt_cause()),
             (true, true) => {

@@ -25,10 +25,10 @@ pub(super) fn push_row<T>(
     line.push(b'\n');
 }
 
-pub(super) fn push_header(line: &mut Vec<u8>, names: &[String]) {
+pub fn push_header(line: &mut Vec<u8>, names: &[String]) {
     push_row(line, names.iter().map(String::as_str), push_text);
 }
 
-pub(super) fn push_numbers(line: &mut Vec<u8>, numbers: impl IntoIterator<Item = f64>) {
+pub fn push_numbers(line: &mut Vec<u8>, numbers: impl IntoIterator<Item = f64>) {
     push_row(line, numbers, push_number);
 }

@@ -14,6 +14,7 @@ mod sweep;
 mod target;
 
 pub use atomic::{write_atomically, write_to};
+pub use csv::{push_header, push_numbers};
 pub use frames::{Frame, FrameWriter, FramesMark, Room};
 pub use growing::Mark;
 pub use report::{Cell, Report};

@@ -139,6 +139,16 @@ impl Source {
         };
     }
 
+    /// In the order of the file: each name, its text, and the number that this makes, if any.
+    pub fn evaluated_parameters(&self, seed: Option<u64>) -> Result<Vec<(String, String, Option<f64>)>> {
+        let scope = self.scope(seed)?;
+        let describe = |(name, value): (&String, &Value)| {
+            let text = value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+            (name.clone(), text, scope.constant(name).ok())
+        };
+        Ok(self.parameter_values().map(describe).collect())
+    }
+
     pub(super) fn parameter_values(&self) -> impl Iterator<Item = (&String, &Value)> {
         self.root().get("parameters").and_then(|section| section.value.as_object()).into_iter().flatten()
     }

@@ -108,7 +108,10 @@ impl Model {
             every,
             frames_every: frames
                 .map_or(Ok(every), |frames| steps_between("--frames-every", &frames, step.value))?,
-            start: self.first_row(end.unwrap_or(f64::INFINITY), step.value)?,
+            start: match overrides.rows_from_zero {
+                true => 0,
+                false => self.first_row(end.unwrap_or(f64::INFINITY), step.value)?,
+            },
         };
         self.use_step_until(method, step.value, end).map_err(|error| error.at(step.place))?;
         if automatic {
@@ -127,10 +130,15 @@ impl Model {
         Ok(schedule)
     }
 
+    /// Whether it says when to stop, or has records that do.
+    pub fn has_stop(&self) -> bool {
+        self.setting("time", "stop").is_some() || !self.records().is_empty()
+    }
+
     /// The schedule, if the model says when to stop. Otherwise whatever it does say of time is checked.
     pub fn check_time(&mut self) -> Result<Option<Schedule>> {
         let overrides = Overrides::default();
-        if self.tail()?.is_some() || self.setting("time", "stop").is_some() || !self.records().is_empty() {
+        if self.tail()?.is_some() || self.has_stop() {
             return self.schedule(&overrides).map(Some);
         }
         self.spacing(&overrides)?;

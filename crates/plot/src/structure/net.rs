@@ -175,6 +175,15 @@ impl Net {
         links
     }
 
+    /// For each link, the first spring that it stands for.
+    pub(super) fn springs_of_links(&self) -> Vec<Option<usize>> {
+        let mut springs = vec![None; self.links.len()];
+        for (spring, &link) in self.link_of.iter().enumerate().filter(|&(_, &link)| link != NO_LINK) {
+            springs[link as usize].get_or_insert(spring);
+        }
+        springs
+    }
+
     pub(crate) fn has_obstacles(&self) -> bool {
         !self.obstacles.is_empty()
     }

@@ -12,7 +12,7 @@ const MOST_BODIES: usize = 4000;
 pub(crate) struct Profile {
     pub(crate) bodies: Vec<usize>,
     pub(crate) axis: Axis,
-    strands: Vec<Strand>,
+    pub(super) strands: Vec<Strand>,
 }
 
 /// A line's name, and its points as a place on the axis and an index into `bodies`. `None` breaks it.
@@ -20,10 +20,18 @@ type Strand = (String, Vec<Option<(f64, usize)>>);
 
 impl Profile {
     pub(crate) fn new(model: &Model) -> Profile {
+        Profile::with_strays(model, 0)
+    }
+
+    /// Chains lie side by side even if so many bodies have no number, such as a shaker. Those go at 0.
+    pub(super) fn with_strays(model: &Model, strays: usize) -> Profile {
         let bodies: Vec<usize> = evenly(model.network.body_count(), MOST_BODIES).collect();
         let names: Vec<String> = bodies.iter().map(|&body| model.names.body(body)).collect();
-        let (axis, strands) =
-            if bodies.len() <= MOST_WHOLE { by_name(model, &names) } else { by_chain(&bodies, &names) };
+        let (axis, strands) = if bodies.len() <= MOST_WHOLE {
+            by_name(model, &names)
+        } else {
+            by_chain(&bodies, &names, strays)
+        };
         Profile { bodies, axis, strands }
     }
 
@@ -57,10 +65,12 @@ fn by_name(model: &Model, names: &[String]) -> (Axis, Vec<Strand>) {
 }
 
 /// Chains lie side by side if every body has a number, and else one after another.
-fn by_chain(bodies: &[usize], names: &[String]) -> (Axis, Vec<Strand>) {
+fn by_chain(bodies: &[usize], names: &[String], strays: usize) -> (Axis, Vec<Strand>) {
     let stem = |index: usize| numbered(&names[index]).map_or(names[index].as_str(), |(stem, _)| stem);
     let mut chains = grouped((0..bodies.len()).map(|index| (stem(index), index)));
-    let numbers: Option<Vec<f64>> = names.iter().map(|name| Some(numbered(name)?.1.into())).collect();
+    let numbers = Vec::from_iter(names.iter().map(|name| Some(f64::from(numbered(name)?.1))));
+    let are_numbered = numbers.iter().filter(|number| number.is_none()).count() <= strays;
+    let numbers = are_numbered.then(|| Vec::from_iter(numbers.iter().map(|number| number.unwrap_or(0.0))));
     let (label, places) = match numbers.filter(|_| chains.len() <= FEW.len()) {
         Some(mut numbers) => {
             if chains.len() == 1 {

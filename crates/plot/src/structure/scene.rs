@@ -30,6 +30,16 @@ pub(crate) struct Scene<'a> {
     is_labelled: bool,
 }
 
+pub(super) fn has_places(model: &Model) -> bool {
+    model.at.iter().any(|places| places.common(0..places.len()).is_none())
+}
+
+/// Floors on bearings are often given no places, and would be drawn as one dot.
+pub(crate) fn suits_a_net(model: &Model) -> bool {
+    let first_with_shape = model.network.springs.shapes.springs().iter().next();
+    has_places(model) || first_with_shape.is_none_or(|first| first >= model.stated_springs())
+}
+
 impl Net {
     pub(crate) fn is_crowded(&self) -> bool {
         self.bodies.len() > MOST_BODIES || self.links.len() > MOST_LINKS || !self.is_whole()

@@ -1,8 +1,10 @@
 //! How a body is held.
 
 use bs_physics::{Network, Signal};
+use serde::Serialize;
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub(super) enum Support {
     Free,
     Roller,

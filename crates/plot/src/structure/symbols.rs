@@ -1,6 +1,7 @@
 //! The engineer's signs for a spring, a contact, a dashpot, an inerter, a wall and a force.
 
 use bs_physics::{Force, Network, Sides, Signal};
+use serde::Serialize;
 
 use crate::canvas::colour::{INK, RED};
 use crate::canvas::{Canvas, Point, distance};
@@ -8,13 +9,14 @@ use crate::canvas::{Canvas, Point, distance};
 const PEN: f64 = 1.3;
 
 /// What a spring is drawn with.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize)]
 pub(super) struct Parts {
     elastic: Option<Elastic>,
     dashpot: bool,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize)]
+#[serde(rename_all = "lowercase")]
 enum Elastic {
     Coil,
     Contact,
