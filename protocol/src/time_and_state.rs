@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use bs_diagnostic::Diagnostic;
 use bs_model::{Names, Overrides, Schedule, Setup, Source};
@@ -168,6 +169,8 @@ pub struct Glance {
     pub block_ends: Vec<[usize; 2]>,
     /// The springs that had broken by the last snapshot.
     pub broken: Spans,
+    /// How long the workers stood still for it.
+    pub took: Duration,
 }
 
 #[derive(Serialize, Deserialize)]

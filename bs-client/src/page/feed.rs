@@ -15,7 +15,10 @@ use super::scene::{Scene, interleaved};
 /// The workers of a run that goes as fast as it can stand still for each glance. These keep that to a few
 /// hundredths of their time.
 const LEAST_PAUSE: Duration = Duration::from_millis(30);
-const PAUSE_FOR_A_NUMBER: Duration = Duration::from_micros(5);
+const PAUSE_FOR_A_NUMBER: Duration = Duration::from_micros(6);
+/// On a busy machine or a slow network a glance takes longer, and they are then this many times their length apart.
+const SPACING: u32 = 60;
+const LONGEST_PAUSE: Duration = Duration::from_secs(1);
 /// So many columns are plotted at first.
 const FIRST_PLOTTED: usize = 6;
 
@@ -24,6 +27,8 @@ pub(super) struct Feed {
     pub(super) scene: Arc<Scene>,
     pub(super) clock: Clock,
     pause: Duration,
+    /// A moving mean of how long the workers stood still.
+    glance_time: Duration,
     next_glance: Instant,
 }
 
@@ -32,7 +37,14 @@ impl Feed {
     pub(super) fn new(board: Arc<Board>, scene: Scene, model: &Model, clock: Clock) -> Feed {
         let numbers = scene.sketch.bodies.len() * model.network.dimensions;
         let pause = LEAST_PAUSE.max(PAUSE_FOR_A_NUMBER * numbers as u32);
-        let feed = Feed { board, scene: Arc::new(scene), clock, pause, next_glance: Instant::now() };
+        let feed = Feed {
+            board,
+            scene: Arc::new(scene),
+            clock,
+            pause,
+            glance_time: Duration::ZERO,
+            next_glance: Instant::now(),
+        };
         feed.board.shelf().scene = Some(feed.scene.clone());
         let bodies = &feed.scene.sketch.bodies;
         feed.pin(0.0, &[], interleaved(&model.initial.u, bodies.iter().copied()), bodies.iter().map(|_| 0));
@@ -49,13 +61,14 @@ impl Feed {
         let now = Instant::now();
         let is_due = now >= self.next_glance && self.board.is_frame_wanted();
         if is_due {
-            self.next_glance = now + self.pause;
+            self.next_glance = now + self.pause.max(SPACING * self.glance_time);
         }
         is_due
     }
 
     /// The glance begins with the bodies that are drawn.
-    pub(super) fn show(&self, Glance { step, motion, blocks, block_ends, broken }: &Glance) {
+    pub(super) fn show(&mut self, Glance { step, motion, blocks, block_ends, broken, took }: &Glance) {
+        self.glance_time = (3 * self.glance_time + (LONGEST_PAUSE / SPACING).min(*took)) / 4;
         let drawn = self.scene.sketch.bodies.len();
         self.board.shelf().block_ends.clone_from(block_ends);
         let (t, broken) = (self.clock.time(*step), self.scene.sketch.links_of(broken));

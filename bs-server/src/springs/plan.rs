@@ -13,7 +13,7 @@ use tokio::task::block_in_place;
 use super::faults::misfit;
 use super::inputs::Inputs;
 use super::job::Job;
-use super::look::Look;
+use super::look::{Look, Sources};
 use super::split::{Piece, Split};
 use super::workers::Division;
 use crate::capacity::Demand;
@@ -46,6 +46,7 @@ pub(super) struct SpringPlan {
     /// Each waits for a round of its own. The first has one out if `is_looking`.
     looks: VecDeque<Look>,
     is_looking: bool,
+    sources: Sources,
     /// Set when a worker has saved something that does not fit, which leaves no snapshot to recover from.
     is_spoilt: bool,
     step: u64,
@@ -129,6 +130,7 @@ impl SpringPlan {
             is_paused: false,
             looks: VecDeque::new(),
             is_looking: false,
+            sources: Sources::default(),
             is_spoilt: false,
             step,
             target: step,
@@ -344,6 +346,7 @@ impl DivisiblePlan for SpringPlan {
         let Job { model, scheme, columns, .. } = &self.job;
         self.split =
             block_in_place(|| Split::by_shares(&model.network, scheme, columns, self.division, shares));
+        self.sources = Sources::default();
         self.pace = Pace { now: self.pace.now, ..Pace::new(&self.job, shares.len()) };
         self.needs_opening = true;
     }
@@ -376,7 +379,8 @@ impl Plan for SpringPlan {
         let is_rewinding = self.is_rewinding();
         if let Some(look) = self.looks.front().filter(|_| !self.needs_opening && !is_rewinding) {
             self.is_looking = true;
-            return Some(look.requests(&self.split.pieces, self.job.rows));
+            self.pace.began = self.pace.now;
+            return Some(self.sources.requests(look, &self.split.pieces, self.job.rows));
         }
         if self.has_arrived() || (self.is_paused && !self.needs_opening && !is_rewinding) {
             return None;
@@ -426,11 +430,18 @@ impl Plan for SpringPlan {
         if std::mem::take(&mut self.is_looking)
             && let Some(look) = self.looks.pop_front()
         {
-            let motion = look.motion(&self.split.pieces, &replies, self.job.model.network.dimensions)?;
+            let motion = self.sources.motion(&replies, self.job.model.network.dimensions)?;
             let broken =
                 || self.snapshot.as_ref().map(|saved| saved.state.broken_springs()).unwrap_or_default();
+            let took = self.pace.now - self.pace.began;
             self.outbox.post(match look.is_glance {
-                true => FromServer::Glance(look.glance(&self.split.pieces, self.step, motion, broken())),
+                true => FromServer::Glance(self.sources.glance(
+                    &self.split.pieces,
+                    self.step,
+                    motion,
+                    broken(),
+                    took,
+                )),
                 false => FromServer::Motion(motion),
             });
             return Ok(());
