@@ -7,8 +7,9 @@ import socket
 import subprocess
 from urllib.parse import urlsplit
 
+import pytest
 from playwright.sync_api import expect
-from viewer import OSCILLATOR, client, until
+from viewer import OSCILLATOR, client, columns_of, until
 
 CHAIN = """
 time = { stop = 20, step = 0.01 }
@@ -66,7 +67,8 @@ def test_run_shows_a_page_that_cannot_steer_or_change_it(start, visit, tmp_path)
     address = re.search(r"http://\S+", run.stderr.readline())[0]
     visit(address).page.close()
     page = visit(address)
-    page.expect_phase("Running")
+    page.expect_phase("Waiting")
+    expect(page["#no-host"]).to_be_visible()
     expect(page["#play"]).to_be_hidden()
     assert page.page.request.post(address + "command", data={"do": "pause"}).status == 409
     page.page.mouse.click(*page.place_of("b4"))
@@ -77,6 +79,8 @@ def test_run_shows_a_page_that_cannot_steer_or_change_it(start, visit, tmp_path)
     assert run.stdout.read().encode() == plain
     assert run.wait() == 0
     page.expect_phase("Finished")
+    expect(page["#disconnected"]).to_contain_text("this is its last state")
+    assert page.reading("b10.u") == pytest.approx(columns_of(plain)["b10.u"][-1], rel=0.005)
 
 
 def test_a_stalled_browser_does_not_hold_a_run_up(start, tmp_path):

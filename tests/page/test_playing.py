@@ -45,6 +45,37 @@ def test_a_chain_follows_a_held_body_to_its_static_shape(view):
     until(lambda: abs(page.reading("b1.u")) < 0.01 * held)
 
 
+def test_a_pendulum_that_is_lifted_swings_with_the_energy_that_it_had_in_the_hand(view):
+    page = view("""
+        dimensions = 2
+        gravity = [0, -10]
+        time = { stop = 1, step = 0.001 }
+        output = { every = 0.001, columns = ["bob.uy", "energy.total"] }
+        body = [{ name = "pivot", at = [0, 0], fixed = true }, { name = "bob", at = [0, -1], mass = 2 }]
+        spring = [{ from = "pivot", to = "bob", k = 20 }]
+    """)
+    page.grab("bob", 30, -40)
+    page.page.mouse.up()
+    until(lambda: page.reading("bob.uy") > 0.01)
+    released = until(page.time)
+    page.play_past(released + 0.1, speed=6)
+    table = columns_of(page.save("table"))
+    highest = table["bob.uy"].index(max(table["bob.uy"]))
+    energies = table["energy.total"][highest:]
+    assert energies == pytest.approx([energies[-1]] * len(energies), rel=1e-3)
+    assert energies[0] >= 20 * table["bob.uy"][highest]
+
+
+def test_a_click_beside_a_springs_axis_plots_it_and_space_plays_after_restart(view):
+    page = view(OSCILLATOR.replace('k = "k"', 'k = "k", c = 0.1'))
+    x, y = page.place_of("coil", "}")
+    page.page.mouse.click(x, y - 15)
+    expect(page.legend("coil.force")).to_be_visible()
+    page.press("Restart")
+    page.page.keyboard.press("Space")
+    until(lambda: page.time() > 0)
+
+
 def test_keys_pull_a_rope_without_tripping_the_guard_on_energy(view):
     page = view(example("rope"))
     page.place_of("p11")
@@ -64,6 +95,8 @@ def test_a_parameter_gives_the_run_of_set_and_a_bad_value_keeps_the_last(view, t
     page.set("k", 1e9)
     expect(page["#mistake"]).to_contain_text("unstable")
     expect(page.page.get_by_label("Exact value of k")).to_have_value("4.1")
+    expect(page["#mistake"]).to_contain_text("That value cannot be used")
+    expect(page.page.get_by_role("slider", name="k")).to_have_attribute("max", "12")
     page.set("k", 9)
     expect(page["#mistake"]).to_be_hidden()
     page.finish()

@@ -29,6 +29,8 @@ pub(super) struct Board {
     shelf: Mutex<Shelf>,
     /// Whether a browser has fetched the latest frame.
     wants_frame: AtomicBool,
+    /// Whether one has fetched the curves since then.
+    has_caught_up: AtomicBool,
 }
 
 /// What browsers fetch when they need it.
@@ -57,6 +59,7 @@ impl Board {
             examples,
             shelf: Mutex::new(Shelf { server: Some(server), ..Shelf::default() }),
             wants_frame: AtomicBool::new(false),
+            has_caught_up: AtomicBool::new(false),
         }
     }
 
@@ -89,6 +92,7 @@ impl Board {
         self.frame.send_modify(|latest| {
             *latest = frame;
             self.wants_frame.store(false, Ordering::SeqCst);
+            self.has_caught_up.store(false, Ordering::SeqCst);
         });
     }
 
@@ -96,6 +100,14 @@ impl Board {
         let frame = self.frame.borrow();
         self.wants_frame.store(true, Ordering::SeqCst);
         frame.clone()
+    }
+
+    pub(super) fn note_curves_fetched(&self) {
+        self.has_caught_up.store(self.is_frame_wanted(), Ordering::SeqCst);
+    }
+
+    pub(super) fn has_caught_up(&self) -> bool {
+        self.has_caught_up.load(Ordering::SeqCst)
     }
 
     pub(super) fn close(&self) {

@@ -68,9 +68,9 @@ impl Scene {
 }
 
 /// The comment that opens a model's text, if one does.
-pub(super) fn summary_of(text: &str) -> &str {
+pub(super) fn summary_of(text: &str) -> String {
     let comment = text.lines().next().and_then(|line| line.strip_prefix("# "));
-    comment.unwrap_or_default().trim()
+    comment.unwrap_or_default().trim().replace('`', "")
 }
 
 /// As a frame has them: each of these `bodies` in turn, with a number for each axis.

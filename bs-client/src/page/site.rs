@@ -12,10 +12,10 @@ use super::board::Board;
 use super::{hosts, web};
 use crate::connection::Server;
 
-/// How long the browsers get to fetch the last frame.
-const FAREWELL: Duration = Duration::from_millis(600);
-/// Their plots follow their frames by less than this.
-const PLOT_DELAY: Duration = Duration::from_millis(150);
+/// How long the browsers get to fetch the last frame and curves.
+const FAREWELL: Duration = Duration::from_secs(2);
+/// Once one has asked for them, the time for its answer, and for any other browsers.
+const LAST_ANSWERS: Duration = Duration::from_millis(250);
 
 /// Taken first, so that a busy one is refused before any work.
 pub(crate) struct Port(TcpListener);
@@ -60,11 +60,11 @@ impl Site {
     /// Gives any open page a moment to show how the run has ended.
     pub(super) fn linger(&self) {
         let deadline = Instant::now() + FAREWELL;
-        while self.board.has_visitors() && !self.board.is_frame_wanted() && Instant::now() < deadline {
+        while self.board.has_visitors() && !self.board.has_caught_up() && Instant::now() < deadline {
             thread::sleep(Duration::from_millis(5));
         }
         if self.board.has_visitors() {
-            thread::sleep(PLOT_DELAY);
+            thread::sleep(LAST_ANSWERS);
         }
     }
 }

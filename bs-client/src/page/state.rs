@@ -38,6 +38,7 @@ pub(super) struct State {
     pub(super) inputs: Vec<f64>,
     pub(super) plotted: Vec<Plotted>,
     pub(super) mistake: Option<Message>,
+    pub(super) is_slider_at_fault: bool,
     pub(super) failure: Option<Message>,
     refusal: Option<(u64, Message)>,
     pub(super) notes: Vec<Message>,

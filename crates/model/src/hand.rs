@@ -42,8 +42,9 @@ impl Model {
                 network.held.insert(place, Held { body, axis, displacement });
             }
         }
+        // It keeps its mass, so that its weight still counts in the potential energy.
         let bodies = &mut network.bodies;
-        for field in [&mut bodies.mass, &mut bodies.friction, &mut bodies.temperature] {
+        for field in [&mut bodies.friction, &mut bodies.temperature] {
             field.set(body, 0.0);
         }
         let held = Spans::from(body..body + 1);

@@ -141,7 +141,9 @@ export function showHosts(all) {
   fill(byId("host-list"), [hosts.map((host) => ({ ...host, speed: 0 })), workers, trouble], () => {
     speedOfHost.clear();
     if (trouble) return [messageElement(trouble)];
-    return hosts.length ? hosts.map((host) => hostCard(host, all)) : [element("p", {}, "No host has joined yet.")];
+    return hosts.length
+      ? hosts.map((host) => hostCard(host, all))
+      : [element("p", {}, "There is no host. One must join.")];
   });
   for (const { name, speed } of hosts) {
     const target = speedOfHost.get(name);

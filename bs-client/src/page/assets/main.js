@@ -28,6 +28,9 @@ let time = 0;
 let loadingTimer = 0;
 let isConnected = false;
 let isChoosing = false;
+let hasHosts = true;
+/** Counts of the frames that the server has announced, and of those that the picture and the plots have caught up with. */
+const frames = { announced: 0, drawn: 0, plotted: 0 };
 
 const main = document.getElementsByTagName("main")[0];
 const stage = new Stage();
@@ -52,13 +55,16 @@ function writePhase(phase) {
 
 function show() {
   if (!state || !isConnected) return;
+  const lacksHost = !hasHosts && ["loading", "playing", "paused"].includes(state.phase);
   showPhase(state.scene !== null && state.scene !== scene?.id ? "loading" : state.phase);
+  if (lacksHost && state.phase !== "paused") showPhase("waiting");
   document.body.classList.toggle("watching", !state.canSteer);
   byId("gallery").hidden = !(isChoosing || state.phase === "empty");
   byId("show-examples").hidden = state.phase === "empty";
   setText(byId("show-examples"), isChoosing ? "Back" : "Examples");
   main.hidden = !scene || !byId("gallery").hidden;
-  showMessages(state);
+  showMessages(state, lacksHost);
+  byId("add-column").inert = false;
   showTransport(state);
   gestures.canSteer = state.canSteer;
   stage.isPlaying = state.phase === "playing";
@@ -89,12 +95,15 @@ async function loadScene() {
 }
 
 const refreshPlots = oneAtATime(async () => {
+  const { drawn } = frames;
   if (scene && state) await updatePlots(scene, state);
+  frames.plotted = drawn;
   await new Promise((resolve) => setTimeout(resolve, PLOT_MILLISECONDS));
 });
 
 const refreshFrame = oneAtATime(async () => {
   if (!state || state.scene === null) return;
+  const { announced } = frames;
   const { head, numbers } = await fetchPacket("frame");
   if (head === null) return;
   const isNew = head.scene !== scene?.id;
@@ -104,6 +113,7 @@ const refreshFrame = oneAtATime(async () => {
     const bodies = scene.sketch.names.length;
     stage.setFrame({ ...head, u: all.subarray(0, -bodies), blocks: all.subarray(-bodies) });
     time = head.t;
+    frames.drawn = announced;
     showTime(time, scene.stop);
   }
   if (isNew) show();
@@ -133,18 +143,26 @@ function onState(latest) {
   refreshFrame();
 }
 
+function onFrame() {
+  frames.announced += 1;
+  refreshFrame();
+}
+
 function onLost() {
   isConnected = false;
   const hasFinished = state !== null && !state.canSteer && state.phase === "finished";
   main.inert = !hasFinished;
   showPhase(hasFinished ? "finished" : "disconnected");
-  showDisconnected(state);
+  byId("add-column").inert = true;
+  showDisconnected(state, frames.plotted === frames.announced);
 }
 
 /** @param {Hosts} hosts */
 function onHosts(hosts) {
   const latest = showHosts(hosts);
-  if (latest.join() === blockColours.join()) return;
+  const [hadHosts, isKnown] = [hasHosts, !hosts.trouble];
+  hasHosts = hosts.hosts.length > 0 || !isKnown;
+  if (latest.join() === blockColours.join() && hasHosts === hadHosts) return;
   blockColours = latest;
   show();
 }
@@ -165,4 +183,4 @@ followTheme(() => {
   stage.repaint();
   drawPlots();
 });
-listen({ state: onState, hosts: onHosts, frame: refreshFrame, lost: onLost });
+listen({ state: onState, hosts: onHosts, frame: onFrame, lost: onLost });

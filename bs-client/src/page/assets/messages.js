@@ -63,11 +63,20 @@ export function report(error) {
 /** The number of the last refusal that was seen; those from before the page was opened are not shown. */
 let lastRefusal = NaN;
 
-/** @param {State} state */
-export function showMessages({ scene, mistake, failure, refusal, notes }) {
+/**
+ * @param {State} state
+ * @param {boolean} lacksHost
+ */
+export function showMessages({ scene, mistake, isSliderAtFault, failure, refusal, notes }, lacksHost) {
   byId("disconnected").hidden = true;
   const outcome = scene === null ? "It opens when you save it mended." : "The last good one stays.";
-  showAlert("mistake", `The model has a mistake. ${outcome}`, mistake);
+  showAlert(
+    "mistake",
+    `${isSliderAtFault ? "That value cannot be used." : "The model has a mistake."} ${outcome}`,
+    mistake,
+  );
+  const waiting = plain("nothing can be computed until one joins", "the Hosts tab has the command for that");
+  showAlert("no-host", "There is no host.", lacksHost ? waiting : null);
   showAlert("failure", "The run failed.", failure);
   if (refusal && refusal[0] > lastRefusal) toast(refusal[1]);
   lastRefusal = refusal?.[0] ?? 0;
@@ -76,12 +85,19 @@ export function showMessages({ scene, mistake, failure, refusal, notes }) {
   fill(byId("notes"), notes, () => (notes.length ? notes.map(messageElement) : [none]));
 }
 
-/** @param {State | null} state the last that was heard */
-export function showDisconnected(state) {
+/**
+ * @param {State | null} state the last that was heard
+ * @param {boolean} isUpToDate whether the picture and the plots show the last frame that was announced
+ */
+export function showDisconnected(state, isUpToDate) {
   const hasEnded = state !== null && !state.canSteer && state.phase === "finished";
-  const message = hasEnded
+  const ending = isUpToDate
     ? plain("its command has ended, and this is its last state", "")
+    : plain("its command ended before this page had the last values", "they are in the command's own output");
+  const message = hasEnded
+    ? ending
     : plain("bs-client has ended, or does not answer", "start it again, and open the new address that it prints");
   showAlert("disconnected", hasEnded ? "The run has finished." : "Disconnected.", message);
+  byId("no-host").hidden = true;
   byId("disconnected").classList.toggle("calm", hasEnded);
 }

@@ -32,6 +32,17 @@ function reading(curve, time) {
   return short(values[after > 0 && time - times[after - 1] < times[after] - time ? after - 1 : after], 3);
 }
 
+/**
+ * uPlot's own choice, but that gives a flat zero an axis up to 100.
+ * @param {uPlot} _plot
+ * @param {number} low
+ * @param {number} high
+ * @returns {Plotting.Range.MinMax}
+ */
+function valueRange(_plot, low, high) {
+  return low || high ? uPlot.rangeNum(low, high, 0.1, true) : [-1, 1];
+}
+
 class Chart {
   /**
    * @param {string} kind
@@ -80,7 +91,7 @@ class Chart {
       pxAlign: false,
       legend: { show: false },
       cursor: { y: false, points: { show: false }, drag: { x: false, y: false }, sync: { key: "time" } },
-      scales: { x: { time: false, range: () => span } },
+      scales: { x: { time: false, range: () => span }, y: { range: valueRange } },
       axes: [
         { ...axis, ...label, size: 1.9 * size, space: 5.5 * size },
         {

@@ -57,16 +57,17 @@ class Slider {
   /** @param {number} value as the server has it */
   show(value) {
     this.value = value;
-    if (!this.isInUse) this.display(value);
-  }
-
-  /** @param {number} value */
-  display(value) {
-    // A typed value widens the range; one that began even about zero stays so.
+    if (this.isInUse) return;
+    // A typed value that the server has taken widens the range; one that began even about zero stays so.
     const isEven = this.usual === 0 && Number(this.range.min) < 0;
     const [low, high] = isEven ? [-Math.abs(value), Math.abs(value)] : [value, value];
     if (low < Number(this.range.min)) this.range.min = String(low);
     if (high > Number(this.range.max)) this.range.max = String(high);
+    this.display(value);
+  }
+
+  /** @param {number} value */
+  display(value) {
     this.range.valueAsNumber = value;
     // An expression may give more digits than the box can show.
     this.box.value = String(String(value).length > 14 ? Number(value.toPrecision(5)) : value);

@@ -171,7 +171,7 @@ export class Stage {
    */
   thingAt(point) {
     if (!this.painted || !this.sketch) return null;
-    const { spots, reach, halfWidth = 0, line } = this.painted;
+    const { spots, reach, halfWidth = 0, linkReach = 0, line } = this.painted;
     /** @param {number} body */
     const distance = (body) => {
       const across = Math.max(0, Math.abs(spots[3 * body] - point[0]) - halfWidth);
@@ -184,7 +184,7 @@ export class Stage {
       .filter((body) => distance(body) < Math.max(reach, LEAST_REACH));
     const body = near.sort((a, b) => rank(a) - rank(b)).at(0);
     if (body !== undefined && distance(body) <= reach) return { kind: "body", index: body };
-    let [link, least] = [-1, LINK_REACH];
+    let [link, least] = [-1, Math.max(LINK_REACH, linkReach)];
     this.sketch.links.forEach((_, index) => {
       const ends = line(index);
       const away = ends ? distanceToLine(point, ends) : Infinity;

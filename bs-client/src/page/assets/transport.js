@@ -40,8 +40,13 @@ export function setUpTransport(beforeMoving) {
     send({ do: action });
   };
   byId("play").addEventListener("click", () => act(isPlaying ? "pause" : "play"));
-  byId("step").addEventListener("click", () => act("step"));
-  byId("restart").addEventListener("click", () => act("restart"));
+  for (const action of /** @type {const} */ (["step", "restart"])) {
+    byId(action).addEventListener("click", ({ detail: pointerClicks }) => {
+      act(action);
+      // Space would else press it again, where a user who clicks expects it to play.
+      if (pointerClicks > 0) byId(action).blur();
+    });
+  }
   speedMenu.addEventListener("change", sendSpeed);
 
   /** @type {Record<string, (() => void) | undefined>} */

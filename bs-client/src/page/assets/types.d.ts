@@ -37,8 +37,8 @@ interface DiagramSketch extends SketchBase {
   squares: Point[];
   lanes: number[];
   masses: number[];
-  /** Which way a force on each body points, or 0. */
-  pushes: number[];
+  /** The ways in which a force on each body may point: none, one, or both. */
+  pushes: number[][];
   /** For each link, the bodies whose displacements make up its stretch, with their weights. */
   terms: Point[][];
 }
@@ -127,6 +127,8 @@ interface State {
   plotted: Plotted[];
   /** In the file or in a parameter. The last good model stays. */
   mistake: Message | null;
+  /** Whether the mistake is a slider's value, and not the file's. */
+  isSliderAtFault: boolean;
   failure: Message | null;
   /** The latest request that could not be met, with its number. */
   refusal: [number, Message] | null;
@@ -221,6 +223,8 @@ interface Painted {
   reach: number;
   /** How far sideways, if a body is wider than it is high. */
   halfWidth?: number;
+  /** How far from its line a link is hit, if its sign is wide. */
+  linkReach?: number;
   /** The line of a link that can be clicked. */
   line(link: number): [Point, Point] | null;
   /** The displacement that moves a body from `u` by so many pixels. */

@@ -155,6 +155,7 @@ impl Player {
             state.is_touched = take.is_some_and(|take| take.is_touched);
             state.inputs = take.map(Take::inputs).unwrap_or_default();
             state.mistake = self.slider_mistake.clone().or(self.file_mistake.clone());
+            state.is_slider_at_fault = self.slider_mistake.is_some();
             state.failure.clone_from(&self.failure);
         });
     }

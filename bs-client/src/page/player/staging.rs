@@ -16,10 +16,13 @@ impl Player {
     pub(super) fn restart(&mut self) -> Result<()> {
         let Some((opened, take)) = &mut self.stage else { return Ok(()) };
         self.failure = None;
+        self.slider_mistake = None;
         self.is_frame_stale = true;
         self.board.change(|state| {
             state.take += 1;
-            state.failure = None;
+            if state.failure.take().is_some() {
+                state.phase = Phase::Loading;
+            }
             state.notes.clear();
             opened.notes.iter().for_each(|note| state.note(note.clone()));
         });
@@ -84,7 +87,7 @@ impl Player {
         let mut scene = Scene::new(&plan.file, &opened.overrides, &plan.model, &plan.columns);
         scene.id = self.scenes;
         scene.opening = self.scenes;
-        scene.summary = summary_of(&opened.text).to_owned();
+        scene.summary = summary_of(&opened.text);
         scene.stop = plan.stop();
         scene.parameters.clone_from(&opened.parameters);
         scene

@@ -69,6 +69,7 @@ pub(super) async fn frame(State(board): Shared) -> Bytes {
 
 /// Each curve's times, and then its values.
 pub(super) async fn curves(State(board): Shared) -> Bytes {
+    board.note_curves_fetched();
     let curves = plotted_curves(&board);
     let lengths = Vec::from_iter(curves.iter().map(|(name, points)| (name, points.len())));
     let head = json!({ "t": board.shelf().time, "curves": lengths });

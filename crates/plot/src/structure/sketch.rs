@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use bs_model::{Model, Obstacle};
-use bs_physics::{GROUND, Spans};
+use bs_physics::{GROUND, Signal, Spans};
 use serde::Serialize;
 
 use super::diagram::Diagram;
@@ -52,7 +52,8 @@ enum Shape {
         squares: Vec<Square>,
         lanes: Vec<u32>,
         masses: Vec<f64>,
-        pushes: Vec<f64>,
+        /// The ways in which a force on each body may point: none, one, or both if it changes.
+        pushes: Vec<Vec<f64>>,
         /// For each link, the bodies whose displacements make up its stretch, with their weights.
         terms: Vec<Vec<(usize, f64)>>,
     },
@@ -133,8 +134,10 @@ impl Sketch {
     fn diagram(model: &Model) -> Sketch {
         let network = &model.network;
         let Layout { bodies, squares, links } = Layout::new(network, model.stated_springs());
-        let push = |&body: &usize| {
-            network.forces.iter().find(|force| force.bodies.contains(body)).map_or(0.0, symbols::sense)
+        let push = |&body: &usize| match network.forces.iter().find(|force| force.bodies.contains(body)) {
+            Some(force) if matches!(force.value, Signal::Constant(_)) => vec![symbols::sense(force)],
+            Some(_) => vec![-1.0, 1.0],
+            None => Vec::new(),
         };
         let spring = |joint: &Joint| if let Joint::Spring(spring) = *joint { Some(spring) } else { None };
         let terms =

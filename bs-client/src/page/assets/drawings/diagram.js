@@ -152,6 +152,7 @@ export class Diagram {
     return {
       spots: Float32Array.from(centres.flatMap(([x, y]) => [x, y, 0])),
       reach: 0.55 * side,
+      linkReach: 0.32 * side,
       line: (link) => (sketch.parts[link] ? lines[link] : null),
       shifted: (u, dx, dy) => u.map((part, axis) => part + [dx, -dy, 0][axis] / travel),
       caption: follows ? "The view travels with the bodies." : "",
@@ -247,9 +248,9 @@ export class Diagram {
       colour: colours.ink,
       room: fits ? 2 * half - 4 : 5 * half,
     });
-    const way = this.sketch.pushes[body];
-    if (way) {
-      const [tip, level] = [x + 16 * way, y - half - 12];
+    const [ways, level] = [this.sketch.pushes[body], y - half - 12];
+    for (const way of ways) {
+      const tip = x + 16 * way;
       line(
         easel,
         [
@@ -262,7 +263,7 @@ export class Diagram {
         colours.hot,
         2,
       );
-      text(easel, "F", [x - 19 * way, level], { colour: colours.hot });
     }
+    if (ways.length) text(easel, "F", [x - (ways.length > 1 ? 25 : 19 * ways[0]), level], { colour: colours.hot });
   }
 }
