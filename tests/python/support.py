@@ -92,5 +92,7 @@ def started(*words, **options):
 
 def script(code, **options):
     """A Python of its own, in a group of its own as on a terminal."""
-    opening = f"import bodyspring as bs\nCHAIN, ENDLESS = {CHAIN!r}, {ENDLESS!r}\n"
+    # A shell's background job would inherit an ignored Ctrl-C.
+    opening = "import signal\nsignal.signal(signal.SIGINT, signal.default_int_handler)\n"
+    opening += f"import bodyspring as bs\nCHAIN, ENDLESS = {CHAIN!r}, {ENDLESS!r}\n"
     return started(sys.executable, "-u", "-c", opening + code, start_new_session=True, **options)
