@@ -31,11 +31,6 @@ pub struct KeptServer {
 }
 
 impl KeptServer {
-    /// Where this machine reaches it.
-    pub fn address(&self) -> String {
-        self.process.lock().unwrap_or_else(PoisonError::into_inner).address.clone()
-    }
-
     /// What a host dials, and the file of the key that it needs. Without a file, the key is this process's alone.
     pub(crate) fn for_hosts(&self) -> (String, Option<PathBuf>) {
         let address = self.process.lock().unwrap_or_else(PoisonError::into_inner).advertised.clone();

@@ -1,6 +1,7 @@
 //! Whoever gave a command: a user at a terminal, or the Python package. Both get the same work done.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bs_diagnostic::{Diagnostic, Result};
 use bs_formats::output::Report;
@@ -11,6 +12,9 @@ use serde_json::Value;
 use crate::connection::Server;
 use crate::model::Given;
 use crate::sink::{Sink, Wish};
+
+/// Work that ends sooner shows no progress.
+pub(crate) const QUIET_START: Duration = Duration::from_secs(1);
 
 /// Call it with how much is done. Dropping it ends the display.
 pub(crate) type Progress<'a> = Box<dyn FnMut(u64) + 'a>;

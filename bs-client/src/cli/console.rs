@@ -2,16 +2,14 @@
 
 use std::cell::OnceCell;
 use std::sync::LazyLock;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use bs_diagnostic::Diagnostic;
 use indicatif::{ProgressBar, ProgressDrawTarget, ProgressStyle};
 
-use super::caller::{Caller, Progress};
+use super::caller::{Caller, Progress, QUIET_START};
 use super::interrupt::Interrupt;
 use crate::sink::Sink;
-
-const QUIET_START: Duration = Duration::from_secs(1);
 
 static BAR: LazyLock<ProgressBar> = LazyLock::new(ProgressBar::hidden);
 

@@ -16,6 +16,7 @@ mod graph;
 mod inputs;
 mod job;
 mod look;
+mod pace;
 mod partition;
 mod plan;
 mod private;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bs_diagnostic::{Diagnostic, Result};
-use bs_physics::{Block, Cause, Clock, Fault, Field, RowSteps, Statistics, step_cost};
+use bs_physics::{Block, Cause, Clock, Fault, Field, RowSteps, Statistics};
 use bs_protocol::{FromServer, MOST_STEPS, NewState, Next, Reached, Rewind, Saved, Snapshot};
 use bs_worker::springs::{SpringBlock, explain, has_stopped, total_columns};
 use tokio::task::block_in_place;
@@ -14,6 +14,7 @@ use super::faults::misfit;
 use super::inputs::Inputs;
 use super::job::Job;
 use super::look::{Look, Sources};
+use super::pace::Pace;
 use super::split::{Piece, Split};
 use super::workers::Division;
 use crate::capacity::Demand;
@@ -24,10 +25,6 @@ use crate::rounds::{DivisiblePlan, Plan};
 
 /// The numbers that a round may return.
 const MOST_VALUES: u64 = 1 << 16;
-/// In nanoseconds, how long a round should last: this long, or for each body so long that taking a
-/// block through the cache once a round costs little.
-const ROUND: f64 = 40e6;
-const ROUND_PER_BODY: f64 = 120.0;
 
 pub(super) struct SpringPlan {
     job: Job,
@@ -73,35 +70,6 @@ enum Stop {
     /// Their last round is void, and the next takes them back to that row.
     Passed,
     Reached,
-}
-
-/// Fits the steps of a round to the time that a round should take.
-#[derive(Default)]
-struct Pace {
-    wanted_nanoseconds: f64,
-    most_steps: u64,
-    now: Duration,
-    /// Of the round in hand.
-    steps: u64,
-    began: Duration,
-}
-
-impl Pace {
-    fn new(job: &Job, parts: usize) -> Pace {
-        let network = &job.model.network;
-        let wanted_nanoseconds = ROUND.max(ROUND_PER_BODY * (network.body_count() / parts) as f64);
-        // A cautious guess, which the first rounds correct.
-        let guess = wanted_nanoseconds * parts as f64 / (4.0 * step_cost(network, &job.scheme) + 500.0);
-        Pace { wanted_nanoseconds, most_steps: guess as u64, ..Pace::default() }
-    }
-
-    fn end_round(&mut self) {
-        if self.steps >= self.most_steps {
-            let fitting =
-                self.steps as f64 * self.wanted_nanoseconds / (self.now - self.began).as_nanos() as f64;
-            self.most_steps = (fitting as u64).clamp(self.steps / 2, 8 * self.steps);
-        }
-    }
 }
 
 impl SpringPlan {

@@ -12,12 +12,11 @@ use serde_json::Value;
 
 use super::line::{Event, Line, Work};
 use super::wire::{self, Columns};
-use crate::cli::caller::{Caller, Progress, Receiver};
+use crate::cli::caller::{Caller, Progress, QUIET_START, Receiver};
 use crate::connection::Server;
 use crate::model::Given;
 use crate::reports::state_headings;
 
-const QUIET_START: Duration = Duration::from_secs(1);
 const PROGRESS_INTERVAL: Duration = Duration::from_millis(200);
 
 pub(super) struct Python {
